@@ -1,0 +1,33 @@
+// Installs what a fresh clone lacks, compiles the grammar, and bundles the entry points into dist/.
+import { execFileSync, execSync } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
+
+if (!existsSync('node_modules/esbuild')) {
+  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: ['ignore', 2, 2] });
+}
+const { build } = await import('esbuild');
+
+const nearleyc = ['node_modules/nearley/bin/nearleyc.js', 'src/language/grammar.ne', '-o', 'src/language/grammar.js'];
+execFileSync(process.execPath, nearleyc, { stdio: 'inherit' });
+
+const settings = {
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  packages: 'external',
+};
+
+// Every bundle lands in one folder, so that any of them finds a worker by its file name.
+rmSync('dist', { recursive: true, force: true });
+await build({
+  ...settings,
+  outdir: 'dist',
+  entryNames: '[name]',
+  entryPoints: ['src/index.ts', 'src/cli/prorata.ts', 'src/**/*-worker.ts'],
+});
+
+if (process.argv.includes('--perf')) {
+  await build({ ...settings, outdir: 'build/perf', entryPoints: ['perf/index.ts'] });
+}

@@ -1,0 +1,10 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.{ts,tsx}'],
+    testTimeout: 120_000,
+    // The tests run the built product as Node loads it, workers included.
+    server: { deps: { external: [/\/dist\//] } },
+  },
+});
