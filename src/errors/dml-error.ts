@@ -1,0 +1,63 @@
+import { locate, type Place, type Position } from './place.ts';
+
+export interface ErrorDetails {
+  readonly place?: Place;
+  /** What to write or do instead. */
+  readonly fix?: string;
+  /** What ERRORNAME holds after a TRAP takes the error. */
+  readonly errorName?: string;
+  readonly cause?: unknown;
+}
+
+const EXCERPT_WIDTH = 160;
+const CALLS_SHOWN = 8;
+
+/** Every mistake that a user can make. A layer that knows no place leaves it to the running statement. */
+export class DmlError extends Error {
+  override readonly name = 'DmlError';
+  place: Place | undefined;
+  fix: string | undefined;
+  readonly errorName: string;
+  /** The statements through which the error climbed, innermost first. */
+  readonly calls: Place[] = [];
+
+  constructor(message: string, { place, fix, errorName = 'ERROR', cause }: ErrorDetails = {}) {
+    super(message, { cause });
+    this.place = place;
+    this.fix = fix;
+    this.errorName = errorName;
+  }
+
+  get position(): Position | undefined {
+    return this.place && locate(this.place);
+  }
+
+  /** `file:line:column: message`, the line with a caret, the fix, and the chain of calls. */
+  describe(): string {
+    const at = this.position;
+    const lines = at ? [`${label(at)}: ${this.message}`, ...excerpt(at)] : [this.message];
+    if (this.fix) lines.push(this.fix);
+    for (const call of this.calls.slice(0, CALLS_SHOWN).map(locate)) {
+      lines.push(`  called from ${label(call)}  ${call.text.trim().slice(0, EXCERPT_WIDTH)}`);
+    }
+    if (this.calls.length > CALLS_SHOWN) lines.push(`  and from ${this.calls.length - CALLS_SHOWN} more`);
+    return lines.join('\n');
+  }
+}
+
+/** The user stopped the statement. No TRAP takes it. */
+export class Interruption extends DmlError {
+  constructor() {
+    super('interrupted', { errorName: 'ATTN' });
+  }
+}
+
+function label({ file, line, column }: Position): string {
+  return `${file}:${line}:${column}`;
+}
+
+function excerpt({ text, column }: Position): string[] {
+  const from = column > EXCERPT_WIDTH ? column - EXCERPT_WIDTH / 2 : 0;
+  const indent = text.slice(from, column - 1).replace(/[^\t]/g, ' ');
+  return [`  ${text.slice(from, from + EXCERPT_WIDTH)}`, `  ${indent}^`];
+}
