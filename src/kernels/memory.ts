@@ -1,0 +1,89 @@
+import { totalmem } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { DmlError } from '../errors/dml-error.ts';
+
+/** Arrays of fewer cells are private to their thread and left to the garbage collector. */
+export const SHARED_CELLS = 1 << 16;
+
+const MEGABYTE = 2 ** 20;
+/** A spare buffer serves a request of down to this fraction of its size. */
+const LOOSEST_FIT = 4;
+
+export function isShared(cells: ArrayBufferView): boolean {
+  return cells.buffer instanceof SharedArrayBuffer;
+}
+
+export function sharedIntegers(length: number): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(length * 4));
+}
+
+/** Shared buffers put no pressure on the collector, so dropping one frees nothing until it is asked to run. */
+export function collectGarbage(): void {
+  setFlagsFromString('--expose-gc');
+  (runInNewContext('gc') as () => void)();
+}
+
+/**
+ * Counts, budgets and recycles the large arrays. Reuse matters twice: fresh pages cost ten times what writing them
+ * does, and a dropped shared buffer stays resident until every thread that saw it has collected garbage.
+ */
+export class Memory {
+  /** Bytes handed out and not yet released. */
+  inUse = 0;
+  private spare: ArrayBufferLike[] = [];
+  private readonly lent = new WeakSet<ArrayBufferLike>();
+
+  constructor(
+    private readonly onDrop: () => void,
+    readonly budget: number = Math.min(process.constrainedMemory() || Infinity, totalmem()) * 0.85,
+  ) {}
+
+  /** An array whose contents are left over from its last use. */
+  allocate(length: number): Float64Array {
+    if (length < SHARED_CELLS) return new Float64Array(length);
+    const bytes = length * 8;
+    if (this.inUse + bytes > this.budget) throw this.exhausted(bytes);
+    const fits = this.spare.findIndex(({ byteLength }) => byteLength >= bytes && byteLength <= bytes * LOOSEST_FIT);
+    const buffer = fits >= 0 ? this.spare.splice(fits, 1)[0] : this.reserve(bytes);
+    this.inUse += bytes;
+    this.lent.add(buffer);
+    return new Float64Array(buffer, 0, length);
+  }
+
+  /** Takes back an array that nothing refers to any more. */
+  release(cells: Float64Array): void {
+    if (!this.lent.delete(cells.buffer)) return;
+    this.inUse -= cells.byteLength;
+    this.spare.push(cells.buffer);
+    this.spare.sort((a, b) => a.byteLength - b.byteLength);
+  }
+
+  dropSpare(): void {
+    this.spare = [];
+  }
+
+  private reserve(bytes: number): SharedArrayBuffer {
+    // Spare buffers that this request has outgrown would otherwise pile up as a variable grows.
+    const outgrown = this.spare.filter(({ byteLength }) => byteLength < bytes);
+    const waste = outgrown.reduce((sum, { byteLength }) => sum + byteLength, 0);
+    if (waste > Math.max(64 * MEGABYTE, bytes / 4)) {
+      this.spare = this.spare.slice(outgrown.splice(0).length);
+      this.onDrop();
+    }
+    try {
+      // Untouched pages cost nothing, and the room lets the buffer serve a slightly larger request later.
+      return new SharedArrayBuffer(Math.ceil((bytes * 1.125) / 4096) * 4096);
+    } catch (cause) {
+      throw this.exhausted(bytes, cause);
+    }
+  }
+
+  private exhausted(bytes: number, cause?: unknown): DmlError {
+    const [needed, used, budget] = [bytes, this.inUse, this.budget].map((size) => Math.ceil(size / MEGABYTE));
+    return new DmlError(`not enough memory: this needs ${needed} MB more, and ${used} of ${budget} MB are in use`, {
+      fix: 'Delete variables that are no longer needed, or define mostly empty ones as SPARSE.',
+      cause,
+    });
+  }
+}

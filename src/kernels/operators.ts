@@ -1,0 +1,121 @@
+import { EXACT_LIMIT, fail, remainder, roundHalfAway, unlessNA } from './arithmetic.ts';
+import { generate } from './generate.ts';
+
+/** An operation on single cells, as the text of a JavaScript expression. NA is NaN, yes is 1 and no is 0. */
+export interface Operator {
+  readonly text: (...operands: string[]) => string;
+  /**
+   * How many leading operands arrive as plain names, already evaluated; all by default. The others arrive as
+   * expressions, and are evaluated only where the text does so.
+   */
+  readonly eager?: number;
+  /** NA in any operand gives NA (`any`), or it takes NA in all of them (`all`). Sparse loops rely on it. */
+  readonly na?: 'any' | 'all';
+}
+
+/** What operator text may refer to. Each piece of generated code gets scratch cells of its own. */
+export function operatorBindings(): Record<string, unknown> {
+  return { fail, remainder, roundHalfAway, picks: new Float64Array(2) };
+}
+
+const strict = (text: Operator['text']): Operator => ({ text, na: 'any' });
+const ordering = (symbol: string): Operator =>
+  strict((a, b) => `${a} !== ${a} || ${b} !== ${b} ? NaN : +(${a} ${symbol} ${b})`);
+const same = (a: string, b: string): string => `(${a} === ${b} || (${a} !== ${a} && ${b} !== ${b}))`;
+const skipping = (sign: string): Operator => ({
+  text: (a, b) => `${a} !== ${a} ? 0 ${sign} ${b} : ${b} !== ${b} ? ${a} : ${a} ${sign} ${b}`,
+  na: 'all',
+});
+/** AND and OR: `decisive` on either side settles the result, and the right side is not evaluated if the left does. */
+const connective = (decisive: number): Operator => ({
+  text: (a, b) => `${a} === ${decisive} ? ${decisive} : (t = ${b}) === ${1 - decisive} ? ${a} : t`,
+  eager: 1,
+  na: 'all',
+});
+const unlessZero = (a: string, b: string, result: string, otherwise: string): string =>
+  `${b} === 0 ? (${a} !== ${a} ? NaN : ${otherwise}) : ${result}`;
+
+/** The one table that feeds both closures and fused loops. */
+export const operators = {
+  add: strict((a, b) => `${a} + ${b}`),
+  subtract: strict((a, b) => `${a} - ${b}`),
+  addSkippingNA: skipping('+'),
+  subtractSkippingNA: skipping('-'),
+  multiply: strict((a, b) => `${a} * ${b}`),
+  negate: strict((a) => `0 - ${a}`),
+  divide: strict((a, b) => unlessZero(a, b, `${a} / ${b}`, "fail('zero')")),
+  divideOrNA: strict((a, b) => `${b} === 0 ? NaN : ${a} / ${b}`),
+  /** Division by a number that is known not to be zero. */
+  over: strict((a, b) => `${a} / ${b}`),
+  remainder: strict((a, b) => unlessZero(a, b, `remainder(${a}, ${b})`, "fail('zero')")),
+  remainderOrNA: strict((a, b) => `${b} === 0 ? NaN : remainder(${a}, ${b})`),
+  /** The flags say whether a zero divisor and a negative root give NA rather than an error. */
+  power: strict(
+    (a, b, zeroIsNA, rootIsNA) =>
+      `${a} !== ${a} || ${b} !== ${b} ? NaN : ${a} === 0 && ${b} < 0 ? (${zeroIsNA} ? NaN : fail('zero'))` +
+      ` : ${a} < 0 && !Number.isInteger(${b}) ? (${rootIsNA} ? NaN : fail('root')) : ${a} ** ${b}`,
+  ),
+
+  equal: { text: (a, b) => `+${same(a, b)}` },
+  unequal: { text: (a, b) => `+!${same(a, b)}` },
+  less: ordering('<'),
+  atMost: ordering('<='),
+  greater: ordering('>'),
+  atLeast: ordering('>='),
+  not: strict((a) => `1 - ${a}`),
+  and: connective(0),
+  or: connective(1),
+  choose: { text: (test, a, b) => `${test} === 1 ? ${a} : ${test} === 0 ? ${b} : NaN`, eager: 1 },
+  fill: { text: (a, b) => `${a} === ${a} ? ${a} : ${b}`, eager: 1, na: 'all' },
+  /** `fill` for numbers, where the filler costs nothing and cannot fail. */
+  fillNumber: { text: (a, b) => `(picks[0] = ${b}, ${unlessNA(a, 'picks')})`, na: 'all' },
+
+  round: strict((a) => `roundHalfAway(${a})`),
+  single: strict((a) => `Math.fround(${a})`),
+  truth: strict((a) => `${a} !== ${a} ? NaN : +(${a} !== 0)`),
+  /** Infinity never reaches a cell or an operator that could hide it. */
+  finite: strict((a) => `Math.abs(${a}) > ${Number.MAX_VALUE} ? fail('overflow') : ${a}`),
+  exact: strict((a) => `Math.abs(${a}) > ${EXACT_LIMIT} ? fail('inexact') : ${a}`),
+  /** The third operand turns the refused value from units into what the user would write. */
+  within: strict((a, limit, unit) => `Math.abs(${a}) > ${limit} ? fail('range', ${a} * ${unit}) : ${a}`),
+} satisfies Record<string, Operator>;
+
+/** Builds the text of one expression, and keeps the local names that it needs. */
+export class Formula {
+  private readonly locals = ['t'];
+
+  apply(operator: Operator, operands: readonly string[]): string {
+    const steps: string[] = [];
+    const names = operands.map((operand, index) => {
+      if (index >= (operator.eager ?? operands.length) || /^\w+$/.test(operand)) return operand;
+      const local = `t${this.locals.length}`;
+      this.locals.push(local);
+      steps.push(`${local} = ${operand}`);
+      return local;
+    });
+    return `(${[...steps, operator.text(...names)].join(', ')})`;
+  }
+
+  get declarations(): string {
+    return `let ${this.locals.join(', ')};`;
+  }
+}
+
+type Reader<Value> = () => Value;
+type ClosureMaker = <Value>(...operands: Reader<Value>[]) => Reader<Value>;
+const closureMakers = new WeakMap<Operator, ClosureMaker>();
+
+/** The operator over operands that are read one cell at a time. Its code is generated once and then shared. */
+export function closureOf<Value>(operator: Operator, operands: readonly Reader<Value>[]): Reader<Value> {
+  let make = closureMakers.get(operator);
+  if (!make) {
+    const names = operands.map((_, index) => `read${index}`);
+    const formula = new Formula();
+    const calls = names.map((name) => `${name}()`);
+    const text = formula.apply(operator, calls);
+    const body = `return (${names}) => () => { ${formula.declarations} return ${text}; };`;
+    make = generate<ClosureMaker>(operatorBindings(), body);
+    closureMakers.set(operator, make);
+  }
+  return make(...operands);
+}

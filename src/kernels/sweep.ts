@@ -1,0 +1,200 @@
+// One fused loop over any number of axes: it evaluates an expression at each cell and hands the value to a sink.
+import { EXACT_LIMIT, Fault, type FaultKind, unlessNA } from './arithmetic.ts';
+import { generate } from './generate.ts';
+import type { Finding, Kernel } from './kernel.ts';
+import { type Lane, offsetAt, product, simplify, type Walk } from './lanes.ts';
+import { isShared } from './memory.ts';
+import { operatorBindings } from './operators.ts';
+import { PARALLEL_CELLS, type Pool } from './pool.ts';
+
+export interface Operand extends Walk {
+  readonly cells: Float64Array;
+}
+
+/** How a value joins what the target cell holds. Reductions go in loop order, whatever the number of threads. */
+export interface Sink {
+  /** What a target cell holds before its first value. */
+  readonly start: number;
+  readonly text: (held: string, value: string) => string;
+}
+
+const exactly = (sum: string): string => `Math.abs(t = ${sum}) > ${EXACT_LIMIT} ? fail('inexact') : t`;
+// Adding 0 turns a value of -0 into 0, and NA adds -0, so a sum stays -0 only while it has met nothing but NA.
+const sumOfPresent = (held: string, value: string): string => `${held} + (t = ${value} + 0, ${unlessNA('t', 'zeros')})`;
+
+export const sinks = {
+  store: { start: Number.NaN, text: (_held, value) => value },
+  sum: { start: -0, text: (held, value) => `${held} + (${value} + 0)` },
+  sumOfPresent: { start: -0, text: sumOfPresent },
+  exactSum: { start: -0, text: (held, value) => exactly(`${held} + (${value} + 0)`) },
+  exactSumOfPresent: { start: -0, text: (held, value) => exactly(sumOfPresent(held, value)) },
+  least: { start: Infinity, text: (held, value) => `Math.min(${held}, ${value})` },
+  leastOfPresent: { start: Infinity, text: (held, value) => `${value} < ${held} ? ${value} : ${held}` },
+  greatest: { start: -Infinity, text: (held, value) => `Math.max(${held}, ${value})` },
+  greatestOfPresent: { start: -Infinity, text: (held, value) => `${value} > ${held} ? ${value} : ${held}` },
+} satisfies Record<string, Sink>;
+
+export type SinkName = keyof typeof sinks;
+
+function sinkBindings(): Record<string, unknown> {
+  return { ...operatorBindings(), zeros: new Float64Array([-0, 0]) };
+}
+
+/** The sink as a function, for loops that go one cell at a time. */
+export function sinkFunction(name: SinkName): (held: number, value: number) => number {
+  return generate(sinkBindings(), `return (held, value) => { let t; return ${sinks[name].text('held', 'value')}; };`);
+}
+
+export interface Sweep {
+  /** The first axis varies fastest. */
+  readonly sizes: number[];
+  readonly target: Operand;
+  /** The expression calls them `x0`, `x1` and so on. */
+  readonly operands: readonly Operand[];
+  /** The expression calls them `k0`, `k1` and so on. */
+  readonly constants: readonly number[];
+  /** Declares the expression's local names, `t` among them. */
+  readonly declarations: string;
+  readonly expression: string;
+  readonly sink: SinkName;
+  /** An operand reads cells that the loop writes, so each cell must be stored before the next is computed. */
+  readonly recurrent?: boolean;
+}
+
+export interface SweepFault extends Finding {
+  readonly kind: FaultKind;
+  readonly value: number;
+  /** The cell's offset in the target. */
+  readonly offset: number;
+}
+
+interface SweepJob extends Sweep {
+  readonly chunkCells: number;
+}
+
+/** Short calls let V8 swap in optimised code early, which on-stack replacement does less well. */
+const BLOCK_CELLS = 8192;
+const CHUNK_CELLS = 1 << 17;
+const FRESH_CODE_CELLS = 1 << 21;
+
+type Block = (fromColumn: number, toColumn: number, fromRow: number, toRow: number) => void;
+
+function laneText(lane: Lane, table: string, index: string): string {
+  if (typeof lane !== 'number') return ` + ${table}[${index}]`;
+  return lane === 0 ? '' : lane === 1 ? ` + ${index}` : ` + Math.imul(${index}, ${lane})`;
+}
+
+/** The loop over the first two axes. `bases` holds each array's offset along the others; the target is last. */
+function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array): Block {
+  const walks = [...job.operands, job.target];
+  const bindings: Record<string, unknown> = { ...sinkBindings(), bases, failedAt };
+  for (const [index, constant] of job.constants.entries()) bindings[`k${index}`] = constant;
+  let [perRow, perCell] = ['', ''];
+  const cells = walks.map(({ cells, lanes }, index) => {
+    Object.assign(bindings, { [`a${index}`]: cells, [`c${index}`]: lanes[0], [`r${index}`]: lanes[1] });
+    perRow += `const o${index} = (bases[${index}]${laneText(lanes[1], `r${index}`, 'row')}) | 0;`;
+    return `(o${index}${laneText(lanes[0], `c${index}`, 'column')}) | 0`;
+  });
+  job.operands.forEach(({ lanes }, index) => {
+    const load = `const x${index} = a${index}[${cells[index]}];`;
+    if (lanes[0] === 0 && !job.recurrent) perRow += load;
+    else perCell += load;
+  });
+  const last = job.operands.length;
+  const target = `a${last}[${cells[last]}]`;
+  const heldInRow = job.sink !== 'store' && job.target.lanes[0] === 0;
+  const sink = sinks[job.sink].text('held', 'value');
+  const body = `return (fromColumn, toColumn, fromRow, toRow) => {
+    ${job.declarations}
+    for (let row = fromRow; row < toRow; row++) {
+      ${perRow}
+      let column = fromColumn;
+      ${heldInRow ? `let held = ${target};` : ''}
+      try {
+        for (; column < toColumn; column++) {
+          ${perCell}
+          const value = ${job.expression};
+          ${heldInRow ? `held = ${sink};` : `${job.sink === 'store' ? '' : `const held = ${target};`} ${target} = ${sink};`}
+        }
+      } catch (fault) {
+        failedAt[0] = ${cells[last]};
+        throw fault;
+      }
+      ${heldInRow ? `${target} = held;` : ''}
+    }
+  };`;
+  return generate<Block>(bindings, body, product(job.sizes) >= FRESH_CODE_CELLS);
+}
+
+export const sweepKernel: Kernel<SweepJob, SweepFault> = {
+  name: 'sweep',
+  prepare(job) {
+    const { sizes, chunkCells } = job;
+    const walks = [...job.operands, job.target];
+    const [bases, failedAt] = [new Int32Array(walks.length), new Int32Array(1)];
+    const block = compile(job, bases, failedAt);
+    const [columns, rows] = sizes;
+    const total = product(sizes);
+    return (chunk) => {
+      const end = Math.min(total, (chunk + 1) * chunkCells);
+      try {
+        for (let cell = chunk * chunkCells; cell < end; ) {
+          const [column, line] = [cell % columns, Math.floor(cell / columns)];
+          const row = line % rows;
+          for (let index = 0; index < walks.length; index++) {
+            bases[index] = offsetAt(walks[index], sizes, Math.floor(line / rows), 2);
+          }
+          const room = Math.min(end - cell, BLOCK_CELLS);
+          const width = Math.min(columns - column, room);
+          const height = width < columns ? 1 : Math.min(rows - row, Math.floor(room / columns));
+          block(column | 0, (column + width) | 0, row | 0, (row + height) | 0);
+          cell += width * height;
+        }
+      } catch (fault) {
+        if (!(fault instanceof Fault)) throw fault;
+        return { stop: true, kind: fault.kind, value: fault.value, offset: failedAt[0] };
+      }
+      return undefined;
+    };
+  },
+};
+
+/** Below this many cells in a run, giving each thread its own target cells would waste the cache. */
+const SHORTEST_RUN = 512;
+
+/** Threads may share a reduction only along an axis on which no two steps meet in one target cell. */
+function lastDistinctAxis({ sizes, target }: Sweep): number {
+  const axis = target.lanes.findLastIndex((lane, at) => {
+    return sizes[at] > 1 && (typeof lane === 'number' ? lane !== 0 : new Set(lane).size === lane.length);
+  });
+  return axis === sizes.length - 1 || product(sizes.slice(0, Math.max(axis, 0))) >= SHORTEST_RUN ? axis : -1;
+}
+
+/** Runs a sweep, whose sizes and walks it rearranges. Returns the first fault in loop order, if there is one. */
+export function runSweep(pool: Pool, sweep: Sweep): SweepFault | undefined {
+  const { sizes, target } = sweep;
+  const total = product(sizes);
+  if (total === 0) return undefined;
+  const walks = [...sweep.operands, target];
+  let parallel = total >= PARALLEL_CELLS && isShared(target.cells) && !sweep.recurrent;
+  let grain = 1;
+  const split = total >= PARALLEL_CELLS && sweep.sink !== 'store' ? lastDistinctAxis(sweep) : -1;
+  if (split >= 0) {
+    for (const list of [sizes, ...walks.map(({ lanes }) => lanes)] as Lane[][]) list.push(...list.splice(split, 1));
+    grain = total / sizes[sizes.length - 1];
+  } else if (sweep.sink !== 'store') parallel = false;
+  simplify(sizes, walks);
+  while (sizes.length < 2) {
+    sizes.push(1);
+    for (const { lanes } of walks) lanes.push(0);
+  }
+  const chunkCells = Math.ceil(CHUNK_CELLS / grain) * grain;
+  return pool.run(sweepKernel, { ...sweep, chunkCells }, Math.ceil(total / chunkCells), parallel)[0];
+}
+
+/** Copies the cells of one walk to those of another. */
+export function copyCells(pool: Pool, sizes: readonly number[], from: Operand, to: Operand): void {
+  const [operand, target] = [from, to].map((walk) => ({ ...walk, lanes: [...walk.lanes] }));
+  const copy = { operands: [operand], constants: [], declarations: 'let t;', expression: 'x0' };
+  runSweep(pool, { ...copy, sizes: [...sizes], target, sink: 'store' });
+}
