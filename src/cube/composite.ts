@@ -1,0 +1,144 @@
+// The combinations of base values that hold data. Tuples are only ever appended, as one Int32 column per base, and a
+// tuple's index is its slot in every variable over the composite. The hash table holds index + 1, and is at most half
+// full.
+import { type Dimension, ranksOf } from './dimension.ts';
+import type { Journal } from './journal.ts';
+import { withRoom } from './members.ts';
+import { Named } from './named.ts';
+
+export class Composite extends Named {
+  readonly kind = 'composite';
+  /** The slot of each base in each tuple. Entries from `slotCount` on mean nothing. */
+  readonly columns: Int32Array[];
+  slotCount = 0;
+  /** The tuple that a loop has come to, which saves looking it up. */
+  hint = -1;
+  private table: Int32Array = new Int32Array(16);
+  private readonly probe: Int32Array;
+  private grownIn = -1;
+  private version = 0;
+  private selected: { version: number; lists: readonly Int32Array[]; tuples: Int32Array } | undefined;
+
+  /** The composite that a SPARSE list stands for has an empty name. */
+  constructor(
+    name: string,
+    readonly bases: readonly Dimension[],
+    private readonly journal: Journal,
+  ) {
+    super(name);
+    this.columns = bases.map(() => new Int32Array(8));
+    this.probe = new Int32Array(bases.length);
+  }
+
+  override get needs(): readonly Named[] {
+    return this.bases;
+  }
+
+  /** The tuple of the bases' current values, or -1. */
+  get current(): number {
+    const slots = this.currentSlots();
+    return this.hint >= 0 && this.hint < this.slotCount && this.holds(this.hint, slots) ? this.hint : this.find(slots);
+  }
+
+  /** Valid until the next call. */
+  currentSlots(): Int32Array {
+    for (let base = 0; base < this.bases.length; base++) this.probe[base] = this.bases[base].current;
+    return this.probe;
+  }
+
+  find(slots: Int32Array): number {
+    return this.table[this.bucketOf(slots)] - 1;
+  }
+
+  /** The tuple, which is added if it is new. */
+  add(slots: Int32Array): number {
+    const bucket = this.bucketOf(slots);
+    if (this.table[bucket] > 0) return this.table[bucket] - 1;
+    if (this.journal.keeping && this.grownIn !== this.journal.step) this.recordGrowth();
+    const tuple = this.slotCount++;
+    for (let base = 0; base < slots.length; base++) {
+      this.columns[base] = withRoom(this.columns[base], tuple + 1);
+      this.columns[base][tuple] = slots[base];
+    }
+    this.version++;
+    if (this.slotCount * 2 > this.table.length) this.rehash();
+    else this.table[bucket] = tuple + 1;
+    return tuple;
+  }
+
+  /**
+   * The tuples whose every base value is in that base's list, in the order in which a dense loop over the lists would
+   * meet them. The order is what makes a sparse sum equal a dense one to the last bit.
+   */
+  select(lists: readonly Int32Array[]): Int32Array {
+    const { selected } = this;
+    if (selected?.version === this.version && selected.lists.every((list, base) => list === lists[base])) {
+      return selected.tuples;
+    }
+    let tuples: Int32Array = new Int32Array(this.slotCount);
+    for (let tuple = 0; tuple < tuples.length; tuple++) tuples[tuple] = tuple;
+    this.bases.forEach((dimension, base) => {
+      tuples = sortByRank(tuples, this.columns[base], ranksOf(dimension, lists[base]), lists[base].length);
+    });
+    this.selected = { version: this.version, lists, tuples };
+    return tuples;
+  }
+
+  /** One record covers all that a step adds. Tuples leave the table last in, first out, so no probe chain breaks. */
+  private recordGrowth(): void {
+    let other = this.slotCount;
+    const slots = new Int32Array(this.bases.length);
+    this.grownIn = this.journal.step;
+    const swap = (): void => {
+      const count = this.slotCount;
+      while (this.slotCount > other) this.table[this.bucketOfTuple(--this.slotCount, slots)] = 0;
+      while (this.slotCount < other) this.table[this.bucketOfTuple(this.slotCount, slots)] = ++this.slotCount;
+      other = count;
+      this.version++;
+    };
+    this.journal.record({ swap, bytes: 64 });
+  }
+
+  private holds(tuple: number, slots: Int32Array): boolean {
+    for (let base = 0; base < slots.length; base++) if (this.columns[base][tuple] !== slots[base]) return false;
+    return true;
+  }
+
+  /** The bucket that holds the tuple, or the empty one where it would go. */
+  private bucketOf(slots: Int32Array): number {
+    let hash = 0;
+    for (let base = 0; base < slots.length; base++) {
+      hash = Math.imul(hash ^ slots[base], 0x9e3779b1);
+      hash ^= hash >>> 15;
+    }
+    const mask = this.table.length - 1;
+    let bucket = hash & mask;
+    while (this.table[bucket] > 0 && !this.holds(this.table[bucket] - 1, slots)) bucket = (bucket + 1) & mask;
+    return bucket;
+  }
+
+  private bucketOfTuple(tuple: number, slots: Int32Array): number {
+    for (let base = 0; base < slots.length; base++) slots[base] = this.columns[base][tuple];
+    return this.bucketOf(slots);
+  }
+
+  private rehash(): void {
+    this.table = new Int32Array(this.table.length * 2);
+    const slots = new Int32Array(this.bases.length);
+    for (let tuple = 0; tuple < this.slotCount; tuple++) this.table[this.bucketOfTuple(tuple, slots)] = tuple + 1;
+  }
+}
+
+/** A stable counting sort that drops the tuples with no rank. */
+function sortByRank(tuples: Int32Array, column: Int32Array, ranks: Int32Array, rankCount: number): Int32Array {
+  const starts = new Int32Array(rankCount + 2);
+  for (let index = 0; index < tuples.length; index++) starts[ranks[column[tuples[index]]] + 2]++;
+  starts[1] = 0;
+  for (let rank = 2; rank < starts.length; rank++) starts[rank] += starts[rank - 1];
+  const sorted = new Int32Array(starts[rankCount + 1]);
+  for (let index = 0; index < tuples.length; index++) {
+    const rank = ranks[column[tuples[index]]];
+    if (rank >= 0) sorted[starts[rank + 1]++] = tuples[index];
+  }
+  return sorted;
+}

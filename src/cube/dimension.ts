@@ -1,0 +1,133 @@
+import { DmlError } from '../errors/dml-error.ts';
+import { didYouMean } from '../errors/suggest.ts';
+import type { Journal } from './journal.ts';
+import { Members } from './members.ts';
+import { Named } from './named.ts';
+import type { Cell, DataType } from './types.ts';
+
+/** Suggestions look no further, so that an error on a huge dimension stays quick. */
+const SUGGESTION_POOL = 20_000;
+
+/** An ordered list of values with a status. This class serves text values; other kinds change how values are named. */
+export class Dimension extends Named {
+  readonly kind = 'dimension';
+  /** The type of a cell that holds one of this dimension's values. */
+  readonly type: DataType = { name: 'DIMENSION', kind: 'member', dimension: this };
+  /**
+   * The slot that an expression reads: where a loop has come to, and otherwise the first in status (-1 if none is).
+   * Whoever moves it puts it back.
+   */
+  current = -1;
+  /** The status, or undefined for all values. Never changed in place. */
+  limited: Int32Array | undefined;
+  /** Goes up whenever the status may have changed. */
+  statusVersion = 0;
+
+  constructor(
+    name: string,
+    /** The type of its values. */
+    readonly keyType: DataType,
+    protected readonly journal: Journal,
+    readonly members: Members = new Members(journal),
+  ) {
+    super(name);
+    members.listeners.add(this.settle);
+    this.settle();
+  }
+
+  /** Slots in use or retired: the room that a variable needs along this dimension. */
+  get slotCount(): number {
+    return this.members.keys.length;
+  }
+
+  get size(): number {
+    return this.members.order.length;
+  }
+
+  /** The slots in status, in status order. */
+  get status(): Int32Array {
+    return this.limited ?? this.members.order;
+  }
+
+  /** Sets the status to distinct live slots, or to all values. */
+  limit(slots: Int32Array | undefined): void {
+    if (slots === this.limited) return;
+    if (this.journal.keeping) this.journal.set(this, 'limited', slots, this.settle);
+    else this.narrow(slots);
+  }
+
+  /** Sets the status past the journal: for a caller that puts it back itself, whatever happens. */
+  narrow(slots: Int32Array | undefined): void {
+    this.limited = slots;
+    this.settle();
+  }
+
+  /** The value as it is printed. */
+  label(slot: number): string {
+    return String(this.members.keys[slot]);
+  }
+
+  /** The slot of the value with exactly this name, or -1. */
+  find(text: string): number {
+    return this.members.slotOf(text);
+  }
+
+  /** As `find`, or else the only match in any letter case. */
+  findLoosely(text: string): number {
+    const slot = this.find(text);
+    return slot >= 0 || this.keyType.kind !== 'text' ? slot : this.members.slotInAnyCase(text);
+  }
+
+  /** The slot that a number stands for, or -1. It is a position, counting from 1. */
+  findNumber(number: number): number {
+    return number >= 1 && number < this.size + 1 ? this.members.order[Math.trunc(number) - 1] : -1;
+  }
+
+  /** What a value is in arithmetic: the inverse of `findNumber`. */
+  numberOf(slot: number): number {
+    return this.members.positionOf(slot) + 1;
+  }
+
+  /** The error for a text or number that names no value. */
+  noSuchValue(value: Cell): DmlError {
+    const errorName = 'BADMEMBER';
+    if (typeof value === 'number') {
+      return new DmlError(`${this.name} has no value at ${value}; it has ${this.size} values`, { errorName });
+    }
+    const labels = Array.from(this.members.order.subarray(0, SUGGESTION_POOL), (slot) => `'${this.label(slot)}'`);
+    return new DmlError(`'${value}' is not a value of ${this.name}`, {
+      fix: didYouMean(`'${value}'`, labels),
+      errorName,
+    });
+  }
+
+  override dispose(): void {
+    this.members.listeners.delete(this.settle);
+  }
+
+  private readonly settle = (): void => {
+    const { status } = this;
+    this.current = status.length > 0 ? status[0] : -1;
+    this.statusVersion++;
+  };
+}
+
+/** A cell as a qualified data reference would name it. */
+export function cellName(name: string, dimensions: readonly Dimension[], slots: readonly number[]): string {
+  const pairs = dimensions.map((dimension, index) => {
+    return `${dimension.name} ${slots[index] >= 0 ? `'${dimension.label(slots[index])}'` : 'NA'}`;
+  });
+  return pairs.length > 0 ? `${name}(${pairs.join(' ')})` : name;
+}
+
+/** The dimensions of all the lists, each once, in order of first appearance. */
+export function unionOf(...lists: readonly (readonly Dimension[])[]): readonly Dimension[] {
+  return lists.length === 1 ? lists[0] : [...new Set(lists.flat())];
+}
+
+/** Where each slot stands in the list, or -1. */
+export function ranksOf(dimension: Dimension, slots: Int32Array): Int32Array {
+  const ranks = new Int32Array(dimension.slotCount).fill(-1);
+  for (let rank = 0; rank < slots.length; rank++) ranks[slots[rank]] = rank;
+  return ranks;
+}

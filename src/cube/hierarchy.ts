@@ -1,0 +1,101 @@
+import { DmlError } from '../errors/dml-error.ts';
+import type { Dimension } from './dimension.ts';
+import { standingAt } from './space.ts';
+import type { Variable } from './variable.ts';
+
+/** A parent relation compiled into child lists. All arrays are by slot, and children are in dimension order. */
+export class Hierarchy {
+  /** The children of `slot` are `children[firstChild[slot]]` up to `children[firstChild[slot + 1]]`. */
+  readonly firstChild: Int32Array;
+  readonly children: Int32Array;
+  /** Every live slot, level by level from the roots. */
+  readonly topDown: Int32Array;
+  /** 0 for a root. */
+  readonly depths: Int32Array;
+
+  /** `parents` holds -1 for a root. `name` is the relation's, for messages. */
+  constructor(
+    readonly name: string,
+    readonly dimension: Dimension,
+    readonly parents: Int32Array,
+  ) {
+    const { order } = dimension.members;
+    const starts = new Int32Array(parents.length + 2);
+    for (const slot of order) if (parents[slot] >= 0) starts[parents[slot] + 2]++;
+    for (let index = 2; index < starts.length; index++) starts[index] += starts[index - 1];
+    this.children = new Int32Array(starts[starts.length - 1]);
+    for (const slot of order) if (parents[slot] >= 0) this.children[starts[parents[slot] + 1]++] = slot;
+    this.firstChild = starts;
+
+    this.topDown = new Int32Array(order.length);
+    this.depths = new Int32Array(parents.length).fill(-1);
+    let reached = 0;
+    const reach = (slot: number, depth: number): void => {
+      this.topDown[reached++] = slot;
+      this.depths[slot] = depth;
+    };
+    for (const slot of order) if (parents[slot] < 0) reach(slot, 0);
+    for (let index = 0; index < reached; index++) {
+      const parent = this.topDown[index];
+      for (let at = starts[parent]; at < starts[parent + 1]; at++) reach(this.children[at], this.depths[parent] + 1);
+    }
+    if (reached < order.length) throw this.cycleFrom(order.find((slot) => this.depths[slot] < 0) as number);
+  }
+
+  childrenOf(slot: number): Int32Array {
+    return this.children.subarray(this.firstChild[slot], this.firstChild[slot + 1]);
+  }
+
+  isLeaf(slot: number): boolean {
+    return this.firstChild[slot] === this.firstChild[slot + 1];
+  }
+
+  private cycleFrom(start: number): DmlError {
+    const path = new Set<number>();
+    let slot = start;
+    for (; !path.has(slot); slot = this.parents[slot]) path.add(slot);
+    const cycle = [...path].slice([...path].indexOf(slot)).map((member) => `'${this.dimension.label(member)}'`);
+    const shown = cycle.length > 20 ? [...cycle.slice(0, 20), '...'] : cycle;
+    return new DmlError(`${this.name} has a cycle: ${[...shown, cycle[0]].join(' > ')}`, {
+      fix: 'A value cannot be its own ancestor. Give the top value the parent NA.',
+    });
+  }
+}
+
+/** The dimension whose values a relation links to their parents. */
+export function hierarchyDimension(relation: Variable): Dimension {
+  const { dimension } = relation.type;
+  if (dimension && relation.dimensions.includes(dimension)) return dimension;
+  throw new DmlError(`${relation.name} is not a parent relation`, {
+    fix: 'A parent relation relates a dimension to itself: DEFINE parent RELATION store <store>.',
+  });
+}
+
+const compiled = new WeakMap<Variable, { stamp: string; hierarchies: Map<string, Hierarchy> }>();
+
+/** The hierarchy at the current values of the relation's other dimensions. It is the same object until that changes. */
+export function hierarchyOf(relation: Variable): Hierarchy {
+  const dimension = hierarchyDimension(relation);
+  const { members } = dimension;
+  const stamp = `${relation.version} ${members.version}`;
+  let cache = compiled.get(relation);
+  if (cache?.stamp !== stamp) {
+    cache = { stamp, hierarchies: new Map() };
+    compiled.set(relation, cache);
+  }
+  const key = relation.dimensions.map((other) => (other === dimension ? '' : other.current)).join();
+  let hierarchy = cache.hierarchies.get(key);
+  if (!hierarchy) {
+    const parents = new Int32Array(dimension.slotCount).fill(-1);
+    standingAt(dimension, -1, () => {
+      for (const slot of members.order) {
+        dimension.current = slot;
+        const parent = relation.read() as number;
+        if (members.positionOf(parent) >= 0) parents[slot] = parent;
+      }
+    });
+    hierarchy = new Hierarchy(relation.name, dimension, parents);
+    cache.hierarchies.set(key, hierarchy);
+  }
+  return hierarchy;
+}

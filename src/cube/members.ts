@@ -1,0 +1,122 @@
+// A member keeps its slot for life, and cells are stored by slot. The order of the members is a list of slots, so
+// inserting, moving and deleting never touch the data. A deleted member's slot is retired, not reused.
+import { DmlError } from '../errors/dml-error.ts';
+import type { Journal } from './journal.ts';
+import type { Cell } from './types.ts';
+
+/** A Map holds 2^24 entries and no more. */
+export const MAX_MEMBERS = 16_000_000;
+
+const AMBIGUOUS = -2;
+
+/** `list`, or a longer copy with room for `length` entries. */
+export function withRoom(list: Int32Array, length: number): Int32Array {
+  if (length <= list.length) return list;
+  const longer = new Int32Array(Math.max(length, list.length * 2));
+  longer.set(list);
+  return longer;
+}
+
+/** The values of a dimension, shared with its aliases. */
+export class Members {
+  /** By slot. */
+  readonly keys: Cell[] = [];
+  /** The live slots, by position. Never changed in place. */
+  order: Int32Array = new Int32Array(0);
+  /** Goes up with every change, an undo included. */
+  version = 0;
+  /** Told of every change, an undo included. */
+  readonly listeners = new Set<() => void>();
+  private positions: Int32Array = new Int32Array(0);
+  private readonly slots = new Map<Cell, number>();
+  /** Upper-case keys of the first `foldedCount` slots, built when first needed. */
+  private readonly folded = new Map<string, number>();
+  private foldedCount = 0;
+
+  constructor(private readonly journal: Journal) {}
+
+  /** Counting from 0; -1 for a retired slot. */
+  positionOf(slot: number): number {
+    return slot >= 0 && slot < this.keys.length ? this.positions[slot] : -1;
+  }
+
+  /** -1 if there is none. */
+  slotOf(key: Cell): number {
+    const slot = this.slots.get(key);
+    return slot !== undefined && this.positions[slot] >= 0 ? slot : -1;
+  }
+
+  /** The one member that matches in any letter case; -1 if none does, or several. */
+  slotInAnyCase(text: string): number {
+    for (; this.foldedCount < this.keys.length; this.foldedCount++) {
+      if (this.positions[this.foldedCount] < 0) continue;
+      const key = String(this.keys[this.foldedCount]).toUpperCase();
+      this.folded.set(key, this.folded.has(key) ? AMBIGUOUS : this.foldedCount);
+    }
+    return Math.max(-1, this.folded.get(text.toUpperCase()) ?? -1);
+  }
+
+  /** Adds distinct new keys at the end, in time that follows their number alone. Their slots follow `keys.length`. */
+  append(keys: readonly Cell[]): void {
+    const [firstSlot, before] = [this.keys.length, this.order];
+    if (firstSlot + keys.length > MAX_MEMBERS) throw new DmlError(`a dimension holds at most ${MAX_MEMBERS} values`);
+    const room = withRoom(new Int32Array(before.buffer), before.length + keys.length);
+    const after = room.subarray(0, before.length + keys.length);
+    const retired = keys.map((key) => this.slots.get(key));
+    this.journal.apply(
+      () => {
+        const adding = this.keys.length === firstSlot;
+        this.positions = withRoom(this.positions, firstSlot + keys.length);
+        if (!adding) this.forgetFolded();
+        this.keys.length = firstSlot;
+        for (let index = 0; index < keys.length; index++) {
+          const slot = adding ? firstSlot + index : retired[index];
+          if (slot === undefined) this.slots.delete(keys[index]);
+          else this.slots.set(keys[index], slot);
+          if (!adding) continue;
+          this.keys.push(keys[index]);
+          after[before.length + index] = firstSlot + index;
+          this.positions[firstSlot + index] = before.length + index;
+        }
+        this.order = adding ? after : before;
+        this.changed();
+      },
+      200 + keys.length * 16,
+    );
+  }
+
+  /** Puts the members in a new order. Those that it leaves out are deleted. */
+  rearrange(order: ArrayLike<number>): void {
+    let other: Int32Array = Int32Array.from(order);
+    this.journal.apply(() => {
+      [this.order, other] = [other, this.order];
+      this.positions.fill(-1);
+      for (let position = 0; position < this.order.length; position++) this.positions[this.order[position]] = position;
+      this.forgetFolded();
+      this.changed();
+    }, other.byteLength);
+  }
+
+  rename(slot: number, key: Cell): void {
+    let [other, displaced] = [key, undefined as number | undefined];
+    this.journal.apply(() => {
+      const [old, holder] = [this.keys[slot], this.slots.get(other)];
+      if (displaced === undefined) this.slots.delete(old);
+      else this.slots.set(old, displaced);
+      this.slots.set(other, slot);
+      [this.keys[slot], other, displaced] = [other, old, holder];
+      this.forgetFolded();
+      this.changed();
+    });
+  }
+
+  private forgetFolded(): void {
+    this.folded.clear();
+    this.foldedCount = 0;
+  }
+
+  private changed(): void {
+    this.version++;
+    for (const listener of this.listeners) listener();
+  }
+}

@@ -1,0 +1,34 @@
+import type { Machine } from '../kernels/machine.ts';
+import type { Journal } from './journal.ts';
+import type { Cell, DataType } from './types.ts';
+
+/** What every object that holds data works with. */
+export interface Resources {
+  readonly journal: Journal;
+  readonly machine: Machine;
+}
+
+export interface Property {
+  readonly type: DataType;
+  readonly value: Cell;
+}
+
+/** An object in a workspace. Its fields change only through the journal. */
+export abstract class Named {
+  /** In lower case, as messages use it: `variable`, `dimension`, `program`. */
+  abstract readonly kind: string;
+  /** The text of its LD. */
+  description: string | undefined;
+  properties: ReadonlyMap<string, Property> = new Map();
+
+  /** `name` is in upper case. */
+  constructor(public name: string) {}
+
+  /** The objects that cannot be deleted while this one exists. */
+  get needs(): readonly Named[] {
+    return [];
+  }
+
+  /** Gives back its memory, once nothing can bring it back. */
+  dispose(): void {}
+}

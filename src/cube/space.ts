@@ -1,0 +1,100 @@
+import { product } from '../kernels/lanes.ts';
+import type { Pool } from '../kernels/pool.ts';
+import type { Composite } from './composite.ts';
+import type { Dimension } from './dimension.ts';
+
+/** One axis of a loop. At step `i`, each of its dimensions stands at its own `slots[i]`. */
+export interface Course {
+  readonly dimensions: readonly Dimension[];
+  readonly slots: readonly Int32Array[];
+  /** Set where the course runs along the existing tuples of a composite. */
+  readonly composite?: Composite;
+  readonly tuples?: Int32Array;
+}
+
+/** Picks the values of each dimension that a loop covers. */
+export type Coverage = (dimension: Dimension) => Int32Array;
+
+export const inStatus: Coverage = ({ status }) => status;
+
+export function pick(values: Int32Array, indexes: Int32Array): Int32Array {
+  const picked = new Int32Array(indexes.length);
+  for (let index = 0; index < indexes.length; index++) picked[index] = values[indexes[index]];
+  return picked;
+}
+
+const POLL_MASK = 0xfff;
+
+/** The cells that a statement loops over: every combination of one step on each course, first course fastest. */
+export class Space {
+  readonly sizes: readonly number[];
+  readonly size: number;
+
+  constructor(readonly courses: readonly Course[]) {
+    this.sizes = courses.map(({ slots }) => slots[0].length);
+    this.size = product(this.sizes);
+  }
+
+  /** Along the bases of each of `composites`, whose bases must be among the dimensions, only its tuples count. */
+  static of(
+    dimensions: readonly Dimension[],
+    cover: Coverage = inStatus,
+    composites: readonly Composite[] = [],
+  ): Space {
+    const courses: Course[] = [];
+    for (const dimension of dimensions) {
+      const composite = composites.find(({ bases }) => bases.includes(dimension));
+      if (!composite) courses.push({ dimensions: [dimension], slots: [cover(dimension)] });
+      else if (!courses.some((course) => course.composite === composite)) {
+        const tuples = composite.select(composite.bases.map(cover));
+        const slots = composite.columns.map((column) => pick(column, tuples));
+        courses.push({ dimensions: composite.bases, slots, composite, tuples });
+      }
+    }
+    return new Space(courses);
+  }
+
+  get dimensions(): Dimension[] {
+    return this.courses.flatMap(({ dimensions }) => dimensions);
+  }
+
+  /** Calls `visit` with the dimensions standing at each cell in turn, until it returns true. */
+  forEach(pool: Pool, visit: (index: number) => unknown): void {
+    const { courses, sizes, size, dimensions } = this;
+    if (size === 0) return;
+    const before = dimensions.map(({ current }) => current);
+    const steps = new Int32Array(courses.length);
+    try {
+      for (const course of courses) stand(course, 0);
+      for (let index = 0; visit(index) !== true && ++index < size; ) {
+        let axis = 0;
+        for (; ++steps[axis] === sizes[axis]; axis++) {
+          steps[axis] = 0;
+          stand(courses[axis], 0);
+        }
+        stand(courses[axis], steps[axis]);
+        if ((index & POLL_MASK) === 0) pool.poll();
+      }
+    } finally {
+      dimensions.forEach((dimension, index) => {
+        dimension.current = before[index];
+      });
+    }
+  }
+}
+
+function stand({ dimensions, slots, composite, tuples }: Course, step: number): void {
+  for (let index = 0; index < dimensions.length; index++) dimensions[index].current = slots[index][step];
+  if (composite && tuples) composite.hint = tuples[step];
+}
+
+/** Runs `work` with a dimension standing at one slot. */
+export function standingAt<Result>(dimension: Dimension, slot: number, work: () => Result): Result {
+  const before = dimension.current;
+  dimension.current = slot;
+  try {
+    return work();
+  } finally {
+    dimension.current = before;
+  }
+}

@@ -1,0 +1,214 @@
+// A variable is one array over its axes. It has no array until it is first written, and cells in spare room are NA.
+// Every write goes through `write`, `open` or `replace`, which tell the journal and the watchers first.
+import { DmlError } from '../errors/dml-error.ts';
+import { product } from '../kernels/lanes.ts';
+import { CellChanges, ContentsChange, RegionChange } from './changes.ts';
+import { Composite } from './composite.ts';
+import { cellName, type Dimension } from './dimension.ts';
+import {
+  blankCells,
+  type Cells,
+  copyWalk,
+  Layout,
+  MAX_CELLS,
+  MAX_TEXT_CELLS,
+  type Region,
+  releaseCells,
+} from './layout.ts';
+import { Named, type Resources } from './named.ts';
+import { type Cell, type DataType, isNA, NA } from './types.ts';
+
+/** A composite stands in for its bases, which makes a variable sparse along them. */
+export type Axis = Dimension | Composite;
+
+/** Hears of each write, an undo included, before it happens. Offsets are in the variable's present layout. */
+export interface Watcher {
+  cell(offset: number): void;
+  region(region: Region): void;
+}
+
+export function basesOf(axis: Axis): readonly Dimension[] {
+  return axis instanceof Composite ? axis.bases : [axis];
+}
+
+/** An axis that has outgrown its room gets this much more than it needs, so that growth is not quadratic. */
+const SPARE_ROOM = 1.25;
+
+/** A variable, or a relation: a variable whose cells are values of a dimension. */
+export class Variable extends Named {
+  readonly kind: 'variable' | 'relation';
+  readonly dimensions: readonly Dimension[];
+  layout: Layout;
+  cells: Cells | undefined;
+  /** Goes up with every write, an undo included. */
+  version = 0;
+  /** Its data is not saved. */
+  temporary = false;
+  readonly watchers: Watcher[] = [];
+  /** The record that single writes join, and the step of the journal in which they may. */
+  private running: { changes: CellChanges | undefined; step: number } | undefined;
+
+  constructor(
+    name: string,
+    readonly type: DataType,
+    readonly axes: readonly Axis[],
+    readonly resources: Resources,
+  ) {
+    super(name);
+    this.kind = type.kind === 'member' ? 'relation' : 'variable';
+    this.dimensions = axes.flatMap(basesOf);
+    this.layout = new Layout(axes.map(() => 0));
+  }
+
+  override get needs(): readonly Named[] {
+    return [...this.axes, ...this.dimensions, ...(this.type.dimension ? [this.type.dimension] : [])];
+  }
+
+  /** The cell at the dimensions' current values. */
+  read(): Cell {
+    const offset = this.currentOffset();
+    return offset < 0 || this.cells === undefined ? NA : this.cells[offset];
+  }
+
+  /** Stores at the dimensions' current values. Only a value other than NA adds a tuple to a composite. */
+  store(value: Cell): void {
+    let offset = this.currentOffset();
+    if (offset < 0) {
+      if (isNA(value) || this.dimensions.some(({ current }) => current < 0)) return;
+      for (const axis of this.axes) if (axis instanceof Composite) axis.add(axis.currentSlots());
+      this.fit();
+      offset = this.currentOffset();
+    }
+    this.write(offset, value);
+  }
+
+  /** -1 if the array has no such cell. */
+  currentOffset(): number {
+    const { axes } = this;
+    const { extents, strides } = this.layout;
+    let offset = 0;
+    for (let axis = 0; axis < axes.length; axis++) {
+      const slot = axes[axis].current;
+      if (slot < 0 || slot >= extents[axis]) return -1;
+      offset += slot * strides[axis];
+    }
+    return offset;
+  }
+
+  /** Makes room for every slot of every axis. Call it before computing offsets from `layout`. */
+  fit(): Layout {
+    const old = this.layout;
+    if (this.axes.every(({ slotCount }, axis) => slotCount <= old.extents[axis])) return old;
+    const needed = this.axes.map(({ slotCount }, axis) => Math.max(slotCount, old.extents[axis]));
+    const most = this.type.kind === 'text' ? MAX_TEXT_CELLS : MAX_CELLS;
+    if (product(needed) > most) throw this.tooLarge(needed, most);
+    const roomy = needed.map((count, axis) => (count > old.extents[axis] ? Math.ceil(count * SPARE_ROOM) : count));
+    const layout = new Layout(this.cells && product(roomy) <= most ? roomy : needed);
+    if (this.cells) {
+      const { machine } = this.resources;
+      const cells = blankCells(machine, layout.size, this.type.kind === 'text');
+      copyWalk(machine, old.extents, this.cells, old.whole, cells, layout.whole);
+      releaseCells(machine, this.cells);
+      this.cells = cells;
+    }
+    this.layout = layout;
+    return layout;
+  }
+
+  write(offset: number, value: Cell): void {
+    if (this.cells === undefined && isNA(value)) return;
+    this.announce(offset);
+    const cells = (this.cells ?? this.create(false)) as Cell[];
+    const { journal } = this.resources;
+    if (journal.keeping) {
+      if (
+        this.running?.step !== journal.step ||
+        (this.running.changes && this.running.changes.layout !== this.layout)
+      ) {
+        this.running = { changes: new CellChanges(this), step: journal.step };
+        journal.record(this.running.changes as CellChanges);
+      }
+      this.running.changes?.add(offset, cells[offset]);
+    }
+    cells[offset] = value;
+  }
+
+  /**
+   * Returns the array in which the caller will write some or all of the region. A caller that will write all of it,
+   * and holds on to the old array for reading, says `overwrite`: it may then get an array of leftovers.
+   */
+  open(region: Region, overwrite = false): Cells {
+    const { journal, machine } = this.resources;
+    const count = product(region.sizes);
+    const whole = overwrite && count === this.layout.size && this.type.kind !== 'text';
+    this.announce(region);
+    if (this.cells === undefined || (whole && journal.keeping)) return this.create(whole);
+    if (!journal.keeping || this.isSaved()) return this.cells;
+    this.running = undefined;
+    if (count * 2 < this.layout.size || !(this.cells instanceof Float64Array)) {
+      journal.record(new RegionChange(this, region));
+    } else this.save(machine.copyOf(this.cells));
+    return this.cells;
+  }
+
+  /** Takes a whole new array, or none. */
+  replace(cells: Cells | undefined, layout: Layout = this.layout): void {
+    const change = new ContentsChange(this, cells, layout);
+    change.swap();
+    this.running = undefined;
+    this.resources.journal.record(change);
+  }
+
+  /** Tells the watchers of a write that is about to happen. */
+  announce(place: number | Region): void {
+    this.version++;
+    for (const watcher of this.watchers) {
+      if (typeof place === 'number') watcher.cell(place);
+      else watcher.region(place);
+    }
+  }
+
+  /** The slot of each of `dimensions` at an offset. */
+  slotsAt(offset: number): number[] {
+    return this.axes.flatMap((axis, index) => {
+      const slot = this.layout.slotAt(offset, index);
+      return axis instanceof Composite ? axis.columns.map((column) => column[slot]) : slot;
+    });
+  }
+
+  cellName(offset: number): string {
+    return cellName(this.name, this.dimensions, this.slotsAt(offset));
+  }
+
+  override dispose(): void {
+    releaseCells(this.resources.machine, this.cells);
+    this.cells = undefined;
+  }
+
+  /** Whether this step has already put the whole of the old contents in the journal. */
+  private isSaved(): boolean {
+    return this.running?.step === this.resources.journal.step && !this.running.changes;
+  }
+
+  private save(old: Cells | undefined): void {
+    const { journal } = this.resources;
+    journal.record(new ContentsChange(this, old, this.layout));
+    this.running = { changes: undefined, step: journal.step };
+  }
+
+  private create(leftovers: boolean): Cells {
+    const { machine } = this.resources;
+    const { size } = this.layout;
+    const cells = leftovers ? machine.memory.allocate(size) : blankCells(machine, size, this.type.kind === 'text');
+    this.save(this.cells);
+    this.cells = cells;
+    return cells;
+  }
+
+  private tooLarge(extents: readonly number[], most: number): DmlError {
+    const [cells, limit] = [product(extents), most].map((count) => count.toLocaleString('en-US'));
+    return new DmlError(`${this.name} would have ${cells} cells (${extents.join(' x ')}), and the limit is ${limit}`, {
+      fix: 'If most cells are empty, define it over SPARSE <dimension ...>.',
+    });
+  }
+}

@@ -1,0 +1,122 @@
+import { Composite } from '../cube/composite.ts';
+import type { Dimension } from '../cube/dimension.ts';
+import type { Journal } from '../cube/journal.ts';
+import type { Named } from '../cube/named.ts';
+import { Variable } from '../cube/variable.ts';
+import { DmlError } from '../errors/dml-error.ts';
+
+/** A set of named objects. */
+export class Workspace {
+  /** In order of definition. */
+  readonly objects = new Map<string, Named>();
+
+  constructor(readonly name: string) {}
+}
+
+/** The attached workspaces, and the names in them. */
+export class Catalog {
+  /** In the order in which names are looked up. New objects go into the first. */
+  workspaces: readonly Workspace[] = [new Workspace('SCRATCH')];
+  /** Goes up whenever a name may have come to mean something else, so that bound expressions are bound again. */
+  version = 0;
+  /** The object last defined or considered: LD, PROPERTY and the bodies apply to it. */
+  considered: Named | undefined;
+
+  constructor(private readonly journal: Journal) {}
+
+  readonly touch = (): void => {
+    this.version++;
+  };
+
+  /** `name` is in upper case, and may be `WORKSPACE!OBJECT`. */
+  find(name: string): Named | undefined {
+    const bang = name.indexOf('!');
+    for (const workspace of this.workspaces) {
+      if (bang >= 0 && workspace.name !== name.slice(0, bang)) continue;
+      const object = workspace.objects.get(name.slice(bang + 1));
+      if (object) return object;
+    }
+    return undefined;
+  }
+
+  /** Every object, in lookup order. */
+  get objects(): Named[] {
+    return this.workspaces.flatMap(({ objects }) => [...objects.values()]);
+  }
+
+  get variables(): Variable[] {
+    return this.objects.filter((object) => object instanceof Variable);
+  }
+
+  homeOf(object: Named): Workspace | undefined {
+    return this.workspaces.find(({ objects }) => objects.get(object.name) === object);
+  }
+
+  /** The unnamed composite that all variables with this SPARSE list share. */
+  sparse(bases: readonly Dimension[]): Composite {
+    const same = (axis: Named): axis is Composite =>
+      axis instanceof Composite &&
+      axis.name === '' &&
+      axis.bases.length === bases.length &&
+      axis.bases.every((base, index) => base === bases[index]);
+    return this.variables.flatMap(({ axes }) => axes).find(same) ?? new Composite('', bases, this.journal);
+  }
+
+  add(object: Named, { objects }: Workspace = this.workspaces[0]): void {
+    const taken = objects.get(object.name);
+    if (taken) throw new DmlError(`${object.name} is already defined, as ${withArticle(taken.kind)}`);
+    this.toggle(objects, object, () => {
+      if (!objects.delete(object.name)) objects.set(object.name, object);
+    });
+    this.consider(object);
+  }
+
+  remove(object: Named): void {
+    const user = this.objects.find(({ needs }) => needs.includes(object));
+    if (user) throw new DmlError(`${object.name} cannot be deleted while ${user.name} uses it`);
+    if (this.considered === object) this.consider(undefined);
+    const { objects } = this.homeOf(object) as Workspace;
+    let other = [...objects.values()].filter((kept) => kept !== object);
+    this.toggle(objects, object, () => {
+      other = refill(objects, other);
+    });
+  }
+
+  rename(object: Named, name: string): void {
+    const { objects } = this.homeOf(object) as Workspace;
+    if (objects.has(name)) throw new DmlError(`${name} is already defined`);
+    this.journal.set(object, 'name', name, () => {
+      refill(objects, [...objects.values()]);
+      this.touch();
+    });
+  }
+
+  consider(object: Named | undefined): void {
+    this.journal.set(this, 'considered', object);
+  }
+
+  /** Puts an object in or takes it out. One that is out when its change is forgotten is gone for good. */
+  private toggle(objects: Map<string, Named>, object: Named, flip: () => void): void {
+    let present = objects.has(object.name);
+    const swap = (): void => {
+      flip();
+      present = !present;
+      this.touch();
+    };
+    swap();
+    const bytes = !present && object instanceof Variable ? (object.cells?.length ?? 0) * 8 : 96;
+    this.journal.record({ swap, bytes, discard: () => void (present || object.dispose()) });
+  }
+}
+
+/** Replaces a map's objects, and returns the old ones. */
+function refill(objects: Map<string, Named>, list: readonly Named[]): Named[] {
+  const old = [...objects.values()];
+  objects.clear();
+  for (const object of list) objects.set(object.name, object);
+  return old;
+}
+
+export function withArticle(noun: string): string {
+  return `${/^[aeiou]/i.test(noun) ? 'an' : 'a'} ${noun}`;
+}
