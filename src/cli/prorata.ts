@@ -1,0 +1,59 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import type { Value } from '../index.ts';
+import { type BatchOptions, runBatch } from './batch.ts';
+
+const USAGE_ERROR = 2;
+
+function setting(text: string, earlier: [string, Value][] = []): [string, Value][] {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write NAME=VALUE.');
+  // A leading zero marks a code, such as 0010, which must stay as it is.
+  const isNumber = /^[+-]?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i.test(value);
+  return [...earlier, [name, isNumber ? Number(value) : value]];
+}
+
+function threadCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > 256)
+    throw new InvalidArgumentError('Give a whole number from 1 to 256.');
+  return Number(text);
+}
+
+const program = new Command('prorata')
+  .description('An in-memory multidimensional planning engine that speaks OLAP DML.')
+  .enablePositionalOptions()
+  .exitOverride()
+  .action(() => {
+    process.exitCode = runBatch({}, (engine) => engine.runFile(0));
+  });
+
+program
+  .command('run')
+  .description('run scripts, stopping at the first error that no TRAP takes')
+  .argument('[script...]', 'DML files, run in order')
+  .option('-e, --execute <dml>', 'statements to run, after any scripts', (dml, earlier: string[] = []) => [
+    ...earlier,
+    dml,
+  ])
+  .option(
+    '--set <name=value>',
+    'a variable that the script can read: a number if it looks like one, else text',
+    setting,
+  )
+  .option('--threads <n>', 'how many threads to use (default: one for each core)', threadCount)
+  .option('--timing', 'print the time of each top-level statement on standard error')
+  .action((scripts: string[], options: BatchOptions & { execute?: string[] }, command: Command) => {
+    const { execute = [] } = options;
+    if (scripts.length + execute.length === 0) command.error('error: give a script, or statements with -e');
+    process.exitCode = runBatch(options, (engine) => {
+      for (const script of scripts) engine.runFile(script);
+      for (const dml of execute) engine.run(dml, undefined, '-e');
+    });
+  });
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) throw error;
+  process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;
+}

@@ -1,0 +1,46 @@
+import { isNA } from '../cube/types.ts';
+import { DmlError } from '../errors/dml-error.ts';
+import { locate, type Source } from '../errors/place.ts';
+import { Cursor } from '../language/cursor.ts';
+import { joinLines } from '../language/reader.ts';
+import { endOf, type Token } from '../language/syntax.ts';
+import type { Session } from './session.ts';
+
+export function hasAmpersand(tokens: readonly Token[]): boolean {
+  return tokens.some(({ text }) => text === '&');
+}
+
+/** The index just past the operand of an ampersand: a name, parentheses, or a name with parentheses touching it. */
+function operandEnd(tokens: readonly Token[], start: number): number {
+  let index = start;
+  if (tokens[index].text !== '(') {
+    const next = tokens[++index];
+    if (next?.text !== '(' || next.offset !== endOf(tokens[start])) return index;
+  }
+  for (let depth = 0; index < tokens.length; ) {
+    const { text } = tokens[index++];
+    depth += text === '(' ? 1 : text === ')' ? -1 : 0;
+    if (depth === 0) break;
+  }
+  return index;
+}
+
+/** The tokens' text, with each `&operand` replaced by the text that the operand now holds. */
+export function splice(session: Session, tokens: readonly Token[]): Source {
+  const { source } = tokens[0];
+  let [text, copied] = ['', tokens[0].offset];
+  for (let index = 0; index < tokens.length; index++) {
+    const ampersand = tokens[index];
+    if (ampersand.text !== '&') continue;
+    if (index + 1 === tokens.length) throw new DmlError('expected a name after &', { place: ampersand });
+    const operand = tokens.slice(index + 1, operandEnd(tokens, index + 1));
+    const value = session.binder.text(Cursor.over(operand).expression()).read();
+    if (isNA(value))
+      throw new DmlError('there is no text to substitute: the value after & is NA', { place: ampersand });
+    text += joinLines(source.text.slice(copied, ampersand.offset)) + String(value).replaceAll('\n', ' ');
+    index += operand.length;
+    copied = endOf(tokens[index]);
+  }
+  text += joinLines(source.text.slice(copied, endOf(tokens[tokens.length - 1])));
+  return { name: source.name, text, firstLine: locate(tokens[0]).line };
+}

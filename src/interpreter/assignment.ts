@@ -1,0 +1,105 @@
+import { Composite } from '../cube/composite.ts';
+import { inStatus, Space } from '../cube/space.ts';
+import { DmlError } from '../errors/dml-error.ts';
+import { Fault } from '../kernels/arithmetic.ts';
+import type { Cursor } from '../language/cursor.ts';
+import type { Syntax } from '../language/syntax.ts';
+import { parseAxis } from './commands/dimension-list.ts';
+import { contains, type Expr, type Target } from './expression/expr.ts';
+import { FUSED_CELLS, Fusion } from './expression/fusion.ts';
+import { alongRelations } from './expression/related.ts';
+import { faultError } from './failure.ts';
+import type { Action } from './records.ts';
+import { bound, type Session } from './session.ts';
+
+/** `target = expression [ACROSS composite]` */
+export function parseAssignment(cursor: Cursor, needsEquals = true): Action {
+  const left = parseTarget(cursor);
+  if (needsEquals) cursor.expect('=');
+  else cursor.accept('=');
+  const right = cursor.expression();
+  const across = cursor.accept('ACROSS') ? parseAxis(cursor) : undefined;
+  const plan = bound((binder) => {
+    const destination = binder.bind(left);
+    if (!destination.target) throw new DmlError('this cannot be assigned to', { place: left });
+    const axis = across?.(binder);
+    const value = binder.as(right, destination.type);
+    return assignment(binder.session, destination, value, axis instanceof Composite ? axis : undefined);
+  });
+  return (session) => plan(session)();
+}
+
+function parseTarget(cursor: Cursor): Syntax {
+  const name = cursor.name('a variable');
+  const args = cursor.peek();
+  if (args?.kind !== 'parentheses') return name;
+  cursor.take();
+  return { kind: 'call', name, args, source: name.source, offset: name.offset };
+}
+
+/**
+ * Returns what stores `source`, which has the destination's type, in each of the destination's cells in status. Each
+ * cell is stored before the next is computed, as far as anything can tell.
+ */
+export function assignment(session: Session, destination: Expr, source: Expr, across?: Composite): () => void {
+  const { dimensions, type } = destination;
+  const target = destination.target as Target;
+  const { variable } = target;
+  const value = alongRelations(session, source, dimensions);
+  const readsTarget = (expr: Expr): boolean =>
+    variable !== undefined && contains(expr, (part) => part.variable === variable);
+  const early = summariesIn(value).filter(readsTarget);
+  const covers = ({ bases }: Composite): boolean => bases.every((base) => dimensions.includes(base));
+  if (across && !covers(across))
+    throw new DmlError('ACROSS needs a composite of dimensions that the target loops over');
+
+  function storeCurrent(): void {
+    try {
+      target.store(value.read());
+    } catch (error) {
+      throw error instanceof Fault ? faultError(error, target.name(), type) : error;
+    }
+  }
+
+  function storeOver(composites: readonly Composite[], skip?: () => boolean): void {
+    const space = Space.of(dimensions, inStatus, composites);
+    if (!skip && space.size >= FUSED_CELLS && storeFused(session, target, value, space)) return;
+    space.forEach(session.machine.pool, skip ? () => void (skip() || storeCurrent()) : storeCurrent);
+  }
+
+  const sparse = variable?.axes.find((axis) => axis instanceof Composite);
+  const isBlank = value.constant && Number.isNaN(value.read());
+  const support = isBlank ? sparse : value.support;
+
+  return () => {
+    if (!across && dimensions.every(({ status }) => status.length === 1)) return storeCurrent();
+    for (const part of early) part.prepare?.();
+    if (across) return storeOver([across]);
+    if (!sparse || !support || !covers(sparse) || !covers(support) || (support !== sparse && readsTarget(value))) {
+      return storeOver([]);
+    }
+    // Outside the support the value is NA, which matters only where the target already has a tuple.
+    const known = sparse.slotCount;
+    storeOver([sparse]);
+    if (support !== sparse) storeOver([support], () => sparse.current >= 0 && sparse.current < known);
+  };
+}
+
+/** The outermost parts that are computed once for the whole statement. */
+function summariesIn(expr: Expr): Expr[] {
+  return expr.prepare ? [expr] : expr.parts.flatMap(summariesIn);
+}
+
+function storeFused(session: Session, target: Target, value: Expr, space: Space): boolean {
+  const loop = new Fusion(session, space);
+  const location = target.locate?.(loop);
+  if (!location || location.indexes.some(({ slots }) => slots.includes(-1))) return false;
+  loop.written = location;
+  const text = loop.text(value);
+  if (text === undefined) return false;
+  const { variable, indexes } = location;
+  const region = { ...loop.walk(indexes), layout: variable.layout, sizes: space.sizes };
+  const fault = loop.run(text, 'store', variable.open(region, !loop.recurrent) as Float64Array, region);
+  if (fault) throw faultError(fault, variable.cellName(fault.offset), variable.type);
+  return true;
+}

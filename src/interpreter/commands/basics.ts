@@ -1,0 +1,58 @@
+import { isNA } from '../../cube/types.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Syntax } from '../../language/syntax.ts';
+import { parseAssignment } from '../assignment.ts';
+import { display } from '../expression/display.ts';
+import type { Command, Family } from '../records.ts';
+import { readScript } from '../script-file.ts';
+import { bound, type Session } from '../session.ts';
+import { runSource } from '../statement.ts';
+
+/** The text that an argument holds now. `what` words the refusal of NA. */
+export function requiredText({ binder }: Session, syntax: Syntax, what: string): string {
+  const text = binder.text(syntax).read();
+  if (isNA(text)) throw new DmlError(`${what} cannot be NA`, { place: syntax });
+  return String(text);
+}
+
+const SET: Command = {
+  name: 'SET',
+  signature: '[SET] target = expression [ACROSS composite]',
+  help: 'Stores the expression in every cell of the target that is in status. ACROSS keeps to the combinations that a composite already has.',
+  example: "sales(store 'Leeds') = sales(store 'York') * 1.1",
+  parse: (cursor) => parseAssignment(cursor, false),
+};
+
+const SHOW: Command = {
+  name: 'SHOW',
+  abbreviations: ['SHW'],
+  signature: 'SHOW expression [NONL]',
+  help: 'Prints one value: that of the first cell in status. NONL leaves the line open.',
+  example: 'SHOW TOTAL(sales)',
+  parse(cursor) {
+    const syntax = cursor.expression();
+    const ending = cursor.accept('NONL') ? '' : '\n';
+    const expr = bound((binder) => binder.bind(syntax));
+    return (session) => {
+      const { read, type } = expr(session);
+      const text = display(session, read(), type);
+      session.output(text + ending);
+    };
+  },
+};
+
+const INFILE: Command = {
+  name: 'INFILE',
+  signature: "INFILE 'file'",
+  help: 'Runs the statements in a file.',
+  keepsFinished: true,
+  parse(cursor) {
+    const file = cursor.expression();
+    return (session) => {
+      const name = requiredText(session, file, 'a file name');
+      runSource(session, readScript(name, session.path(name)));
+    };
+  },
+};
+
+export const basicCommands: Family = { title: 'Basics', commands: [SET, SHOW, INFILE] };

@@ -1,0 +1,52 @@
+import type { Composite } from '../../cube/composite.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { type Axis, basesOf } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Cursor } from '../../language/cursor.ts';
+import type { Name } from '../../language/syntax.ts';
+import type { Binder } from '../expression/binder.ts';
+
+function namesIn(list: Cursor): Name[] {
+  const names = list.names('a dimension');
+  list.end();
+  return names;
+}
+
+/** `dimension`, `composite`, `composite <bases>` or `SPARSE <bases>`. */
+export function parseAxis(cursor: Cursor): (binder: Binder) => Axis {
+  if (cursor.peek(1)?.kind === 'angles' && cursor.accept('SPARSE')) {
+    const bases = namesIn(cursor.group('angles'));
+    return (binder) => binder.session.catalog.sparse(bases.map((base) => binder.dimension(base)));
+  }
+  const name = cursor.name('a dimension');
+  const list = cursor.acceptGroup('angles');
+  if (!list) return (binder) => binder.object<Axis>(name, 'dimension', 'composite');
+  const bases = namesIn(list);
+  return (binder) => {
+    const composite = binder.object<Composite>(name, 'composite');
+    const given: Dimension[] = bases.map((base) => binder.dimension(base));
+    if (given.length === composite.bases.length && given.every((base) => composite.bases.includes(base)))
+      return composite;
+    throw new DmlError(`${composite.name} is a composite of ${composite.bases.map((base) => base.name).join(', ')}`, {
+      place: name,
+    });
+  };
+}
+
+/** `<axis ...>`, if it is there. */
+export function parseAxes(cursor: Cursor): (binder: Binder) => Axis[] {
+  const { place } = cursor;
+  const list = cursor.acceptGroup('angles');
+  const parsed: ((binder: Binder) => Axis)[] = [];
+  while (list && !list.done) parsed.push(parseAxis(list));
+  return (binder) => {
+    const axes = parsed.map((axis) => axis(binder));
+    const twice = axes.flatMap(basesOf).find((dimension, index, all) => all.indexOf(dimension) !== index);
+    if (twice)
+      throw new DmlError(`${twice.name} is listed twice`, {
+        place,
+        fix: 'To use it twice, define an alias: DEFINE other DIMENSION ALIASOF ...',
+      });
+    return axes;
+  };
+}

@@ -1,0 +1,179 @@
+import { Space } from '../cube/space.ts';
+import { DECIMAL } from '../cube/types.ts';
+import { Variable } from '../cube/variable.ts';
+import { DmlError } from '../errors/dml-error.ts';
+import { locate, type Position, type Source } from '../errors/place.ts';
+import { Cursor } from '../language/cursor.ts';
+import { readStatements, sourceOf } from '../language/reader.ts';
+import { checkName } from './commands/define.ts';
+import { Binder } from './expression/binder.ts';
+import { tabulate } from './expression/evaluate.ts';
+import type { Expr } from './expression/expr.ts';
+import { FAMILIES } from './families.ts';
+import { fromValue, toValue, type Value } from './host-values.ts';
+import { readScript } from './script-file.ts';
+import { type Progress, Session } from './session.ts';
+import { runAs, runStatement } from './statement.ts';
+import { Vocabulary } from './vocabulary.ts';
+
+export interface EngineOptions {
+  /** What file names are relative to. The default is the working directory. */
+  readonly directory?: string;
+  /** The default is one for each core. */
+  readonly threads?: number;
+  /** The most bytes that cells may take. The default is 85% of the machine's memory. */
+  readonly memory?: number;
+  /**
+   * For a run that ends at its first error. The engine then keeps no old contents, which saves time and memory, and
+   * closes itself when a statement fails, because that statement is not rolled back.
+   */
+  readonly batch?: boolean;
+  /** One cell of shared memory. Another thread sets it to 1 to stop the running statement, and back to 0 after. */
+  readonly interrupt?: Int32Array;
+  /** Takes results as they are printed. With it, `run` returns nothing, so that no output is held in memory. */
+  readonly onOutput?: (text: string) => void;
+  /** Takes each notice, without a line break. */
+  readonly onNotice?: (line: string) => void;
+  readonly onProgress?: (progress: Progress) => void;
+  /** Called after each top-level statement that succeeds. */
+  readonly onStatement?: (position: Position, milliseconds: number) => void;
+}
+
+/** Values that DML can read by name for the length of one call, so that nobody builds DML from strings. */
+export type Parameters = Readonly<Record<string, Value>>;
+
+export interface Evaluation {
+  readonly dimensions: { readonly name: string; readonly values: string[] }[];
+  /** One for each cell in status, first dimension fastest. */
+  readonly values: Value[];
+}
+
+/** A planning engine with a scratch workspace. Engines share no state. */
+export class Engine {
+  private readonly session: Session;
+  private printed = '';
+  private closed = false;
+
+  constructor(private readonly options: EngineOptions = {}) {
+    const { directory = process.cwd(), threads, onOutput, onNotice = () => {} } = options;
+    if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= 256)) {
+      throw new DmlError(`threads must be a whole number from 1 to 256, not ${threads}`);
+    }
+    const collect = (text: string): void => {
+      this.printed += text;
+    };
+    this.session = new Session(new Vocabulary(FAMILIES), {
+      ...options,
+      directory,
+      onNotice,
+      onOutput: onOutput ?? collect,
+    });
+    if (!options.batch) this.session.journal.keep();
+  }
+
+  /**
+   * Runs statements, and returns what they printed. A statement that fails throws a DmlError and changes nothing;
+   * those before it stand. `name` is what errors call the text.
+   */
+  run(dml: string, parameters?: Parameters, name = 'dml'): string {
+    return this.runSource(sourceOf(name, dml), parameters);
+  }
+
+  /** As `run`, for a UTF-8 script file, or for a file descriptor to read to its end. */
+  runFile(file: string | number, parameters?: Parameters): string {
+    const source = typeof file === 'number' ? readScript('stdin', file) : readScript(file, this.session.path(file));
+    return this.runSource(source, parameters);
+  }
+
+  /** An expression's cells in status. */
+  evaluate(expression: string, parameters?: Parameters): Evaluation {
+    return this.withExpression(expression, parameters, (expr) => {
+      const cells = tabulate(this.session, expr, Space.of(expr.dimensions));
+      const dimensions = expr.dimensions.map((dimension) => {
+        return { name: dimension.name, values: Array.from(dimension.status, (slot) => dimension.label(slot)) };
+      });
+      return { dimensions, values: Array.from(cells, (cell) => toValue(cell, expr.type)) };
+    });
+  }
+
+  /** Defines a single-cell variable that holds the value and is never saved. */
+  define(name: string, value: Value): void {
+    this.withSyntax(name, undefined, (cursor) => {
+      const { session } = this;
+      const word = cursor.name();
+      cursor.end();
+      checkName(session, word);
+      const { type, read } = fromValue(value);
+      const variable = new Variable(word.value, type.kind === 'na' ? DECIMAL : type, [], session);
+      variable.temporary = true;
+      session.catalog.add(variable, session.catalog.workspaces.at(-1));
+      variable.store(read());
+    });
+  }
+
+  /** Stops the threads, and closes files and workspaces. Nothing is saved. */
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.session.close();
+  }
+
+  private runSource(source: Source, parameters: Parameters | undefined): string {
+    return this.enter(parameters, () => {
+      this.printed = '';
+      for (const statement of readStatements(source)) {
+        const start = performance.now();
+        runStatement(this.session, statement);
+        const elapsed = performance.now() - start;
+        this.options.onStatement?.(locate(statement), elapsed);
+      }
+      return this.printed;
+    });
+  }
+
+  private withExpression<Result>(
+    text: string,
+    parameters: Parameters | undefined,
+    use: (expr: Expr) => Result,
+  ): Result {
+    return this.withSyntax(text, parameters, (cursor) => {
+      const syntax = cursor.expression();
+      cursor.end();
+      return use(this.session.binder.bind(syntax));
+    });
+  }
+
+  /** Runs `use` on a text that is part of one statement, as a statement would run. */
+  private withSyntax<Result>(
+    text: string,
+    parameters: Parameters | undefined,
+    use: (cursor: Cursor) => Result,
+  ): Result {
+    return this.enter(parameters, () => {
+      const { session } = this;
+      const [statement, extra] = readStatements(sourceOf('expression', text));
+      if (!statement || extra) throw new DmlError('expected one expression', { place: extra });
+      return runAs(session, statement, () =>
+        session.journal.atomically(() => session.afresh(() => use(Cursor.over(statement.tokens)))),
+      );
+    });
+  }
+
+  private enter<Result>(parameters: Parameters | undefined, work: () => Result): Result {
+    if (this.closed) throw new DmlError('this engine is closed');
+    const { session } = this;
+    const outer = session.binder;
+    if (parameters) {
+      const values = new Map(Object.entries(parameters).map(([name, value]) => [name.toUpperCase(), fromValue(value)]));
+      session.binder = new Binder(session, ({ value }) => values.get(value));
+    }
+    try {
+      return work();
+    } catch (error) {
+      if (this.options.batch) this.close();
+      throw error;
+    } finally {
+      session.binder = outer;
+    }
+  }
+}

@@ -1,0 +1,210 @@
+import { Dimension } from '../../cube/dimension.ts';
+import type { Named } from '../../cube/named.ts';
+import { BOOLEAN, type DataType, DECIMAL, INTEGER, LONGINTEGER, NA, NA_TYPE, TEXT } from '../../cube/types.ts';
+import { Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { didYouMean } from '../../errors/suggest.ts';
+import { Cursor } from '../../language/cursor.ts';
+import type { Call, Literal, Name, Syntax } from '../../language/syntax.ts';
+import { withArticle } from '../../workspace/catalog.ts';
+import type { DmlFunction } from '../records.ts';
+import type { Session } from '../session.ts';
+import { Arguments } from './arguments.ts';
+import { convert, toDecimal, toNumber, truthOf } from './convert.ts';
+import { constant, type Expr } from './expr.ts';
+import { looseType, MAX_PRODUCT_SCALE, operate } from './operations.ts';
+import { dimensionExpr, optionExpr, type Qualifier, qualify, variableExpr } from './references.ts';
+
+/** What a name means ahead of the catalog: a program's local, a model's line, a parameter. */
+export type Scope = (name: Name) => Expr | undefined;
+
+/** Turns syntax into expressions, by the names that are defined now. */
+export class Binder {
+  constructor(
+    readonly session: Session,
+    readonly scope?: Scope,
+  ) {}
+
+  bind(syntax: Syntax): Expr {
+    switch (syntax.kind) {
+      case 'number':
+        return numberLiteral(syntax);
+      case 'text':
+        return constant(TEXT, syntax.value);
+      case 'name':
+        return this.reference(syntax) ?? this.refuseUnknown(syntax);
+      case 'call':
+        return this.call(syntax);
+      case 'tuple':
+        throw new DmlError('a value in angle brackets must follow its dimension', { place: syntax });
+      case 'operation': {
+        const operands = syntax.operands.map((operand) => this.bind(operand));
+        return operate(this.session, syntax.operator, operands, syntax);
+      }
+    }
+  }
+
+  as(syntax: Syntax, type: DataType): Expr {
+    return type.dimension
+      ? this.member(syntax, type.dimension)
+      : convert(this.session, this.bind(syntax), type, syntax);
+  }
+
+  number(syntax: Syntax): Expr {
+    return toNumber(this.bind(syntax), syntax);
+  }
+
+  decimal(syntax: Syntax): Expr {
+    return toDecimal(this.bind(syntax), syntax);
+  }
+
+  text(syntax: Syntax): Expr {
+    return this.as(syntax, TEXT);
+  }
+
+  boolean(syntax: Syntax): Expr {
+    return this.as(syntax, BOOLEAN);
+  }
+
+  /** As `bind`, except that a word that names nothing else is taken as a value of the dimension, unquoted. */
+  value(syntax: Syntax, dimension: Dimension): Expr {
+    if (syntax.kind !== 'name') return this.bind(syntax);
+    const found = this.reference(syntax);
+    return (
+      found ?? (dimension.findLoosely(syntax.text) >= 0 ? constant(TEXT, syntax.text) : this.refuseUnknown(syntax))
+    );
+  }
+
+  member(syntax: Syntax, dimension: Dimension): Expr {
+    return convert(this.session, this.value(syntax, dimension), dimension.type, syntax);
+  }
+
+  /** The object that a name stands for, which must be of one of the kinds if any are given. */
+  object<Found extends Named = Named>(name: Name, ...kinds: readonly string[]): Found {
+    const object = this.session.catalog.find(name.value) ?? this.refuseUnknown(name);
+    if (kinds.length === 0 || kinds.includes(object.kind)) return object as Found;
+    const wanted = withArticle(kinds.join(' or '));
+    throw new DmlError(`${object.name} is ${withArticle(object.kind)}, not ${wanted}`, { place: name });
+  }
+
+  dimension(name: Name): Dimension {
+    return this.object<Dimension>(name, 'dimension');
+  }
+
+  /** Reads `dimension value` pairs to the end of the cursor. */
+  qualifiers(
+    cursor: Cursor,
+    allowed?: { readonly name: string; readonly dimensions: readonly Dimension[] },
+  ): Qualifier[] {
+    const qualifiers: Qualifier[] = [];
+    do {
+      const name = cursor.name('a dimension');
+      const dimension = this.dimension(name);
+      if (allowed && !allowed.dimensions.includes(dimension)) {
+        const fix = `Its dimensions are: ${allowed.dimensions.map((own) => own.name).join(', ') || 'none'}.`;
+        throw new DmlError(`${allowed.name} is not dimensioned by ${dimension.name}`, { place: name, fix });
+      }
+      if (qualifiers.some(([earlier]) => earlier === dimension)) {
+        throw new DmlError(`${dimension.name} is qualified twice`, { place: name });
+      }
+      qualifiers.push([dimension, this.member(cursor.expression(), dimension)]);
+    } while (!cursor.done);
+    return qualifiers;
+  }
+
+  /** What a name alone means, if anything. */
+  reference(name: Name): Expr | undefined {
+    const { catalog, vocabulary } = this.session;
+    if (name.value === 'NA') return constant(NA_TYPE, NA);
+    const truth = truthOf(name.value);
+    if (truth !== undefined) return constant(BOOLEAN, truth);
+    const local = this.scope?.(name);
+    if (local) return local;
+    const object = catalog.find(name.value);
+    if (object) return this.read(object, name, new Cursor([], name));
+    const option = vocabulary.options.get(name.value);
+    if (option) return optionExpr(this.session, option);
+    const known = vocabulary.functions.get(name.value);
+    // Only a function whose signature shows that it needs no parentheses.
+    return known && !known.signature.startsWith(`${known.name}(`)
+      ? this.invoke(known, name, new Cursor([], name))
+      : undefined;
+  }
+
+  refuseUnknown(name: Name): never {
+    const { catalog, vocabulary } = this.session;
+    const names = [...catalog.objects, ...vocabulary.functions.values(), ...vocabulary.options.values()].map(
+      (known) => known.name,
+    );
+    const isFunction = vocabulary.functions.has(name.value);
+    const fix = isFunction
+      ? `The function is written ${vocabulary.functions.get(name.value)?.signature}.`
+      : didYouMean(name.value, names);
+    throw new DmlError(`${name.value} is not defined`, { place: name, fix, errorName: 'UNDEFINED' });
+  }
+
+  /** An object's name with what follows it in parentheses: qualifiers, unless its kind's reader takes them. */
+  private read(object: Named, name: Name, cursor: Cursor): Expr {
+    const reader = this.session.vocabulary.readers[object.kind];
+    const own =
+      object instanceof Variable
+        ? variableExpr(object)
+        : object instanceof Dimension
+          ? dimensionExpr(object)
+          : undefined;
+    const expr = reader?.(object, new Arguments(this, cursor, name)) ?? own;
+    if (!expr) throw new DmlError(`${object.name} is ${withArticle(object.kind)}, and has no value`, { place: name });
+    return this.qualified(expr, name, cursor);
+  }
+
+  private qualified(expr: Expr, name: Name, cursor: Cursor): Expr {
+    return cursor.done
+      ? expr
+      : qualify(expr, this.qualifiers(cursor, { name: name.value, dimensions: expr.dimensions }));
+  }
+
+  private call({ name, args }: Call): Expr {
+    const { catalog, vocabulary } = this.session;
+    const cursor = Cursor.inside(args);
+    const local = this.scope?.(name);
+    const object = local ? undefined : catalog.find(name.value);
+    const known = vocabulary.functions.get(name.value);
+    // A user's `total` and the function TOTAL can live together: a qualifier starts with a dimension and goes on.
+    const [first, second] = args.items;
+    const qualifies = first?.kind === 'name' && second !== undefined && catalog.find(first.value) instanceof Dimension;
+    if (known && !(object && (qualifies || vocabulary.invokers[object.kind]))) return this.invoke(known, name, cursor);
+    if (local) return this.qualified(local, name, cursor);
+    return this.read(object ?? this.refuseUnknown(name), name, cursor);
+  }
+
+  private invoke(known: DmlFunction, name: Name, cursor: Cursor): Expr {
+    try {
+      const expr = known.bind(new Arguments(this, cursor, name));
+      cursor.end();
+      return expr;
+    } catch (error) {
+      if (error instanceof DmlError) {
+        error.place ??= name;
+        if (error.message.startsWith('expected')) error.fix ??= `It is written ${known.signature}`;
+      }
+      throw error;
+    }
+  }
+}
+
+/** A literal is exact where its digits fit a double, so that it rounds as it reads. */
+function numberLiteral(literal: Literal): Expr {
+  const [, whole, point, fraction] = /^(\d*)(\.?)(\d*)$/.exec(literal.value) ?? [];
+  const places = fraction?.replace(/0+$/, '') ?? '';
+  const units = Number(`0${whole}${places}`);
+  if (Number.isSafeInteger(units) && places.length <= MAX_PRODUCT_SCALE) {
+    return constant(
+      point ? looseType(places.length) : units > (INTEGER.limit as number) ? LONGINTEGER : INTEGER,
+      units,
+    );
+  }
+  const value = Number(literal.value);
+  if (!Number.isFinite(value))
+    throw new DmlError(`${literal.value} is too large for any number type`, { place: literal });
+  return constant(DECIMAL, value);
+}

@@ -1,0 +1,125 @@
+// The implicit conversions between types. A value that does not fit is an error when it is read, never a wrong cell.
+import type { Dimension } from '../../cube/dimension.ts';
+import {
+  BOOLEAN,
+  type DataType,
+  DECIMAL,
+  INTEGER,
+  NA,
+  powerOfTen,
+  SHORTDECIMAL,
+  TEXT,
+  typeName,
+} from '../../cube/types.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Place } from '../../errors/place.ts';
+import { operators } from '../../kernels/operators.ts';
+import type { Session } from '../session.ts';
+import { display } from './display.ts';
+import { apply, compute, constant, type Expr, retype } from './expr.ts';
+import { bySlot } from './references.ts';
+
+const LARGEST_SINGLE = 3.4028234663852886e38;
+const TRUTHS = new Map(Object.entries({ YES: 1, TRUE: 1, ON: 1, NO: 0, FALSE: 0, OFF: 0 }));
+
+/** 1 or 0 for a word that spells yes or no. */
+export function truthOf(word: string): number | undefined {
+  return TRUTHS.get(word);
+}
+
+export function convert(session: Session, expr: Expr, type: DataType, place?: Place): Expr {
+  if (expr.type === type) return expr;
+  if (expr.type.kind === 'na') return expr.constant ? constant(type, NA) : retype(expr, type);
+  if (type.dimension) return toMember(session, expr, type.dimension, place);
+  if (type.kind === 'text') return toText(session, expr, type);
+  if (type.kind === 'number') return fitNumber(toNumber(expr, place), type);
+  if (type.kind === 'boolean') return toBoolean(expr, place);
+  throw mismatch(expr, typeName(type), place);
+}
+
+function mismatch({ type }: Expr, wanted: string, place: Place | undefined): DmlError {
+  const found = type.dimension ? `a value of ${type.dimension.name}` : typeName(type);
+  return new DmlError(`expected ${wanted}, but this is ${found}`, { place });
+}
+
+/** A number in whatever numeric type is natural to the expression. A dimension value gives its position. */
+export function toNumber(expr: Expr, place?: Place): Expr {
+  const { kind, dimension } = expr.type;
+  if (kind === 'number') return expr;
+  if (kind === 'boolean' || kind === 'na') return retype(expr, INTEGER);
+  if (kind === 'text') return compute(DECIMAL, [expr], (text: string) => parseNumber(text, place));
+  if (!dimension) throw mismatch(expr, 'a number', place);
+  const numberOf = (slot: number): number => dimension.numberOf(slot);
+  const number = compute(dimension.keyType.name === 'NUMBER' ? DECIMAL : INTEGER, [expr], numberOf);
+  const isCurrent = expr.parts.length === 0 && !expr.variable && expr.dimensions[0] === dimension;
+  return isCurrent ? { ...number, parts: [], fuse: (loop) => bySlot(loop, dimension, numberOf) } : number;
+}
+
+export function parseNumber(text: string, place?: Place): number {
+  const trimmed = text.trim();
+  if (trimmed === '' || trimmed.toUpperCase() === 'NA') return NA;
+  const plain = /^[+-]?\d{1,3}(,\d{3})+(\.\d*)?$/.test(trimmed) ? trimmed.replaceAll(',', '') : trimmed;
+  const number = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) : NA;
+  if (!Number.isFinite(number)) throw new DmlError(`'${text}' is not a number`, { place });
+  return number;
+}
+
+/** A numeric expression counted in other units, unrounded. A floating-point type counts in ones. */
+export function rescale(expr: Expr, type: DataType): Expr {
+  const shift = (type.scale ?? 0) - (expr.type.scale ?? 0);
+  if (shift === 0) return retype(expr, type);
+  return apply(
+    shift > 0 ? operators.multiply : operators.over,
+    type,
+    expr,
+    constant(DECIMAL, powerOfTen(Math.abs(shift))),
+  );
+}
+
+/** The number itself, as a DECIMAL: what most functions want. */
+export function toDecimal(expr: Expr, place?: Place): Expr {
+  return rescale(toNumber(expr, place), DECIMAL);
+}
+
+function fitNumber(expr: Expr, type: DataType): Expr {
+  const [from, scaled] = [expr.type, rescale(expr, type)];
+  const within = (value: Expr, limit: number): Expr =>
+    apply(operators.within, type, value, constant(DECIMAL, limit), constant(DECIMAL, powerOfTen(-(type.scale ?? 0))));
+  if (type === SHORTDECIMAL) return apply(operators.single, type, within(scaled, LARGEST_SINGLE));
+  if (type.scale === undefined || type.limit === undefined) return scaled;
+  if (from.scale === type.scale && (from.limit ?? Infinity) <= type.limit) return scaled;
+  const whole = from.scale !== undefined && from.scale <= type.scale;
+  return within(whole ? scaled : apply(operators.round, type, scaled), type.limit);
+}
+
+function toBoolean(expr: Expr, place: Place | undefined): Expr {
+  if (expr.type.kind === 'number') return apply(operators.truth, BOOLEAN, expr);
+  if (expr.type.kind !== 'text') throw mismatch(expr, 'a condition', place);
+  return compute(BOOLEAN, [expr], (text: string) => {
+    const truth = truthOf(text.trim().toUpperCase());
+    if (truth === undefined) throw new DmlError(`'${text}' is neither YES nor NO`, { place });
+    return truth;
+  });
+}
+
+function toText(session: Session, expr: Expr, type: DataType): Expr {
+  const text = expr.type.kind === 'text' ? expr : compute(TEXT, [expr], (cell) => display(session, cell, expr.type));
+  const { width } = type;
+  return width ? compute(type, [text], (whole: string) => cutTo(whole, width)) : retype(text, type);
+}
+
+/** What a fixed-width type keeps of a text. */
+export function cutTo(text: string, width: number): string {
+  return [...text.split('\n', 1)[0]].slice(0, width).join('');
+}
+
+function toMember(session: Session, expr: Expr, dimension: Dimension, place: Place | undefined): Expr {
+  if (expr.type.dimension?.members === dimension.members) return retype(expr, dimension.type);
+  if (expr.type.kind === 'boolean') throw mismatch(expr, `a value of ${dimension.name}`, place);
+  const key = expr.type.kind === 'number' ? toDecimal(expr) : toText(session, expr, TEXT);
+  return compute(dimension.type, [key], (value) => {
+    const slot = typeof value === 'string' ? dimension.findLoosely(value) : dimension.findNumber(value);
+    if (slot >= 0) return slot;
+    throw Object.assign(dimension.noSuchValue(value), { place });
+  });
+}

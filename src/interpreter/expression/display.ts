@@ -1,0 +1,24 @@
+import { type Cell, type DataType, isNA, isWhole } from '../../cube/types.ts';
+import { formatNumber, type NumberStyle } from '../../report/number.ts';
+import { COMMAS, DECIMALS, FREE_DECIMALS, NASPELL, NOSPELL, PARENS, YESSPELL } from '../options/display.ts';
+import type { Session } from '../session.ts';
+
+/** How the options say that a number of this type is printed. */
+export function numberStyle(session: Session, type: DataType): NumberStyle {
+  const decimals = session.option(DECIMALS);
+  return {
+    decimals: isWhole(type) ? 0 : decimals === FREE_DECIMALS ? undefined : decimals,
+    thousands: session.option(COMMAS) ? ',' : '',
+    point: '.',
+    parentheses: session.option(PARENS) === 1,
+  };
+}
+
+/** A cell as SHOW prints it. */
+export function display(session: Session, cell: Cell, type: DataType): string {
+  if (typeof cell === 'string') return cell;
+  if (isNA(cell)) return session.option(NASPELL);
+  if (type.dimension) return type.dimension.label(cell);
+  if (type.kind === 'boolean') return session.option(cell ? YESSPELL : NOSPELL);
+  return formatNumber(cell, type, numberStyle(session, type));
+}

@@ -1,0 +1,112 @@
+import type { Composite } from '../../cube/composite.ts';
+import { type Dimension, unionOf } from '../../cube/dimension.ts';
+import { type Cell, type DataType, isNA, NA } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { Fault } from '../../kernels/arithmetic.ts';
+import { closureOf, type Operator } from '../../kernels/operators.ts';
+import type { Fusion, Location } from './fusion.ts';
+
+/**
+ * An expression with its names bound. It may run many times, under any status and on any data, so it holds on to
+ * neither.
+ */
+export interface Expr {
+  readonly type: DataType;
+  /** Every dimension whose current value it depends on. */
+  readonly dimensions: readonly Dimension[];
+  /** The expressions that it is made of. */
+  readonly parts: readonly Expr[];
+  /** Its value at the dimensions' current values. */
+  readonly read: () => Cell;
+  /** Its text in a fused loop, or undefined if it cannot be part of this one. */
+  fuse?(loop: Fusion): string | undefined;
+  /** It has the same value whenever it is read. */
+  readonly constant?: boolean;
+  /** Each read must really happen, in order: it has effects, or draws a random number. */
+  readonly volatile?: boolean;
+  /** It is NA wherever this composite has no tuple, so a loop that skips NA can keep to the tuples. */
+  readonly support?: Composite;
+  /** The variable that it reads, itself and not through its parts. */
+  readonly variable?: Variable;
+  /** Computes now what it would compute for the whole statement on its first read. */
+  prepare?(): void;
+  /** Present where it can stand on the left of `=`. */
+  readonly target?: Target;
+}
+
+export interface Target {
+  /** The variable that is written, if it is one. */
+  readonly variable?: Variable;
+  /** Stores a value of the expression's type at the dimensions' current values. */
+  store(value: Cell): void;
+  /** The cell that `store` would write, for messages. */
+  name(): string;
+  /** Where a fused loop would write, or undefined if it cannot. */
+  locate?(loop: Fusion): Location | undefined;
+}
+
+const NONE: readonly never[] = [];
+
+export function constant(type: DataType, value: Cell): Expr {
+  return { type, dimensions: NONE, parts: NONE, read: () => value, constant: true };
+}
+
+export function dimensionsOf(parts: readonly Expr[]): readonly Dimension[] {
+  return unionOf(...parts.map(({ dimensions }) => dimensions));
+}
+
+/** The same cells under another type. */
+export function retype(expr: Expr, type: DataType): Expr {
+  return { ...expr, type, target: undefined };
+}
+
+export function contains(expr: Expr, test: (part: Expr) => unknown): boolean {
+  return Boolean(test(expr)) || expr.parts.some((part) => contains(part, test));
+}
+
+function supportOf(na: Operator['na'], parts: readonly Expr[]): Composite | undefined {
+  const support = parts.find((part) => part.support)?.support;
+  return na === 'any' || (na === 'all' && parts.every((part) => part.support === support)) ? support : undefined;
+}
+
+/** An operator of the table over its operands: it runs in closures and in fused loops alike. */
+export function apply(operator: Operator, type: DataType, ...parts: Expr[]): Expr {
+  const read = closureOf(
+    operator,
+    parts.map((part) => part.read),
+  );
+  if (parts.every((part) => part.constant)) {
+    try {
+      return constant(type, read());
+    } catch (fault) {
+      // It stays unfolded: it is an error only if it is ever read.
+      if (!(fault instanceof Fault)) throw fault;
+    }
+  }
+  const fuse = (loop: Fusion): string | undefined => loop.apply(operator, parts);
+  return { type, dimensions: dimensionsOf(parts), parts, read, fuse, support: supportOf(operator.na, parts) };
+}
+
+/** An expression that a closure of your own reads, a cell at a time. */
+export function derived(type: DataType, parts: readonly Expr[], read: () => Cell): Expr {
+  return { type, dimensions: dimensionsOf(parts), parts, read };
+}
+
+/** A function of its operands' cells. NA in any operand gives NA, without calling it. */
+export function compute<Values extends Cell[]>(
+  type: DataType,
+  parts: readonly Expr[],
+  body: (...values: Values) => Cell,
+): Expr {
+  const call = body as (...values: Cell[]) => Cell;
+  const [first] = parts;
+  const readOne = (): Cell => {
+    const value = first.read();
+    return isNA(value) ? NA : call(value);
+  };
+  const readAll = (): Cell => {
+    const values = parts.map((part) => part.read());
+    return values.some(isNA) ? NA : call(...values);
+  };
+  return { ...derived(type, parts, parts.length === 1 ? readOne : readAll), support: supportOf('any', parts) };
+}

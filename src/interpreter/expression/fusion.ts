@@ -1,0 +1,253 @@
+// Turns an expression into one loop over a space. Each array that the loop reads becomes an operand with an offset per
+// step of each axis, which covers status, broadcasting, qualifiers and shifts alike. A part that has no text of its
+// own, but varies less than the loop does, is read by its closure once per value and joins as an array.
+import { Composite } from '../../cube/composite.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { type Course, Space } from '../../cube/space.ts';
+import { NA } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { DmlError, Interruption } from '../../errors/dml-error.ts';
+import { Fault } from '../../kernels/arithmetic.ts';
+import { type Walk, walkOf } from '../../kernels/lanes.ts';
+import { Formula, type Operator } from '../../kernels/operators.ts';
+import { type Operand, runSweep, type SinkName, type SweepFault } from '../../kernels/sweep.ts';
+import type { Session } from '../session.ts';
+import { contains, type Expr } from './expr.ts';
+
+/** A smaller loop is over before code could be generated for it. */
+export const FUSED_CELLS = 1000;
+
+/** The axis of a coordinate that does not move. */
+const FIXED = -1;
+
+/** Where a dimension stands at each step of one axis of the loop. -1 stands for no value. */
+export interface Coordinate {
+  readonly axis: number;
+  readonly slots: Int32Array;
+}
+
+/** A coordinate, as the index along one axis of an array. */
+export interface Index extends Coordinate {
+  readonly stride: number;
+}
+
+/** The cells of a variable that a loop visits. */
+export interface Location {
+  readonly variable: Variable;
+  readonly indexes: readonly Index[];
+}
+
+export class Fusion {
+  /** Set once an operand may read a cell that the loop writes at another step. */
+  recurrent = false;
+  /** Where the loop writes, if that is a variable. Set it before asking for any text. */
+  written: Location | undefined;
+  private readonly coordinates = new Map<Dimension, Coordinate>();
+  private readonly operands: Operand[] = [];
+  private readonly constants: number[] = [];
+  private readonly formula = new Formula();
+
+  constructor(
+    private readonly session: Session,
+    readonly space: Space,
+  ) {
+    space.courses.forEach(({ dimensions, slots }, axis) => {
+      for (const [index, dimension] of dimensions.entries()) {
+        this.coordinates.set(dimension, { axis: slots[index].length === 1 ? FIXED : axis, slots: slots[index] });
+      }
+    });
+  }
+
+  coordinateOf(dimension: Dimension): Coordinate {
+    return this.coordinates.get(dimension) ?? { axis: FIXED, slots: Int32Array.of(dimension.current) };
+  }
+
+  /** The text of an expression, or undefined if the loop must go by closures. */
+  text(expr: Expr): string | undefined {
+    if (expr.type.kind === 'text' || contains(expr, (part) => part.volatile)) return undefined;
+    const axes = this.axesOf(expr);
+    const cells = axes.reduce((count, axis) => count * this.space.sizes[axis], 1);
+    const cheap = axes.length === 0 || (axes.length === 1 && cells * 256 <= this.space.size && expr.parts.length > 0);
+    if (cheap) return this.tabulated(expr, axes) ?? expr.fuse?.(this);
+    return expr.fuse?.(this) ?? (cells < this.space.size ? this.tabulated(expr, axes) : undefined);
+  }
+
+  apply(operator: Operator, parts: readonly Expr[]): string | undefined {
+    const texts: string[] = [];
+    for (const part of parts) {
+      const text = this.text(part);
+      if (text === undefined) return undefined;
+      texts.push(text);
+    }
+    return this.formula.apply(operator, texts);
+  }
+
+  /** The coordinate that a member-typed expression gives, if it moves along one axis at most. */
+  coordinateFrom(member: Expr): Coordinate | undefined {
+    const axes = this.axesOf(member);
+    const values = axes.length > 1 ? undefined : this.valuesOf(member, axes);
+    if (!values) return undefined;
+    const slots = new Int32Array(values.length);
+    for (let step = 0; step < slots.length; step++) slots[step] = values[step] >= 0 ? values[step] : -1;
+    return { axis: axes[0] ?? FIXED, slots };
+  }
+
+  /** Runs `inner` with some dimensions at other coordinates. */
+  moved<Result>(moves: ReadonlyMap<Dimension, Coordinate>, inner: () => Result): Result {
+    const before = [...moves.keys()].map((dimension) => [dimension, this.coordinateOf(dimension)] as const);
+    for (const [dimension, coordinate] of moves) this.coordinates.set(dimension, coordinate);
+    const result = inner();
+    for (const [dimension, coordinate] of before) this.coordinates.set(dimension, coordinate);
+    return result;
+  }
+
+  /** `text`, but NA at each step where one of the coordinates has no value. */
+  masked(text: string, coordinates: Iterable<Coordinate>): string {
+    let result = text;
+    for (const { axis, slots } of coordinates) {
+      if (!slots.includes(-1)) continue;
+      const present = Float64Array.from(slots, (slot) => (slot < 0 ? 0 : 1));
+      result = axis === FIXED ? 'NaN' : `(${this.along(present, [axis])} === 1 ? ${result} : NaN)`;
+    }
+    return result;
+  }
+
+  /** The text for an array's cell at the indexes. It is NA where an index is -1. */
+  operand(cells: Float64Array, indexes: readonly Index[]): string {
+    if (cells.length === 0) return 'NaN';
+    return this.masked(this.add({ cells, ...this.walk(indexes) }), indexes);
+  }
+
+  /** The cells of a variable at the present coordinates, if each of its axes moves along one axis of the loop. */
+  locate(variable: Variable): Location | undefined {
+    const { strides } = variable.fit();
+    const indexes: Index[] = [];
+    for (const [index, axis] of variable.axes.entries()) {
+      const coordinate = axis instanceof Composite ? this.tuplesOf(axis) : this.coordinateOf(axis);
+      if (!coordinate) return undefined;
+      indexes.push({ ...coordinate, stride: strides[index] });
+    }
+    return { variable, indexes };
+  }
+
+  read(variable: Variable): string | undefined {
+    const location = this.locate(variable);
+    if (!location) return undefined;
+    if (variable === this.written?.variable && !isSafe(location, this.written)) {
+      if (!variable.cells) return undefined;
+      this.recurrent = true;
+    }
+    return variable.cells ? this.operand(variable.cells as Float64Array, location.indexes) : 'NaN';
+  }
+
+  walk(indexes: readonly Index[]): Walk {
+    let base = 0;
+    const tables: (Int32Array | undefined)[] = this.space.sizes.map(() => undefined);
+    for (const { axis, slots, stride } of indexes) {
+      if (axis === FIXED) {
+        base += Math.max(slots[0], 0) * stride;
+        continue;
+      }
+      const table = tables[axis] ?? new Int32Array(slots.length);
+      for (let step = 0; step < slots.length; step++) table[step] += Math.max(slots[step], 0) * stride;
+      tables[axis] = table;
+    }
+    return walkOf(base, tables);
+  }
+
+  /** Runs the loop, once. */
+  run(expression: string, sink: SinkName, cells: Float64Array, { base, lanes }: Walk): SweepFault | undefined {
+    const { operands, constants, recurrent } = this;
+    return runSweep(this.session.machine.pool, {
+      sizes: [...this.space.sizes],
+      target: { cells, base, lanes: [...lanes] },
+      declarations: this.formula.declarations,
+      ...{ operands, constants, expression, sink, recurrent },
+    });
+  }
+
+  private add(operand: Operand): string {
+    return `x${this.operands.push(operand) - 1}`;
+  }
+
+  /** An operand that holds one cell for each combination of steps on the axes. */
+  private along(cells: Float64Array, axes: readonly number[]): string {
+    const lanes = this.space.sizes.map(() => 0);
+    let stride = 1;
+    for (const axis of axes) [lanes[axis], stride] = [stride, stride * this.space.sizes[axis]];
+    return this.add({ cells, base: 0, lanes });
+  }
+
+  private axesOf({ dimensions }: Expr): number[] {
+    const axes = new Set(dimensions.map((dimension) => this.coordinateOf(dimension).axis));
+    return [...axes].filter((axis) => axis !== FIXED).sort((a, b) => a - b);
+  }
+
+  private tuplesOf(composite: Composite): Coordinate | undefined {
+    const coordinates = composite.bases.map((base) => this.coordinateOf(base));
+    const moving = new Set(coordinates.map(({ axis }) => axis).filter((axis) => axis !== FIXED));
+    if (moving.size > 1) return undefined;
+    const [axis = FIXED] = moving;
+    const course: Course | undefined = this.space.courses[axis];
+    if (course?.composite === composite && coordinates.every(({ slots }, base) => slots === course.slots[base])) {
+      return { axis, slots: course.tuples as Int32Array };
+    }
+    const slots = new Int32Array(axis === FIXED ? 1 : this.space.sizes[axis]);
+    const probe = new Int32Array(coordinates.length);
+    for (let step = 0; step < slots.length; step++) {
+      for (let base = 0; base < probe.length; base++) {
+        probe[base] = coordinates[base].slots[coordinates[base].axis === FIXED ? 0 : step];
+      }
+      slots[step] = composite.find(probe);
+    }
+    return { axis, slots };
+  }
+
+  private tabulated(expr: Expr, axes: readonly number[]): string | undefined {
+    const values = this.valuesOf(expr, axes);
+    if (!values) return undefined;
+    return axes.length > 0 ? this.along(values, axes) : `k${this.constants.push(values[0]) - 1}`;
+  }
+
+  /**
+   * Reads an expression ahead of the loop, at each combination of steps on the axes. It gives up if the loop would
+   * change what is read, and on an error, which the loop may never come to.
+   */
+  private valuesOf(expr: Expr, axes: readonly number[]): Float64Array | undefined {
+    if (expr.constant) return Float64Array.of(expr.read() as number);
+    if (contains(expr, (part) => part.volatile) || this.readsWritten(expr)) return undefined;
+    const courses = [FIXED, ...axes].map((axis): Course => {
+      const dimensions = expr.dimensions.filter((dimension) => this.coordinateOf(dimension).axis === axis);
+      return { dimensions, slots: dimensions.map((dimension) => this.coordinateOf(dimension).slots) };
+    });
+    const space = new Space(courses.filter(({ dimensions }) => dimensions.length > 0));
+    const values = this.session.scratch(space.size);
+    try {
+      space.forEach(this.session.machine.pool, (index) => {
+        values[index] = expr.dimensions.some(({ current }) => current < 0) ? NA : (expr.read() as number);
+      });
+    } catch (error) {
+      if (error instanceof Fault || (error instanceof DmlError && !(error instanceof Interruption))) return undefined;
+      throw error;
+    }
+    return values;
+  }
+
+  /** What is computed for the whole statement is computed before any store, so it does not count. */
+  private readsWritten(expr: Expr): boolean {
+    if (!this.written || expr.prepare) return false;
+    return expr.variable === this.written.variable || expr.parts.some((part) => this.readsWritten(part));
+  }
+}
+
+/** Whether each step reads only the cell that it writes itself, or cells that no step writes. */
+function isSafe(read: Location, written: Location): boolean {
+  const pairs = read.indexes.map((index, axis) => [index, written.indexes[axis]]);
+  const same = ([a, b]: Index[]): boolean =>
+    a.axis === b.axis && (a.slots === b.slots || a.slots.every((slot, step) => slot === b.slots[step]));
+  const apart = ([a, b]: Index[]): boolean => {
+    const taken = new Set(b.slots);
+    return a.slots.every((slot) => !taken.has(slot));
+  };
+  return pairs.every(same) || pairs.some((pair) => !same(pair) && apart(pair));
+}

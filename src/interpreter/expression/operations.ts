@@ -1,0 +1,138 @@
+// Gives each operator its types, and picks its row of the operator table.
+import { BOOLEAN, type DataType, DECIMAL, isWhole, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Place } from '../../errors/place.ts';
+import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
+import { type Operator, operators } from '../../kernels/operators.ts';
+import { DIVIDEBYZERO, NASKIP2, ROOTOFNEGATIVE } from '../options/arithmetic.ts';
+import type { Session } from '../session.ts';
+import { convert, rescale, toDecimal, toNumber } from './convert.ts';
+import { apply, compute, constant, type Expr } from './expr.ts';
+
+/** Products stay exact in decimal up to this many places, and become floating-point after. */
+export const MAX_PRODUCT_SCALE = 12;
+
+/** The type of a literal or a product with this scale: it is exact while it can be, and never refuses a value. */
+export function looseType(scale: number): DataType {
+  return { name: 'NUMBER', kind: 'number', scale };
+}
+
+/** The numeric type in which values of all the types can be added or compared without loss. */
+export function widest(types: readonly DataType[]): DataType {
+  if (types.some(({ scale }) => scale === undefined)) return DECIMAL;
+  if (types.every(isWhole)) return LONGINTEGER;
+  const scale = Math.max(...types.map((type) => type.scale as number));
+  const declared = types.some((type) => type.scale === scale && type.limit) && scale <= MAX_PRODUCT_SCALE;
+  return declared ? { ...looseType(scale), limit: EXACT_LIMIT } : looseType(scale);
+}
+
+/** The expressions in one type: the branches of an IF, the two sides of a comparison. */
+export function unify(session: Session, exprs: readonly Expr[], place?: Place): Expr[] {
+  const types = exprs.map(({ type }) => type).filter(({ kind }) => kind !== 'na');
+  if (types.length === 0) return [...exprs];
+  const has = (kind: DataType['kind']): DataType | undefined => types.find((type) => type.kind === kind);
+  const [first] = types;
+  if (types.every((type) => type === first)) return exprs.map((expr) => convert(session, expr, first, place));
+  if (has('number') && !has('text') && !has('date')) return inCommonUnits(exprs, place);
+  const type = has('date') ?? TEXT;
+  return exprs.map((expr) => convert(session, expr, type, place));
+}
+
+/** Refuses a result that its type does not hold. */
+export function checked(result: Expr): Expr {
+  return apply(result.type.limit ? operators.exact : operators.finite, result.type, result);
+}
+
+function sum(session: Session, adding: boolean, left: Expr, right: Expr, place?: Place): Expr {
+  const [a, b] = inCommonUnits([left, right], place);
+  const [plain, skipping] = adding
+    ? [operators.add, operators.addSkippingNA]
+    : [operators.subtract, operators.subtractSkippingNA];
+  return checked(apply(session.option(NASKIP2) ? skipping : plain, a.type, a, b));
+}
+
+export function multiply(left: Expr, right: Expr, place?: Place): Expr {
+  const [a, b] = [left, right].map((expr) => toNumber(expr, place));
+  const scale = (a.type.scale ?? NA) + (b.type.scale ?? NA);
+  if (!(Math.abs(scale) <= MAX_PRODUCT_SCALE))
+    return checked(apply(operators.multiply, DECIMAL, toDecimal(a), toDecimal(b)));
+  return checked(apply(operators.multiply, isWhole(a.type) && isWhole(b.type) ? LONGINTEGER : looseType(scale), a, b));
+}
+
+export function divide(session: Session, left: Expr, right: Expr, place?: Place): Expr {
+  const operator = session.option(DIVIDEBYZERO) ? operators.divideOrNA : operators.divide;
+  return checked(apply(operator, DECIMAL, ...inCommonUnits([left, right], place)));
+}
+
+/** Numbers counted in one unit, so that 0.3 holds 0.1 exactly three times. */
+export function inCommonUnits(exprs: readonly Expr[], place?: Place): Expr[] {
+  const numbers = exprs.map((expr) => toNumber(expr, place));
+  const type = widest(numbers.map((number) => number.type));
+  return numbers.map((number) => rescale(number, type));
+}
+
+export function power(session: Session, base: Expr, exponent: Expr, place?: Place): Expr {
+  const flags = [DIVIDEBYZERO, ROOTOFNEGATIVE].map((option) => constant(BOOLEAN, session.option(option)));
+  return checked(apply(operators.power, DECIMAL, toDecimal(base, place), toDecimal(exponent, place), ...flags));
+}
+
+const COMPARISONS: Readonly<Record<string, Operator>> = {
+  EQ: operators.equal,
+  NE: operators.unequal,
+  LT: operators.less,
+  LE: operators.atMost,
+  GT: operators.greater,
+  GE: operators.atLeast,
+};
+
+/** A dimension value is compared with a text as one of its dimension: by identity, and in order of position. */
+export function compare(session: Session, word: string, left: Expr, right: Expr, place?: Place): Expr {
+  const operator = COMPARISONS[word];
+  const dimension = left.type.dimension ?? right.type.dimension;
+  const sides = [left, right];
+  if (!dimension || sides.some(({ type }) => type.kind === 'number' || type.kind === 'date')) {
+    const numeric = sides.some(({ type }) => type.kind === 'number') && sides.some(({ type }) => type.kind === 'text');
+    return apply(operator, BOOLEAN, ...(numeric ? inCommonUnits(sides, place) : unify(session, sides, place)));
+  }
+  if (word !== 'EQ' && word !== 'NE') {
+    return apply(operator, BOOLEAN, ...sides.map((side) => toNumber(convert(session, side, dimension.type, place))));
+  }
+  const members = sides.map((side) => {
+    if (side.type.kind === 'na' || side.type.dimension?.members === dimension.members) return side;
+    // A text that names no value equals none, and is not NA.
+    return compute(dimension.type, [convert(session, side, TEXT, place)], (text: string) => dimension.find(text));
+  });
+  return apply(operator, BOOLEAN, ...members);
+}
+
+/** Binds an operator as written over its bound operands. */
+export function operate(session: Session, word: string, operands: readonly Expr[], place: Place): Expr {
+  const [left, right] = operands;
+  const condition = (expr: Expr): Expr => convert(session, expr, BOOLEAN, place);
+  if (word in COMPARISONS) return compare(session, word, left, right, place);
+  switch (word) {
+    case '+':
+    case '-': {
+      if (right) return sum(session, word === '+', left, right, place);
+      const number = toNumber(left, place);
+      return word === '+' ? number : apply(operators.negate, number.type, number);
+    }
+    case '*':
+      return multiply(left, right, place);
+    case '/':
+      return divide(session, left, right, place);
+    case '**':
+      return power(session, left, right, place);
+    case 'NOT':
+      return apply(operators.not, BOOLEAN, condition(left));
+    case 'AND':
+    case 'OR':
+      return apply(word === 'AND' ? operators.and : operators.or, BOOLEAN, condition(left), condition(right));
+    case 'IF': {
+      const branches = unify(session, operands.slice(1), place);
+      return apply(operators.choose, branches[0].type, condition(left), ...branches);
+    }
+    default:
+      throw new DmlError(`the ${word} operator is not supported`, { place });
+  }
+}

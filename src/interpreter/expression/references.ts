@@ -1,0 +1,148 @@
+// What the name of a variable, a dimension or an option is in an expression, and how a qualifier changes it.
+import { Composite } from '../../cube/composite.ts';
+import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
+import { type Cell, isNA, NA } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Option } from '../records.ts';
+import type { Session } from '../session.ts';
+import { dimensionsOf, type Expr, type Target } from './expr.ts';
+import type { Coordinate, Fusion } from './fusion.ts';
+
+export function variableExpr(variable: Variable): Expr {
+  const { type, dimensions } = variable;
+  const members = type.dimension?.members;
+  const target: Target = {
+    variable,
+    store: (value) => variable.store(value),
+    name: () =>
+      cellName(
+        variable.name,
+        dimensions,
+        dimensions.map(({ current }) => current),
+      ),
+    locate: (loop) => loop.locate(variable),
+  };
+  const support = variable.axes.find((axis) => axis instanceof Composite);
+  const reference = { type, dimensions, parts: [], variable, target, support };
+  if (!members) return { ...reference, read: () => variable.read(), fuse: (loop) => loop.read(variable) };
+  // A relation's cell may hold a value that has since been deleted.
+  const read = (): Cell => {
+    const slot = variable.read() as number;
+    return members.positionOf(slot) < 0 ? NA : slot;
+  };
+  return {
+    ...reference,
+    read,
+    fuse: (loop) => (members.order.length === members.keys.length ? loop.read(variable) : undefined),
+  };
+}
+
+/** The dimension's current value. */
+export function dimensionExpr(dimension: Dimension): Expr {
+  return {
+    type: dimension.type,
+    dimensions: [dimension],
+    parts: [],
+    read: () => (dimension.current < 0 ? NA : dimension.current),
+    fuse: (loop) => bySlot(loop, dimension, (slot) => slot),
+  };
+}
+
+/** The text for a number that depends only on where a dimension stands. */
+export function bySlot(loop: Fusion, dimension: Dimension, numberAt: (slot: number) => number): string {
+  const { axis, slots } = loop.coordinateOf(dimension);
+  const numbers = new Float64Array(slots.length);
+  const steps = new Int32Array(slots.length);
+  for (let step = 0; step < slots.length; step++) {
+    numbers[step] = slots[step] < 0 ? NA : numberAt(slots[step]);
+    steps[step] = step;
+  }
+  return loop.operand(numbers, [{ axis, slots: steps, stride: 1 }]);
+}
+
+export function optionExpr(session: Session, option: Option): Expr {
+  const store = (value: Cell): void => {
+    if (option.compute) throw new DmlError(`${option.name} cannot be set`);
+    if (isNA(value)) throw new DmlError(`${option.name} cannot be NA`);
+    session.setOption(option, option.accept?.(value, session) ?? value);
+  };
+  const target = { store, name: () => option.name };
+  return { type: option.type, dimensions: [], parts: [], read: () => session.option(option), target };
+}
+
+/** A dimension, and the member-typed expression that gives the value to use for it. */
+export type Qualifier = readonly [Dimension, Expr];
+
+/** `inner` with some dimensions at other values. It is NA where a qualifier is. */
+export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
+  const moved = qualifiers.map(([dimension]) => dimension);
+  const members = qualifiers.map(([, member]) => member);
+
+  // All qualifiers are read before any dimension moves, so v(a b, b a) swaps.
+  function there<Result>(
+    work: (value: Cell) => Result,
+    value: Cell,
+    otherwise: (missing: Dimension) => Result,
+  ): Result {
+    const slots = members.map((member) => member.read() as number);
+    const missing = slots.findIndex(isNA);
+    if (missing >= 0) return otherwise(moved[missing]);
+    exchange(moved, slots);
+    try {
+      return work(value);
+    } finally {
+      exchange(moved, slots);
+    }
+  }
+
+  function inLoop<Result>(loop: Fusion, work: (moves: Coordinate[]) => Result): Result | undefined {
+    const moves = new Map<Dimension, Coordinate>();
+    for (const [dimension, member] of qualifiers) {
+      const coordinate = loop.coordinateFrom(member);
+      if (!coordinate) return undefined;
+      moves.set(dimension, coordinate);
+    }
+    return loop.moved(moves, () => work([...moves.values()]));
+  }
+
+  const stored = inner.target;
+  const target: Target | undefined = stored && {
+    variable: stored.variable,
+    store: (value) => there(stored.store, value, refuseNA),
+    name: () => there(stored.name, NA, stored.name),
+    // A qualifier that moves with the loop could send two steps to one cell.
+    locate: (loop) =>
+      members.some(({ dimensions }) => dimensions.length > 0) ? undefined : inLoop(loop, () => stored.locate?.(loop)),
+  };
+  const free = inner.dimensions.filter((dimension) => !moved.includes(dimension));
+  return {
+    type: inner.type,
+    dimensions: unionOf(free, dimensionsOf(members)),
+    parts: [inner, ...members],
+    read: () => there(inner.read, NA, giveNA),
+    fuse: (loop) =>
+      inLoop(loop, (moves) => {
+        const text = loop.text(inner);
+        return text && loop.masked(text, moves);
+      }),
+    support: inner.support?.bases.some((base) => moved.includes(base)) ? undefined : inner.support,
+    target,
+  };
+}
+
+function exchange(dimensions: readonly Dimension[], slots: number[]): void {
+  for (let index = 0; index < slots.length; index++) {
+    const held = dimensions[index].current;
+    dimensions[index].current = slots[index];
+    slots[index] = held;
+  }
+}
+
+function giveNA(): Cell {
+  return NA;
+}
+
+function refuseNA(dimension: Dimension): never {
+  throw new DmlError(`there is no cell to store into: the qualifier for ${dimension.name} is NA`);
+}

@@ -1,0 +1,40 @@
+import { type DataType, fromUnits, typeName } from '../cube/types.ts';
+import { DmlError } from '../errors/dml-error.ts';
+import { Fault } from '../kernels/arithmetic.ts';
+
+/** Words a loop's fault. `cell` names where it happened, and `type` is the type that could not hold the value. */
+export function faultError({ kind, value }: Fault, cell?: string, type?: DataType): DmlError {
+  const where = cell ? ` for ${cell}` : '';
+  switch (kind) {
+    case 'zero':
+      return new DmlError(`division by zero${where}`, {
+        fix: 'Test the divisor with IF, or set DIVIDEBYZERO = YES to get NA.',
+        errorName: 'DIVIDEBYZERO',
+      });
+    case 'root':
+      return new DmlError(`root of a negative number${where}`, { fix: 'Set ROOTOFNEGATIVE = YES to get NA.' });
+    case 'overflow':
+      return new DmlError(`the result${where} is too large for any number type`, { errorName: 'OVERFLOW' });
+    case 'inexact':
+      return new DmlError(`the result${where} is past 2^53 units, where it would no longer be exact`, {
+        fix: 'Use DECIMAL for numbers this large.',
+        errorName: 'OVERFLOW',
+      });
+    case 'range': {
+      const limit = type?.limit ? `: ${typeName(type)} holds at most ${fromUnits(type.limit, type)}` : '';
+      return new DmlError(`${Number(value.toPrecision(16))} is too large${where || ' for its type'}${limit}`, {
+        errorName: 'OVERFLOW',
+      });
+    }
+  }
+}
+
+/** Whatever a statement threw, as an error that is fit to show. */
+export function toDmlError(thrown: unknown): DmlError {
+  if (thrown instanceof DmlError) return thrown;
+  if (thrown instanceof Fault) return faultError(thrown);
+  const { message } = thrown as Error;
+  if (!(thrown instanceof RangeError)) return new DmlError(`internal error: ${message}`, { cause: thrown });
+  const deep = message.includes('call stack');
+  return new DmlError(deep ? 'calls or expressions are nested too deeply' : `too large: ${message}`, { cause: thrown });
+}

@@ -1,0 +1,21 @@
+import { basicCommands } from './commands/basics.ts';
+import { limitCommands } from './commands/limit.ts';
+import { maintainCommands } from './commands/maintain.ts';
+import { objectCommands } from './commands/objects.ts';
+import { basicFunctions } from './functions/basics.ts';
+import { totalFunctions } from './functions/total.ts';
+import { arithmeticOptions } from './options/arithmetic.ts';
+import { displayOptions } from './options/display.ts';
+import type { Family } from './records.ts';
+
+/** The whole language. Families with the same title are listed together. */
+export const FAMILIES: readonly Family[] = [
+  basicCommands,
+  basicFunctions,
+  objectCommands,
+  maintainCommands,
+  limitCommands,
+  totalFunctions,
+  arithmeticOptions,
+  displayOptions,
+];

@@ -1,0 +1,142 @@
+import { resolve } from 'node:path';
+import { Journal } from '../cube/journal.ts';
+import type { Resources } from '../cube/named.ts';
+import type { Cell } from '../cube/types.ts';
+import { Machine, type MachineOptions } from '../kernels/machine.ts';
+import type { Statement } from '../language/reader.ts';
+import { Catalog } from '../workspace/catalog.ts';
+import { Binder } from './expression/binder.ts';
+import type { Option } from './records.ts';
+import type { Vocabulary } from './vocabulary.ts';
+
+export interface Progress {
+  /** What is being done, such as `Reading sales.csv`. */
+  readonly task: string;
+  /** From 0 to 1, where the whole is known. */
+  readonly fraction?: number;
+}
+
+export interface SessionOptions extends MachineOptions {
+  readonly directory: string;
+  readonly onOutput: (text: string) => void;
+  readonly onNotice: (line: string) => void;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** What a family keeps between statements. */
+export interface FamilyState {
+  /** Called when the engine closes. */
+  close?(): void;
+}
+
+/** The state of one engine. Families keep their own in `state`, so this class knows none of them. */
+export class Session implements Resources {
+  readonly journal = new Journal();
+  readonly catalog = new Catalog(this.journal);
+  readonly machine: Machine;
+  /** Binds names as the running program sees them. */
+  binder: Binder;
+  /** Takes printed text, line breaks included. */
+  output: (text: string) => void;
+  /** The innermost statement that is running. */
+  statement: Statement | undefined;
+  /** Tells one evaluation from another: a value computed for a whole statement is good for one epoch. */
+  epoch = 0;
+  private epochs = 0;
+  private cleanUps: (() => void)[] | undefined;
+  private readonly optionValues = new Map<Option, Cell>();
+  private readonly states = new Map<unknown, FamilyState>();
+
+  constructor(
+    readonly vocabulary: Vocabulary,
+    readonly settings: SessionOptions,
+  ) {
+    this.machine = new Machine(settings);
+    this.binder = new Binder(this);
+    this.output = settings.onOutput;
+  }
+
+  print(line: string): void {
+    this.output(`${line}\n`);
+  }
+
+  /** Something that the user should know, and that is not a result. */
+  notice(line: string): void {
+    this.settings.onNotice(line);
+  }
+
+  /** Every file name that a user gives passes through here. */
+  path(name: string): string {
+    return resolve(this.settings.directory, name);
+  }
+
+  option<Value extends Cell>(option: Option<Value>): Value {
+    return option.compute?.(this) ?? (this.optionValues.get(option) as Value | undefined) ?? option.initial;
+  }
+
+  /** Expressions are bound again afterwards, so a binding may depend on any option that is set this way. */
+  setOption<Value extends Cell>(option: Option<Value>, value: Value): void {
+    let other = value;
+    this.journal.apply(() => {
+      const held = this.option(option);
+      this.optionValues.set(option, other);
+      if (held !== other) this.catalog.touch();
+      other = held;
+    });
+  }
+
+  /** The one instance of a family's state, made when first asked for. */
+  state<State extends object>(Kind: new (session: Session) => State): State {
+    if (!this.states.has(Kind)) this.states.set(Kind, new Kind(this));
+    return this.states.get(Kind) as State;
+  }
+
+  /** Runs `work` in an epoch of its own. Each statement gets one; so must any evaluation under a changed status. */
+  afresh<Result>(work: () => Result): Result {
+    const { epoch, cleanUps } = this;
+    this.epoch = ++this.epochs;
+    this.cleanUps = undefined;
+    try {
+      return work();
+    } finally {
+      if (this.cleanUps) for (const cleanUp of this.cleanUps as (() => void)[]) cleanUp();
+      this.epoch = epoch;
+      this.cleanUps = cleanUps;
+    }
+  }
+
+  /** Runs `cleanUp` when the present epoch ends. */
+  defer(cleanUp: () => void): void {
+    this.cleanUps ??= [];
+    this.cleanUps.push(cleanUp);
+  }
+
+  /** An array that is released when the present epoch ends. It holds leftovers unless a value is given. */
+  scratch(length: number, value?: number): Float64Array {
+    const { machine } = this;
+    const cells = value === undefined ? machine.memory.allocate(length) : machine.filled(length, value);
+    this.defer(() => machine.memory.release(cells));
+    return cells;
+  }
+
+  close(): void {
+    try {
+      for (const state of this.states.values()) state.close?.();
+    } finally {
+      this.machine.close();
+    }
+  }
+}
+
+/** Binds on first use, and again only when a name or an option may have changed. */
+export function bound<Plan>(bind: (binder: Binder) => Plan): (session: Session) => Plan {
+  let plan: Plan;
+  let [version, binder] = [-1, undefined as Binder | undefined];
+  return (session) => {
+    if (version !== session.catalog.version || binder !== session.binder) {
+      plan = bind(session.binder);
+      [version, binder] = [session.catalog.version, session.binder];
+    }
+    return plan;
+  };
+}

@@ -1,0 +1,117 @@
+import { DmlError } from '../errors/dml-error.ts';
+import type { Source } from '../errors/place.ts';
+import { didYouMean } from '../errors/suggest.ts';
+import { Cursor } from '../language/cursor.ts';
+import { readStatements, type Statement } from '../language/reader.ts';
+import type { Token } from '../language/syntax.ts';
+import { withArticle } from '../workspace/catalog.ts';
+import { hasAmpersand, splice } from './ampersand.ts';
+import { parseAssignment } from './assignment.ts';
+import { toDmlError } from './failure.ts';
+import type { Action, Command } from './records.ts';
+import { bound, type Session } from './session.ts';
+import type { Vocabulary } from './vocabulary.ts';
+
+/** Parses a statement. The action runs it all or not at all, unless its command keeps what was finished. */
+export function compileStatement(vocabulary: Vocabulary, statement: Statement): Action {
+  const { tokens } = statement;
+  const assigns = isAssignment(tokens);
+  const command = !assigns && tokens[0].kind === 'name' ? vocabulary.commands.get(tokens[0].value) : undefined;
+  if (hasAmpersand(tokens) && !(command && 'parseRaw' in command)) {
+    return (session) => {
+      const spliced = session.afresh(() => splice(session, tokens));
+      for (const part of readStatements(spliced)) compileStatement(vocabulary, part)(session);
+    };
+  }
+  if (assigns) return asStep(parseWhole(Cursor.over(tokens), parseAssignment), false);
+  if (command && !command.extension) return compileCommand(command, statement);
+  if (tokens[0].kind !== 'name') Cursor.over(tokens).fail('a command or an assignment');
+  const action = bound(({ session }) => {
+    const object = session.catalog.find(tokens[0].value);
+    const invoke = object && vocabulary.invokers[object.kind];
+    if (object && invoke) return asStep(invoke(object, statement), true);
+    if (command) return compileCommand(command, statement);
+    throw notACommand(session, tokens[0]);
+  });
+  return (session) => action(session)(session);
+}
+
+export function compileCommand(command: Command, statement: Statement): Action {
+  if ('parseRaw' in command) return asStep(command.parseRaw(statement), command.keepsFinished);
+  const cursor = Cursor.over(statement.tokens);
+  cursor.take();
+  return asStep(
+    parseWhole(cursor, () => command.parse(cursor, statement)),
+    command.keepsFinished,
+  );
+}
+
+function parseWhole(cursor: Cursor, parse: (cursor: Cursor) => Action): Action {
+  const action = parse(cursor);
+  cursor.end();
+  return action;
+}
+
+function asStep(action: Action, keepsFinished = false): Action {
+  return (session) => {
+    const work = (): void => session.afresh(() => action(session));
+    if (keepsFinished) session.journal.together(work);
+    else session.journal.atomically(work);
+  };
+}
+
+/** `name =` or `name(...) =`, whatever the name: no command has that shape. */
+export function isAssignment(tokens: readonly Token[]): boolean {
+  let [index, depth] = [1, 0];
+  for (; index < tokens.length && (depth > 0 || (index === 1 && tokens[1].text === '(')); index++) {
+    depth += tokens[index].text === '(' ? 1 : tokens[index].text === ')' ? -1 : 0;
+  }
+  return tokens[index]?.text === '=';
+}
+
+function notACommand({ catalog, vocabulary }: Session, word: Token): DmlError {
+  const object = catalog.find(word.value);
+  if (object) {
+    return new DmlError(`${object.name} is ${withArticle(object.kind)}, not a command`, {
+      place: word,
+      fix: `To see it, write REPORT ${word.text}.`,
+    });
+  }
+  const runnable = catalog.objects.filter(({ kind }) => vocabulary.invokers[kind]);
+  const names = [...vocabulary.commands.values(), ...runnable].map(({ name }) => name);
+  return new DmlError(`${word.value} is not a command or a program`, {
+    place: word,
+    fix: didYouMean(word.value, names),
+  });
+}
+
+/** Errors that have left the statement in which they arose. */
+const climbing = new WeakSet<DmlError>();
+
+/** Runs `work` on behalf of a statement: whatever it throws becomes a DmlError with a place and a chain of calls. */
+export function runAs<Result>(session: Session, statement: Statement, work: (session: Session) => Result): Result {
+  const outer = session.statement;
+  session.statement = statement;
+  try {
+    return work(session);
+  } catch (thrown) {
+    const error = toDmlError(thrown);
+    if (climbing.has(error)) error.calls.push(statement);
+    else error.place ??= statement;
+    climbing.add(error);
+    throw error;
+  } finally {
+    session.statement = outer;
+  }
+}
+
+export function runStatement(session: Session, statement: Statement): void {
+  runAs(session, statement, () => {
+    session.machine.pool.poll();
+    compileStatement(session.vocabulary, statement)(session);
+  });
+}
+
+export function runSource(session: Session, source: Source): void {
+  for (const statement of readStatements(source)) runStatement(session, statement);
+}

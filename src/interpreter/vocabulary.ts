@@ -1,0 +1,30 @@
+import type { Command, DmlFunction, Family, Option, Topic } from './records.ts';
+
+function byName<Found extends Topic>(topics: readonly Found[]): Map<string, Found> {
+  const index = new Map<string, Found>();
+  for (const topic of topics) {
+    for (const name of [topic.name, ...(topic.abbreviations ?? [])]) {
+      if (index.has(name)) throw new Error(`two records are named ${name}`);
+      index.set(name, topic);
+    }
+  }
+  return index;
+}
+
+/** The records of all families, by name and by abbreviation. */
+export class Vocabulary {
+  readonly commands: ReadonlyMap<string, Command>;
+  /** An embedder may add to these. */
+  readonly functions: Map<string, DmlFunction>;
+  readonly options: ReadonlyMap<string, Option>;
+  readonly invokers: NonNullable<Family['invokers']>;
+  readonly readers: NonNullable<Family['readers']>;
+
+  constructor(readonly families: readonly Family[]) {
+    this.commands = byName(families.flatMap(({ commands = [] }) => commands));
+    this.functions = byName(families.flatMap(({ functions = [] }) => functions));
+    this.options = byName(families.flatMap(({ options = [] }) => options));
+    this.invokers = Object.assign({}, ...families.map(({ invokers }) => invokers));
+    this.readers = Object.assign({}, ...families.map(({ readers }) => readers));
+  }
+}

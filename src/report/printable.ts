@@ -1,0 +1,4 @@
+/** Text that a terminal shows and does not obey: control characters, bar tabs and line feeds, become `\x1b` and so on. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\t\n]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
