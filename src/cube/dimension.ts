@@ -131,3 +131,12 @@ export function ranksOf(dimension: Dimension, slots: Int32Array): Int32Array {
   for (let rank = 0; rank < slots.length; rank++) ranks[slots[rank]] = rank;
   return ranks;
 }
+
+/** As `ranksOf`, with no table where none is needed. */
+export function rankFinder(dimension: Dimension, slots: Int32Array): (slot: number) => number {
+  if (slots === dimension.members.order) return (slot) => dimension.members.positionOf(slot);
+  // Inside FOR the status is one value, and a table by slot would make the loop quadratic.
+  if (slots.length === 1) return (slot) => (slot === slots[0] ? 0 : -1);
+  const ranks = ranksOf(dimension, slots);
+  return (slot) => ranks[slot] ?? -1;
+}

@@ -3,6 +3,8 @@ import { limitCommands } from './commands/limit.ts';
 import { maintainCommands } from './commands/maintain.ts';
 import { objectCommands } from './commands/objects.ts';
 import { basicFunctions } from './functions/basics.ts';
+import { infoFunctions } from './functions/info.ts';
+import { lagFunctions } from './functions/lag.ts';
 import { totalFunctions } from './functions/total.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
 import { displayOptions } from './options/display.ts';
@@ -16,6 +18,8 @@ export const FAMILIES: readonly Family[] = [
   maintainCommands,
   limitCommands,
   totalFunctions,
+  lagFunctions,
+  infoFunctions,
   arithmeticOptions,
   displayOptions,
 ];

@@ -28,6 +28,7 @@ export const sinks = {
   sumOfPresent: { start: -0, text: sumOfPresent },
   exactSum: { start: -0, text: (held, value) => exactly(`${held} + (${value} + 0)`) },
   exactSumOfPresent: { start: -0, text: (held, value) => exactly(sumOfPresent(held, value)) },
+  countOfPresent: { start: -0, text: (held, value) => `${held} + ((${value} >= ${-Number.MAX_VALUE}) | 0)` },
   least: { start: Infinity, text: (held, value) => `Math.min(${held}, ${value})` },
   leastOfPresent: { start: Infinity, text: (held, value) => `${value} < ${held} ? ${value} : ${held}` },
   greatest: { start: -Infinity, text: (held, value) => `Math.max(${held}, ${value})` },

@@ -1,14 +1,15 @@
 // Loops that evaluate an expression over a whole space: fused where that pays and is possible, by closures otherwise.
-import { cellName, type Dimension, ranksOf, unionOf } from '../../cube/dimension.ts';
+import type { Composite } from '../../cube/composite.ts';
+import { cellName, type Dimension, rankFinder, unionOf } from '../../cube/dimension.ts';
 import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS } from '../../cube/layout.ts';
-import { type Coverage, pick, Space, standingAt } from '../../cube/space.ts';
-import { type Cell, NA } from '../../cube/types.ts';
+import { type Coverage, Space, standingAt } from '../../cube/space.ts';
+import { type Cell, INTEGER, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Fault, fail } from '../../kernels/arithmetic.ts';
 import { type SinkName, sinkFunction, sinks } from '../../kernels/sweep.ts';
 import { faultError } from '../failure.ts';
 import type { Session } from '../session.ts';
-import { dimensionsOf, type Expr } from './expr.ts';
+import { contains, dimensionsOf, type Expr } from './expr.ts';
 import { FUSED_CELLS, Fusion, type Index } from './fusion.ts';
 
 function checkSize(space: Space, most: number): void {
@@ -59,10 +60,25 @@ export interface Grouping {
   readonly member: Expr;
 }
 
+/** The cells in `cover`, less those outside `support` where leaving them out saves work. */
+export function spaceOver(dimensions: readonly Dimension[], cover: Coverage, support: Composite | undefined): Space {
+  const dense = Space.of(dimensions, cover);
+  if (!support?.bases.every((base) => dimensions.includes(base))) return dense;
+  const covered: Coverage = (dimension) => dense.courses[dimensions.indexOf(dimension)].slots[0];
+  // Picking tuples takes a pass over all of them, which a narrow status inside FOR must not pay each time.
+  const combinations = support.bases.reduce((count, base) => count * covered(base).length, 1);
+  return combinations * 8 < support.slotCount ? dense : Space.of(dimensions, covered, [support]);
+}
+
+/** Whether a cell counts under its own value of the dimension, and not under a related one. */
+function isOwn({ dimension, member }: Grouping): boolean {
+  return member.dimensions.includes(dimension) && !contains(member, (part) => part.variable);
+}
+
 /** The cells that a reduction reads, and the cell of the result to which each goes. */
 export class Grouped {
   readonly space: Space;
-  private readonly ranks: Int32Array[];
+  private readonly ranks: ((slot: number) => number)[];
   private readonly strides: readonly number[];
 
   /** `result` has one course for each grouping. With `skipsNA`, cells that are sure to be NA are left out. */
@@ -72,27 +88,28 @@ export class Grouped {
     readonly result: Space,
     skipsNA: boolean,
   ) {
-    this.ranks = groupings.map(({ dimension }, axis) => ranksOf(dimension, result.courses[axis].slots[0]));
+    checkSize(result, MAX_CELLS);
+    this.ranks = groupings.map(({ dimension }, axis) => rankFinder(dimension, result.courses[axis].slots[0]));
     this.strides = new Layout(result.sizes).strides;
     const cover: Coverage = (dimension) => {
-      const kept = groupings.findIndex((grouping) => grouping.dimension === dimension);
+      const kept = groupings.findIndex((grouping) => grouping.dimension === dimension && isOwn(grouping));
       let slots = kept >= 0 ? result.courses[kept].slots[0] : dimension.status;
       groupings.forEach(({ member }, axis) => {
         if (axis === kept || member.dimensions.length !== 1 || member.dimensions[0] !== dimension) return;
-        slots = slots.filter((slot) => this.ranks[axis][standingAt(dimension, slot, member.read) as number] >= 0);
+        slots = slots.filter((slot) => this.ranks[axis](standingAt(dimension, slot, member.read) as number) >= 0);
       });
       return slots;
     };
     const dimensions = unionOf(expr.dimensions, dimensionsOf(groupings.map(({ member }) => member)));
-    this.space = Space.of(dimensions, cover, skipsNA && expr.support ? [expr.support] : []);
+    this.space = spaceOver(dimensions, cover, skipsNA ? expr.support : undefined);
   }
 
   /** The result's cell for the dimensions' current values, or -1 if they belong to none. */
   currentGroup(): number {
     let offset = 0;
     for (let axis = 0; axis < this.groupings.length; axis++) {
-      const rank = this.ranks[axis][this.groupings[axis].member.read() as number];
-      if (!(rank >= 0)) return -1;
+      const rank = this.ranks[axis](this.groupings[axis].member.read() as number);
+      if (rank < 0) return -1;
       offset += rank * this.strides[axis];
     }
     return offset;
@@ -102,18 +119,37 @@ export class Grouped {
     const indexes: Index[] = [];
     for (const [axis, { member }] of this.groupings.entries()) {
       const coordinate = loop.coordinateFrom(member);
-      if (!coordinate || coordinate.slots.includes(-1)) return undefined;
+      if (!coordinate) return undefined;
       indexes.push({
         axis: coordinate.axis,
-        slots: pick(this.ranks[axis], coordinate.slots),
+        slots: coordinate.slots.map(this.ranks[axis]),
         stride: this.strides[axis],
       });
     }
     return indexes.some(({ slots }) => slots.includes(-1)) ? undefined : indexes;
   }
+
+  /** `currentGroup` for each cell of the space. */
+  groups(session: Session): Float64Array {
+    const fuse = (loop: Fusion): string | undefined => {
+      const indexes = this.indexes(loop);
+      const offsets = session.scratch(this.result.size);
+      for (let offset = 0; offset < offsets.length; offset++) offsets[offset] = offset;
+      return indexes && loop.operand(offsets, indexes);
+    };
+    const dimensions = dimensionsOf(this.groupings.map(({ member }) => member));
+    const group: Expr = { type: INTEGER, dimensions, parts: [], read: () => this.currentGroup(), fuse };
+    return tabulate(session, group, this.space) as Float64Array;
+  }
 }
 
 const sinkFunctions = new Map<SinkName, ReturnType<typeof sinkFunction>>();
+
+function joinOf(sink: SinkName): ReturnType<typeof sinkFunction> {
+  const join = sinkFunctions.get(sink) ?? sinkFunction(sink);
+  sinkFunctions.set(sink, join);
+  return join;
+}
 
 /** Folds a numeric expression into the cells of `result`. A cell that met no value is NA. */
 export function reduce(
@@ -123,24 +159,40 @@ export function reduce(
   result: Space,
   sink: SinkName,
 ): Float64Array {
-  checkSize(result, MAX_CELLS);
-  const grouped = new Grouped(expr, groupings, result, sink.endsWith('OfPresent'));
-  const { start } = sinks[sink];
-  const cells = session.scratch(result.size, start);
-  if (!reduceFused(session, expr, grouped, cells, sink)) {
-    const join = sinkFunctions.get(sink) ?? sinkFunction(sink);
-    sinkFunctions.set(sink, join);
-    cells.fill(start);
+  return reduceTogether(session, expr, groupings, result, [sink])[0];
+}
+
+/** As `reduce`, into one array for each sink. A cell that must be read by its closure is read once. */
+export function reduceTogether(
+  session: Session,
+  expr: Expr,
+  groupings: readonly Grouping[],
+  result: Space,
+  names: readonly SinkName[],
+): Float64Array[] {
+  const skipsNA = names.every((sink) => sink.endsWith('OfPresent'));
+  const grouped = new Grouped(expr, groupings, result, skipsNA);
+  const arrays = names.map((sink) => session.scratch(result.size, sinks[sink].start));
+  if (!names.every((sink, index) => reduceFused(session, expr, grouped, arrays[index], sink))) {
+    const joins = names.map(joinOf);
+    for (const [index, sink] of names.entries()) arrays[index].fill(sinks[sink].start);
     readEach(session, expr, grouped.space, (value) => {
       const group = grouped.currentGroup();
-      if (group >= 0) cells[group] = join(cells[group], value as number);
+      if (group < 0) return;
+      for (let index = 0; index < joins.length; index++) {
+        arrays[index][group] = joins[index](arrays[index][group], value as number);
+      }
     });
   }
+  for (const [index, sink] of names.entries()) settle(arrays[index], sinks[sink].start);
+  return arrays;
+}
+
+function settle(cells: Float64Array, start: number): void {
   for (let index = 0; index < cells.length; index++) {
     if (Object.is(cells[index], start)) cells[index] = NA;
     else if (Math.abs(cells[index]) > Number.MAX_VALUE) fail('overflow');
   }
-  return cells;
 }
 
 function reduceFused(session: Session, expr: Expr, grouped: Grouped, cells: Float64Array, sink: SinkName): boolean {
@@ -149,4 +201,44 @@ function reduceFused(session: Session, expr: Expr, grouped: Grouped, cells: Floa
   const indexes = grouped.indexes(loop);
   const text = indexes && loop.text(expr);
   return indexes !== undefined && text !== undefined && !loop.run(text, sink, cells, loop.walk(indexes));
+}
+
+/**
+ * A statistic that needs all of a group's values at hand. It gets one list for each expression, which it may reorder,
+ * of the cells at which none is NA. A group is NA if it has no such cell or, without `skipsNA`, if it has another.
+ */
+export function reduceLists(
+  session: Session,
+  exprs: readonly Expr[],
+  grouped: Grouped,
+  skipsNA: boolean,
+  statistic: (...lists: Float64Array[]) => number,
+): Float64Array {
+  const columns = exprs.map((expr) => tabulate(session, expr, grouped.space) as Float64Array);
+  const groups = grouped.groups(session);
+  const cells = session.scratch(grouped.result.size, 0);
+  const starts = new Int32Array(cells.length + 2);
+  for (const column of columns) {
+    for (let index = 0; index < groups.length; index++) {
+      if (!Number.isNaN(column[index]) || groups[index] < 0) continue;
+      if (!skipsNA) cells[groups[index]] = NA;
+      groups[index] = -1;
+    }
+  }
+  for (let index = 0; index < groups.length; index++) starts[groups[index] + 2]++;
+  starts[1] = 0;
+  for (let group = 2; group < starts.length; group++) starts[group] += starts[group - 1];
+  const lists = columns.map((column) => {
+    const [list, next] = [session.scratch(starts[cells.length + 1]), starts.slice(1)];
+    for (let index = 0; index < groups.length; index++)
+      if (groups[index] >= 0) list[next[groups[index]]++] = column[index];
+    return list;
+  });
+  for (let group = 0; group < cells.length; group++) {
+    const [from, to] = [starts[group + 1], starts[group + 2]];
+    cells[group] = from === to || cells[group] !== 0 ? NA : statistic(...lists.map((list) => list.subarray(from, to)));
+    session.machine.pool.poll();
+  }
+  settle(cells, NA);
+  return cells;
 }

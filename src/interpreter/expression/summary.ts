@@ -1,4 +1,4 @@
-import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+import { type Dimension, rankFinder } from '../../cube/dimension.ts';
 import { type Cells, Layout } from '../../cube/layout.ts';
 import { Space } from '../../cube/space.ts';
 import { type Cell, type DataType, NA } from '../../cube/types.ts';
@@ -28,14 +28,6 @@ interface Table {
   /** For each dimension, whether the table could still be made to cover more of it. */
   readonly narrow: readonly boolean[];
   readonly widened: ReadonlySet<Dimension>;
-}
-
-function rankFinder(dimension: Dimension, slots: Int32Array): (slot: number) => number {
-  if (slots === dimension.members.order) return (slot) => dimension.members.positionOf(slot);
-  // Inside FOR the status is one value, and a table by slot would make the loop quadratic.
-  if (slots.length === 1) return (slot) => (slot === slots[0] ? 0 : -1);
-  const ranks = ranksOf(dimension, slots);
-  return (slot) => ranks[slot] ?? -1;
 }
 
 /** A function that is computed for many cells at once, when the first is read, and kept until the statement ends. */

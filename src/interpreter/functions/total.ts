@@ -1,54 +1,182 @@
-import { Variable } from '../../cube/variable.ts';
-import { DmlError } from '../../errors/dml-error.ts';
+import type { Space } from '../../cube/space.ts';
+import { BOOLEAN, type DataType, DECIMAL, INTEGER, NA, powerOfTen } from '../../cube/types.ts';
+import { operators } from '../../kernels/operators.ts';
+import { median, mode } from '../../planning/statistics.ts';
 import type { Arguments } from '../expression/arguments.ts';
-import { type Grouping, reduce } from '../expression/evaluate.ts';
-import type { Expr } from '../expression/expr.ts';
-import { widest } from '../expression/operations.ts';
-import { dimensionExpr, variableExpr } from '../expression/references.ts';
-import { relatedValueAmong } from '../expression/related.ts';
+import { toDecimal, toNumber } from '../expression/convert.ts';
+import { Grouped, reduce, reduceLists, reduceTogether } from '../expression/evaluate.ts';
+import { apply, constant, type Expr } from '../expression/expr.ts';
+import { type Breakdown, readBreakdown } from '../expression/groupings.ts';
+import { checked, widest } from '../expression/operations.ts';
+import { qualify } from '../expression/references.ts';
 import { summary } from '../expression/summary.ts';
 import { NASKIP } from '../options/arithmetic.ts';
 import type { DmlFunction, Family } from '../records.ts';
+import type { Session } from '../session.ts';
 
-/** The dimensions that an aggregating function keeps: the expression's own, related ones, or those of relations. */
-export function groupingsOf({ binder, cursor, session }: Arguments, expr: Expr): Grouping[] {
-  const groupings: Grouping[] = [];
-  while (!cursor.done) {
-    const name = cursor.name('a dimension');
-    const named = binder.object(name, 'dimension', 'relation');
-    const dimension = (named instanceof Variable && named.type.dimension) || binder.dimension(name);
-    if (groupings.some((grouping) => grouping.dimension === dimension)) {
-      throw new DmlError(`${dimension.name} is listed twice`, { place: name });
-    }
-    const related = expr.dimensions.includes(dimension)
-      ? undefined
-      : relatedValueAmong(session, expr.dimensions, dimension);
-    groupings.push({
-      dimension,
-      member: named instanceof Variable ? variableExpr(named) : (related ?? dimensionExpr(dimension)),
-    });
-  }
-  return groupings;
+type Fold = 'sum' | 'exactSum' | 'least' | 'greatest';
+
+/** A summary with one cell for each group. */
+export function perGroup(
+  session: Session,
+  { expr, groupings, inStatusOnly }: Breakdown,
+  type: DataType,
+  compute: (result: Space) => Float64Array,
+): Expr {
+  return summary(session, {
+    type,
+    dimensions: groupings.map(({ dimension }) => dimension),
+    parts: [expr, ...groupings.map(({ member }) => member)],
+    cover: inStatusOnly ? ({ status }) => status : undefined,
+    compute,
+  });
 }
 
-const TOTAL: DmlFunction = {
-  name: 'TOTAL',
-  signature: 'TOTAL(expression [dimension ...])',
-  help: 'The sum of the cells in status. The dimensions listed are those that the result keeps.',
-  example: 'REPORT TOTAL(sales store)',
+function folded(session: Session, breakdown: Breakdown, type: DataType, fold: Fold, skipsNA?: boolean): Expr {
+  const sink = (skipsNA ?? session.option(NASKIP)) ? (`${fold}OfPresent` as const) : fold;
+  const { expr, groupings } = breakdown;
+  return perGroup(session, breakdown, type, (result) => reduce(session, expr, groupings, result, sink));
+}
+
+/** `skipsNA` overrides NASKIP. */
+export function total(session: Session, breakdown: Breakdown, skipsNA?: boolean): Expr {
+  const type = widest([breakdown.expr.type]);
+  return folded(session, breakdown, type, type.limit ? 'exactSum' : 'sum', skipsNA);
+}
+
+/** The sum of each group over its count less `freedom`. */
+function average(session: Session, breakdown: Breakdown, freedom = 0): Expr {
+  const { expr, groupings } = breakdown;
+  const sink = session.option(NASKIP) ? 'sumOfPresent' : 'sum';
+  const unit = powerOfTen(expr.type.scale ?? 0);
+  return perGroup(session, breakdown, DECIMAL, (result) => {
+    const [sums, counts] = reduceTogether(session, expr, groupings, result, [sink, 'countOfPresent']);
+    for (let group = 0; group < sums.length; group++) {
+      sums[group] = counts[group] > freedom ? sums[group] / ((counts[group] - freedom) * unit) : NA;
+    }
+    return sums;
+  });
+}
+
+/** Measured from the mean, since a sum of squares loses the spread of large numbers that lie close together. */
+function standardDeviation(session: Session, breakdown: Breakdown): Expr {
+  const { expr, groupings } = breakdown;
+  const qualifiers = groupings.map(({ dimension, member }) => [dimension, member] as const);
+  const deviation = apply(
+    operators.subtract,
+    DECIMAL,
+    toDecimal(expr),
+    qualify(average(session, breakdown), qualifiers),
+  );
+  const square = checked(apply(SQUARE, DECIMAL, deviation));
+  return apply(ROOT, DECIMAL, average(session, { ...breakdown, expr: square }, 1));
+}
+
+const SQUARE = { text: (a: string) => `${a} * ${a}`, na: 'any' } as const;
+const ROOT = { text: (a: string) => `Math.sqrt(${a})`, na: 'any' } as const;
+
+function ofLists(args: Arguments, skipsNA: boolean, statistic: (values: Float64Array) => number): Expr {
+  const { session } = args;
+  const breakdown = readBreakdown(args, args.number());
+  const { expr, groupings } = breakdown;
+  const inUnits = perGroup(session, breakdown, expr.type, (result) => {
+    return reduceLists(session, [expr], new Grouped(expr, groupings, result, skipsNA), skipsNA, statistic);
+  });
+  return toDecimal(inUnits);
+}
+
+function ofConditions(args: Arguments, type: DataType, fold: Fold): Expr {
+  return folded(args.session, readBreakdown(args, args.boolean()), type, fold);
+}
+
+function extreme(args: Arguments, fold: Fold): Expr {
+  const { place } = args.cursor;
+  const operand = args.any();
+  const expr = operand.type.kind === 'date' ? operand : toNumber(operand, place);
+  return folded(args.session, readBreakdown(args, expr), expr.type, fold);
+}
+
+function aggregating(
+  name: string,
+  operand: string,
+  what: string,
+  example: string,
+  bind: DmlFunction['bind'],
+): DmlFunction {
+  return {
+    name,
+    signature: `${name}(${operand} [STATUS] [CACHE] [dimension | relation ...])`,
+    help:
+      `${what} The dimensions listed are those that the result keeps; they may be related ones. With STATUS the result ` +
+      'is NA outside their status. CACHE is a storage hint, and changes nothing.',
+    example: `REPORT ${name}(${example})`,
+    bind,
+  };
+}
+
+const TALLY: DmlFunction = {
+  name: 'TALLY',
+  signature: 'TALLY(dimension [related-dimension | relation ...])',
+  help: 'How many values of a dimension are in status, for each value of the related dimensions. NA where there is none.',
+  example: 'REPORT TALLY(store region)',
   bind(args) {
-    const { session } = args;
-    const expr = args.number();
-    const groupings = groupingsOf(args, expr);
-    const type = widest([expr.type]);
-    const sink = `${type.limit ? 'exactSum' : 'sum'}${session.option(NASKIP) ? 'OfPresent' : ''}` as const;
-    return summary(session, {
-      type,
-      dimensions: groupings.map(({ dimension }) => dimension),
-      parts: [expr, ...groupings.map(({ member }) => member)],
-      compute: (space) => reduce(session, expr, groupings, space, sink),
-    });
+    const one = { ...constant(INTEGER, 1), constant: false, dimensions: [args.dimension()], fuse: () => '1' };
+    return folded(args.session, readBreakdown(args, one), INTEGER, 'sum');
   },
 };
 
-export const totalFunctions: Family = { title: 'Aggregating functions', functions: [TOTAL] };
+export const totalFunctions: Family = {
+  title: 'Aggregating functions',
+  functions: [
+    aggregating('TOTAL', 'expression', 'The sum of the cells in status.', 'sales store', (args) =>
+      total(args.session, readBreakdown(args, args.number())),
+    ),
+    aggregating('AVERAGE', 'expression', 'The mean of the cells in status.', 'sales region', (args) =>
+      average(args.session, readBreakdown(args, args.number())),
+    ),
+    aggregating(
+      'STDDEV',
+      'expression',
+      'The sample standard deviation, which is NA for one value.',
+      'sales store',
+      (args) => standardDeviation(args.session, readBreakdown(args, args.number())),
+    ),
+    aggregating(
+      'MEDIAN',
+      'expression',
+      'The middle value in status, or the mean of the middle two.',
+      'sales store',
+      (args) => ofLists(args, args.session.option(NASKIP) === 1, median),
+    ),
+    aggregating(
+      'MODE',
+      'expression',
+      'The lowest of the most frequent values, or NA if none repeats.',
+      'price store',
+      (args) => ofLists(args, true, mode),
+    ),
+    aggregating('LARGEST', 'expression', 'The greatest number or latest date in status.', 'sales store', (args) =>
+      extreme(args, 'greatest'),
+    ),
+    aggregating('SMALLEST', 'expression', 'The least number or earliest date in status.', 'sales store', (args) =>
+      extreme(args, 'least'),
+    ),
+    aggregating('COUNT', 'condition', 'How many cells in status meet the condition.', 'sales GT 100, store', (args) =>
+      ofConditions(args, INTEGER, 'sum'),
+    ),
+    aggregating('ANY', 'condition', 'Whether some cell in status meets the condition.', 'sales GT 100, store', (args) =>
+      ofConditions(args, BOOLEAN, 'greatest'),
+    ),
+    aggregating(
+      'EVERY',
+      'condition',
+      'Whether all cells in status meet the condition.',
+      'sales GT 100, store',
+      (args) => ofConditions(args, BOOLEAN, 'least'),
+    ),
+    aggregating('NONE', 'condition', 'Whether no cell in status meets the condition.', 'sales LT 0, store', (args) =>
+      apply(operators.not, BOOLEAN, ofConditions(args, BOOLEAN, 'greatest')),
+    ),
+    TALLY,
+  ],
+};

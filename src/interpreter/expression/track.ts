@@ -1,0 +1,133 @@
+// Which values of a dimension a time-series function counts through, and in what order.
+import { type Dimension, rankFinder } from '../../cube/dimension.ts';
+import { standingAt } from '../../cube/space.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Session } from '../session.ts';
+import { parseSelection } from '../status/selection.ts';
+import type { Arguments } from './arguments.ts';
+import type { Expr } from './expr.ts';
+import { readOwnDimension } from './groupings.ts';
+import { variableExpr } from './references.ts';
+
+/** Some values of a dimension, in runs. Each run is a series by itself: one level of a hierarchy, or one year. */
+export class Runs {
+  /** Where a slot stands in `slots`, or -1. */
+  readonly rankOf: (slot: number) => number;
+
+  /** Run `r` is `slots[starts[r]]` up to `slots[starts[r + 1]]`. */
+  constructor(
+    dimension: Dimension,
+    readonly slots: Int32Array,
+    readonly starts: Int32Array = Int32Array.of(0, slots.length),
+  ) {
+    this.rankOf = rankFinder(dimension, slots);
+  }
+
+  /** One run for each value of `group`, in the order of `slots`. A value for which it is NA is left out. */
+  static by(dimension: Dimension, slots: Int32Array, group: Expr): Runs {
+    const runs = new Map<unknown, number[]>();
+    for (const slot of slots) {
+      const key = standingAt(dimension, slot, group.read);
+      if (!Number.isNaN(key) && !runs.get(key)?.push(slot)) runs.set(key, [slot]);
+    }
+    const lists = [...runs.values()];
+    const starts = new Int32Array(lists.length + 1);
+    for (const [run, { length }] of lists.entries()) starts[run + 1] = starts[run] + length;
+    return new Runs(dimension, Int32Array.from(lists.flat()), starts);
+  }
+
+  runAt(rank: number): number {
+    let [low, high] = [0, this.starts.length - 1];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (this.starts[middle] <= rank) low = middle;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** The slot that lies some steps further along the same run, or -1. */
+  shifted(slot: number, steps: number): number {
+    const rank = this.rankOf(slot);
+    const run = this.runAt(rank);
+    const to = rank + steps;
+    return rank >= 0 && to >= this.starts[run] && to < this.starts[run + 1] ? this.slots[to] : -1;
+  }
+}
+
+export interface Track {
+  readonly dimension: Dimension;
+  /** What the runs are told apart by, if anything. */
+  readonly parts: readonly Expr[];
+  /** The same object for as long as nothing that it depends on changes. */
+  runs(): Runs;
+}
+
+/** Keeps what `make` gave until any item of the stamp differs. */
+function remembered(stamp: () => readonly unknown[], make: () => Runs): () => Runs {
+  let [seen, runs] = [[] as readonly unknown[], undefined as Runs | undefined];
+  return () => {
+    const now = stamp();
+    if (!runs || now.some((item, index) => item !== seen[index])) [runs, seen] = [make(), now];
+    return runs;
+  };
+}
+
+/** Through all values or those in status, as one run or as one for each value of `group`. */
+export function trackOf(session: Session, dimension: Dimension, inStatus: boolean, group?: Expr): Track {
+  const slots = (): Int32Array => (inStatus ? dimension.status : dimension.members.order);
+  if (!group) {
+    let runs = new Runs(dimension, slots());
+    const current = (): Runs => {
+      if (runs.slots !== slots()) runs = new Runs(dimension, slots());
+      return runs;
+    };
+    return { dimension, parts: [], runs: current };
+  }
+  const others = group.dimensions.filter((other) => other !== dimension);
+  const stamp = (): unknown[] => [
+    slots(),
+    group.variable?.version ?? session.epoch,
+    group.type.dimension?.members.version,
+    ...others.map(({ current }) => current),
+  ];
+  return { dimension, parts: [group], runs: remembered(stamp, () => Runs.by(dimension, slots(), group)) };
+}
+
+const PERIODS = ['DAY', 'WEEK', 'MONTH', 'QUARTER', 'YEAR'];
+
+/** Reads the dimension to work along, which may be left out if it is the only one of a time type. */
+export function readTimeDimension(args: Arguments, dimensions: readonly Dimension[], ...keywords: string[]): Dimension {
+  const next = args.cursor.peek();
+  const named = next?.kind === 'name' && args.session.catalog.find(next.value);
+  if (named ? named.kind === 'dimension' : next?.kind === 'name' && !args.cursor.at(...keywords)) {
+    return readOwnDimension(args, dimensions);
+  }
+  const times = dimensions.filter(({ keyType }) => PERIODS.includes(keyType.name));
+  if (times.length === 1) return times[0];
+  throw new DmlError('expected the dimension to work along, since the expression has no single time dimension', {
+    place: args.cursor.place,
+  });
+}
+
+/** Reads `[dimension] [STATUS | NOSTATUS | limit-clause]`. */
+export function readTrack(args: Arguments, { dimensions }: Expr): Track {
+  const { binder, cursor, session } = args;
+  const dimension = readTimeDimension(args, dimensions, 'STATUS', 'NOSTATUS', 'LEVELREL', 'RELATION');
+  const mark = cursor.mark;
+  const word = cursor.accept('STATUS', 'NOSTATUS');
+  if (!args.more) return trackOf(session, dimension, word === 'STATUS');
+  cursor.rewind(mark);
+  cursor.accept(dimension.name);
+  if (cursor.accept('LEVELREL', 'RELATION')) {
+    const levels = binder.object<Variable>(cursor.name('a relation'), 'relation');
+    if (!levels.dimensions.includes(dimension))
+      throw new DmlError(`${levels.name} is not dimensioned by ${dimension.name}`);
+    if (!args.more) return trackOf(session, dimension, false, variableExpr(levels));
+  }
+  cursor.rewind(mark);
+  const select = parseSelection(cursor);
+  const make = (): Runs => new Runs(dimension, select(binder, dimension, dimension.members.order));
+  return { dimension, parts: [], runs: remembered(() => [session.epoch], make) };
+}
