@@ -13,6 +13,10 @@ export function faultError({ kind, value }: Fault, cell?: string, type?: DataTyp
       });
     case 'root':
       return new DmlError(`root of a negative number${where}`, { fix: 'Set ROOTOFNEGATIVE = YES to get NA.' });
+    case 'bit':
+      return new DmlError(`a bit is 0 or 1, not ${value}${where}`);
+    case 'buckets':
+      return new DmlError(`there are no buckets${where}: it takes two different ends and a count of 1 or more`);
     case 'overflow':
       return new DmlError(`the result${where} is too large for any number type`, { errorName: 'OVERFLOW' });
     case 'inexact':

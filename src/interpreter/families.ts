@@ -3,8 +3,12 @@ import { limitCommands } from './commands/limit.ts';
 import { maintainCommands } from './commands/maintain.ts';
 import { objectCommands } from './commands/objects.ts';
 import { basicFunctions } from './functions/basics.ts';
+import { choiceFunctions } from './functions/choice.ts';
 import { infoFunctions } from './functions/info.ts';
 import { lagFunctions } from './functions/lag.ts';
+import { numericFunctions } from './functions/numeric.ts';
+import { randomNumbers } from './functions/random.ts';
+import { roundingFunctions } from './functions/rounding.ts';
 import { totalFunctions } from './functions/total.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
 import { displayOptions } from './options/display.ts';
@@ -20,6 +24,10 @@ export const FAMILIES: readonly Family[] = [
   totalFunctions,
   lagFunctions,
   infoFunctions,
+  numericFunctions,
+  roundingFunctions,
+  randomNumbers,
+  choiceFunctions,
   arithmeticOptions,
   displayOptions,
 ];

@@ -54,6 +54,8 @@ export interface Option<Value extends Cell = Cell> extends Topic {
   accept?(value: Value, session: Session): Value;
   /** For an option that reports something and cannot be set. */
   compute?(session: Session): Value;
+  /** Lets a computed option be set after all. It must go through the journal. */
+  assign?(value: Value, session: Session): void;
 }
 
 /** What a file of related records exports. */

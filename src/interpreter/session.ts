@@ -76,6 +76,10 @@ export class Session implements Resources {
 
   /** Expressions are bound again afterwards, so a binding may depend on any option that is set this way. */
   setOption<Value extends Cell>(option: Option<Value>, value: Value): void {
+    if (option.assign) {
+      option.assign(value, this);
+      return;
+    }
     let other = value;
     this.journal.apply(() => {
       const held = this.option(option);

@@ -1,5 +1,5 @@
 /** Why a cell has no value that could be stored. */
-export type FaultKind = 'zero' | 'overflow' | 'inexact' | 'range' | 'root';
+export type FaultKind = 'zero' | 'overflow' | 'inexact' | 'range' | 'root' | 'bit' | 'buckets';
 
 /** Thrown from inside a loop, which knows no names. Whoever started the loop words it and names the cell. */
 export class Fault {

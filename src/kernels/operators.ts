@@ -1,5 +1,6 @@
 import { EXACT_LIMIT, fail, remainder, roundHalfAway, unlessNA } from './arithmetic.ts';
 import { generate } from './generate.ts';
+import * as rounding from './rounding.ts';
 
 /** An operation on single cells, as the text of a JavaScript expression. NA is NaN, yes is 1 and no is 0. */
 export interface Operator {
@@ -15,10 +16,10 @@ export interface Operator {
 
 /** What operator text may refer to. Each piece of generated code gets scratch cells of its own. */
 export function operatorBindings(): Record<string, unknown> {
-  return { fail, remainder, roundHalfAway, picks: new Float64Array(2) };
+  return { fail, remainder, roundHalfAway, ...rounding, picks: new Float64Array(2) };
 }
 
-const strict = (text: Operator['text']): Operator => ({ text, na: 'any' });
+export const strict = (text: Operator['text']): Operator => ({ text, na: 'any' });
 const ordering = (symbol: string): Operator =>
   strict((a, b) => `${a} !== ${a} || ${b} !== ${b} ? NaN : +(${a} ${symbol} ${b})`);
 const same = (a: string, b: string): string => `(${a} === ${b} || (${a} !== ${a} && ${b} !== ${b}))`;
@@ -32,7 +33,7 @@ const connective = (decisive: number): Operator => ({
   eager: 1,
   na: 'all',
 });
-const unlessZero = (a: string, b: string, result: string, otherwise: string): string =>
+export const unlessZero = (a: string, b: string, result: string, otherwise: string): string =>
   `${b} === 0 ? (${a} !== ${a} ? NaN : ${otherwise}) : ${result}`;
 
 /** The one table that feeds both closures and fused loops. */
@@ -75,6 +76,7 @@ export const operators = {
   truth: strict((a) => `${a} !== ${a} ? NaN : +(${a} !== 0)`),
   /** Infinity never reaches a cell or an operator that could hide it. */
   finite: strict((a) => `Math.abs(${a}) > ${Number.MAX_VALUE} ? fail('overflow') : ${a}`),
+  finiteOrNA: strict((a) => `Math.abs(${a}) > ${Number.MAX_VALUE} ? NaN : ${a}`),
   exact: strict((a) => `Math.abs(${a}) > ${EXACT_LIMIT} ? fail('inexact') : ${a}`),
   /** The third operand turns the refused value from units into what the user would write. */
   within: strict((a, limit, unit) => `Math.abs(${a}) > ${limit} ? fail('range', ${a} * ${unit}) : ${a}`),

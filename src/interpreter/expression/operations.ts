@@ -4,7 +4,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
-import { DIVIDEBYZERO, NASKIP2, ROOTOFNEGATIVE } from '../options/arithmetic.ts';
+import { DECIMALOVERFLOW, DIVIDEBYZERO, NASKIP2, ROOTOFNEGATIVE } from '../options/arithmetic.ts';
 import type { Session } from '../session.ts';
 import { convert, rescale, toDecimal, toNumber } from './convert.ts';
 import { apply, compute, constant, type Expr } from './expr.ts';
@@ -38,9 +38,10 @@ export function unify(session: Session, exprs: readonly Expr[], place?: Place): 
   return exprs.map((expr) => convert(session, expr, type, place));
 }
 
-/** Refuses a result that its type does not hold. */
-export function checked(result: Expr): Expr {
-  return apply(result.type.limit ? operators.exact : operators.finite, result.type, result);
+/** Refuses a result that its type does not hold. With a session, DECIMALOVERFLOW may turn an overflow into NA. */
+export function checked(result: Expr, session?: Session): Expr {
+  const finite = session?.option(DECIMALOVERFLOW) ? operators.finiteOrNA : operators.finite;
+  return apply(result.type.limit ? operators.exact : finite, result.type, result);
 }
 
 function sum(session: Session, adding: boolean, left: Expr, right: Expr, place?: Place): Expr {
@@ -48,20 +49,23 @@ function sum(session: Session, adding: boolean, left: Expr, right: Expr, place?:
   const [plain, skipping] = adding
     ? [operators.add, operators.addSkippingNA]
     : [operators.subtract, operators.subtractSkippingNA];
-  return checked(apply(session.option(NASKIP2) ? skipping : plain, a.type, a, b));
+  return checked(apply(session.option(NASKIP2) ? skipping : plain, a.type, a, b), session);
 }
 
-export function multiply(left: Expr, right: Expr, place?: Place): Expr {
+export function multiply(left: Expr, right: Expr, place?: Place, session?: Session): Expr {
   const [a, b] = [left, right].map((expr) => toNumber(expr, place));
   const scale = (a.type.scale ?? NA) + (b.type.scale ?? NA);
   if (!(Math.abs(scale) <= MAX_PRODUCT_SCALE))
-    return checked(apply(operators.multiply, DECIMAL, toDecimal(a), toDecimal(b)));
-  return checked(apply(operators.multiply, isWhole(a.type) && isWhole(b.type) ? LONGINTEGER : looseType(scale), a, b));
+    return checked(apply(operators.multiply, DECIMAL, toDecimal(a), toDecimal(b)), session);
+  return checked(
+    apply(operators.multiply, isWhole(a.type) && isWhole(b.type) ? LONGINTEGER : looseType(scale), a, b),
+    session,
+  );
 }
 
 export function divide(session: Session, left: Expr, right: Expr, place?: Place): Expr {
   const operator = session.option(DIVIDEBYZERO) ? operators.divideOrNA : operators.divide;
-  return checked(apply(operator, DECIMAL, ...inCommonUnits([left, right], place)));
+  return checked(apply(operator, DECIMAL, ...inCommonUnits([left, right], place)), session);
 }
 
 /** Numbers counted in one unit, so that 0.3 holds 0.1 exactly three times. */
@@ -73,7 +77,10 @@ export function inCommonUnits(exprs: readonly Expr[], place?: Place): Expr[] {
 
 export function power(session: Session, base: Expr, exponent: Expr, place?: Place): Expr {
   const flags = [DIVIDEBYZERO, ROOTOFNEGATIVE].map((option) => constant(BOOLEAN, session.option(option)));
-  return checked(apply(operators.power, DECIMAL, toDecimal(base, place), toDecimal(exponent, place), ...flags));
+  return checked(
+    apply(operators.power, DECIMAL, toDecimal(base, place), toDecimal(exponent, place), ...flags),
+    session,
+  );
 }
 
 const COMPARISONS: Readonly<Record<string, Operator>> = {
@@ -118,7 +125,7 @@ export function operate(session: Session, word: string, operands: readonly Expr[
       return word === '+' ? number : apply(operators.negate, number.type, number);
     }
     case '*':
-      return multiply(left, right, place);
+      return multiply(left, right, place, session);
     case '/':
       return divide(session, left, right, place);
     case '**':

@@ -1,11 +1,17 @@
 import { isNA, NA, TEXT } from '../../cube/types.ts';
 import { operators } from '../../kernels/operators.ts';
 import { convert } from '../expression/convert.ts';
-import { apply, derived } from '../expression/expr.ts';
+import { apply, derived, type Expr } from '../expression/expr.ts';
 import { inCommonUnits, looseType, unify } from '../expression/operations.ts';
 import { qualify } from '../expression/references.ts';
 import { DIVIDEBYZERO } from '../options/arithmetic.ts';
 import type { DmlFunction, Family } from '../records.ts';
+
+/** `value`, or where that is NA a filler of the same type. */
+export function filled(value: Expr, filler: Expr): Expr {
+  const branchless = value.type.kind === 'number' && filler.constant;
+  return apply(branchless ? operators.fillNumber : operators.fill, value.type, value, filler);
+}
 
 const NAFILL: DmlFunction = {
   name: 'NAFILL',
@@ -14,8 +20,7 @@ const NAFILL: DmlFunction = {
   example: 'SHOW NAFILL(sales 0)',
   bind(args) {
     const [value, filler] = unify(args.session, [args.any(), args.any()], args.place);
-    const branchless = value.type.kind === 'number' && filler.constant;
-    return apply(branchless ? operators.fillNumber : operators.fill, value.type, value, filler);
+    return filled(value, filler);
   },
 };
 

@@ -17,8 +17,13 @@ export const ROOTOFNEGATIVE = switchOption(
   false,
   'Whether the root of a negative number gives NA rather than an error.',
 );
+export const DECIMALOVERFLOW = switchOption(
+  'DECIMALOVERFLOW',
+  false,
+  'Whether an operator or a numeric function whose result is past 1.8e308 gives NA rather than an error.',
+);
 
 export const arithmeticOptions: Family = {
   title: 'Arithmetic',
-  options: [NASKIP, NASKIP2, DIVIDEBYZERO, ROOTOFNEGATIVE],
+  options: [NASKIP, NASKIP2, DIVIDEBYZERO, ROOTOFNEGATIVE, DECIMALOVERFLOW],
 };
