@@ -1,0 +1,7 @@
+import type { Suite } from './suite.ts';
+import { startUp } from './suites/start-up.ts';
+
+export const SUITES: readonly Suite[] = [
+  // In the order of the table.
+  startUp,
+];
