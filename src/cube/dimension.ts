@@ -3,7 +3,7 @@ import { didYouMean } from '../errors/suggest.ts';
 import type { Journal } from './journal.ts';
 import { Members } from './members.ts';
 import { Named } from './named.ts';
-import type { Cell, DataType } from './types.ts';
+import { type Cell, cutTo, type DataType } from './types.ts';
 
 /** Suggestions look no further, so that an error on a huge dimension stays quick. */
 const SUGGESTION_POOL = 20_000;
@@ -22,6 +22,8 @@ export class Dimension extends Named {
   limited: Int32Array | undefined;
   /** Goes up whenever the status may have changed. */
   statusVersion = 0;
+  /** The other dimensions that have these very members. */
+  readonly aliases = new Set<Dimension>();
 
   constructor(
     name: string,
@@ -33,6 +35,11 @@ export class Dimension extends Named {
     super(name);
     members.listeners.add(this.settle);
     this.settle();
+  }
+
+  /** The dimension that owns the members: this one, unless it is an alias. */
+  get origin(): Dimension {
+    return this;
   }
 
   /** Slots in use or retired: the room that a variable needs along this dimension. */
@@ -60,6 +67,20 @@ export class Dimension extends Named {
   narrow(slots: Int32Array | undefined): void {
     this.limited = slots;
     this.settle();
+  }
+
+  /** Puts all values in status, here and in every alias: what a change to the members starts with. */
+  resetStatus(): void {
+    this.limit(undefined);
+    for (const alias of this.aliases) alias.limit(undefined);
+  }
+
+  /** The key under which `members` holds, or would hold, the value that a text spells. */
+  keyFor(text: string): Cell {
+    const { width } = this.keyType;
+    const key = width ? cutTo(text, width) : text;
+    if (key.trim() === '') throw new DmlError(`a value of ${this.name} cannot be blank`);
+    return key;
   }
 
   /** The value as it is printed. */

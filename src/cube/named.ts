@@ -20,6 +20,10 @@ export abstract class Named {
   /** The text of its LD. */
   description: string | undefined;
   properties: ReadonlyMap<string, Property> = new Map();
+  /** Its definition is saved, and its data or values are not. */
+  temporary = false;
+  /** Not even its definition is saved. */
+  sessionOnly = false;
 
   /** `name` is in upper case. */
   constructor(public name: string) {}

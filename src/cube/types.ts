@@ -65,6 +65,19 @@ export function exactNumber(precision: number, scale: number): DataType {
   return { name: 'NUMBER', kind: 'number', precision, scale, limit: Math.min(powerOfTen(precision) - 1, EXACT_LIMIT) };
 }
 
+/** TEXT or NTEXT of a fixed width, or an INTEGER of one byte. */
+export function withWidth(type: DataType, width: number): DataType {
+  if (type === INTEGER && width === 1) return { ...type, width, limit: 127 };
+  if (type !== TEXT && type !== NTEXT) throw new DmlError('WIDTH is for TEXT and NTEXT; an INTEGER takes WIDTH 1 only');
+  if (width < 1 || width > 4000) throw new DmlError(`WIDTH runs from 1 to 4000, not ${width}`);
+  return { ...type, width };
+}
+
+/** What a fixed-width type keeps of a text. */
+export function cutTo(text: string, width: number): string {
+  return [...text.split('\n', 1)[0]].slice(0, width).join('');
+}
+
 /** V8's `10 ** n` is not always the nearest double. */
 export function powerOfTen(exponent: number): number {
   return Number(`1e${exponent}`);

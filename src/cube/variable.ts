@@ -42,8 +42,6 @@ export class Variable extends Named {
   cells: Cells | undefined;
   /** Goes up with every write, an undo included. */
   version = 0;
-  /** Its data is not saved. */
-  temporary = false;
   readonly watchers: Watcher[] = [];
   /** The record that single writes join, and the step of the journal in which they may. */
   private running: { changes: CellChanges | undefined; step: number } | undefined;

@@ -1,4 +1,5 @@
 import { basicCommands } from './commands/basics.ts';
+import { formulas } from './commands/formula.ts';
 import { limitCommands } from './commands/limit.ts';
 import { maintainCommands } from './commands/maintain.ts';
 import { objectCommands } from './commands/objects.ts';
@@ -19,6 +20,7 @@ export const FAMILIES: readonly Family[] = [
   basicCommands,
   basicFunctions,
   objectCommands,
+  formulas,
   maintainCommands,
   limitCommands,
   totalFunctions,

@@ -4,6 +4,7 @@ import type { Journal } from '../cube/journal.ts';
 import type { Named } from '../cube/named.ts';
 import { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
+import type { Place } from '../errors/place.ts';
 
 /** A set of named objects. */
 export class Workspace {
@@ -64,7 +65,7 @@ export class Catalog {
 
   add(object: Named, { objects }: Workspace = this.workspaces[0]): void {
     const taken = objects.get(object.name);
-    if (taken) throw new DmlError(`${object.name} is already defined, as ${withArticle(taken.kind)}`);
+    if (taken) throw alreadyDefined(taken);
     this.toggle(objects, object, () => {
       if (!objects.delete(object.name)) objects.set(object.name, object);
     });
@@ -115,6 +116,10 @@ function refill(objects: Map<string, Named>, list: readonly Named[]): Named[] {
   objects.clear();
   for (const object of list) objects.set(object.name, object);
   return old;
+}
+
+export function alreadyDefined({ name, kind }: Named, place?: Place): DmlError {
+  return new DmlError(`${name} is already defined, as ${withArticle(kind)}`, { place });
 }
 
 export function withArticle(noun: string): string {

@@ -1,6 +1,19 @@
-import { type DataType, exactNumber, NAMED_TYPES, NUMBER } from '../../cube/types.ts';
+import { DATETIME, type DataType, exactNumber, NAMED_TYPES, NUMBER, withWidth } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import type { Place } from '../../errors/place.ts';
 import type { Cursor } from '../../language/cursor.ts';
+
+const OTHER_SPELLINGS: Readonly<Record<string, string>> = {
+  BOOL: 'BOOLEAN',
+  INT: 'INTEGER',
+  SHORTINT: 'SHORTINTEGER',
+  LONGINT: 'LONGINTEGER',
+  DEC: 'DECIMAL',
+  SHORT: 'SHORTDECIMAL',
+  SHORTDEC: 'SHORTDECIMAL',
+  TIMESTAMP: DATETIME.name,
+};
+const UNSUPPORTED_TYPES = ['TIMESTAMP_TZ', 'TIMESTAMP_LTZ', 'DSINTERVAL', 'YMINTERVAL', 'RAW', 'ROWID', 'UROWID'];
 
 /** A whole number as written, with its sign. */
 export function parseInteger(cursor: Cursor): number {
@@ -11,18 +24,32 @@ export function parseInteger(cursor: Cursor): number {
   return sign * Number(item.value);
 }
 
+/** Runs `work`, whose errors belong at the place unless they have one. */
+export function at<Result>(place: Place, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof DmlError) error.place ??= place;
+    throw error;
+  }
+}
+
 /** A data type, if one comes next. */
 export function acceptDataType(cursor: Cursor): DataType | undefined {
   const { place } = cursor;
-  const type = NAMED_TYPES.get(cursor.accept(...NAMED_TYPES.keys()) ?? '');
+  cursor.refuse(UNSUPPORTED_TYPES, 'is not a supported data type');
+  const word = cursor.accept(...NAMED_TYPES.keys(), ...Object.keys(OTHER_SPELLINGS)) ?? '';
+  const type = NAMED_TYPES.get(OTHER_SPELLINGS[word] ?? word);
   const size = type === NUMBER ? cursor.acceptGroup('parentheses') : undefined;
   if (!size) return type;
   const precision = parseInteger(size);
   const scale = size.done ? 0 : parseInteger(size);
   size.end();
-  try {
-    return exactNumber(precision, scale);
-  } catch (error) {
-    throw error instanceof DmlError ? Object.assign(error, { place }) : error;
-  }
+  return at(place, () => exactNumber(precision, scale));
+}
+
+/** The type, narrowed by `WIDTH n` if that comes next. */
+export function acceptWidth(cursor: Cursor, type: DataType): DataType {
+  const { place } = cursor;
+  return cursor.accept('WIDTH', 'W') ? at(place, () => withWidth(type, parseInteger(cursor))) : type;
 }

@@ -1,52 +1,81 @@
 import { Composite } from '../../cube/composite.ts';
-import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
-import { DECIMAL, TEXT } from '../../cube/types.ts';
+import { DECIMAL } from '../../cube/types.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { basesOf, Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { didYouMean } from '../../errors/suggest.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import { isOperatorWord } from '../../language/expression.ts';
 import type { Name } from '../../language/syntax.ts';
+import { alreadyDefined, type Workspace } from '../../workspace/catalog.ts';
 import { Definition } from '../../workspace/definition.ts';
 import type { Binder } from '../expression/binder.ts';
 import { truthOf } from '../expression/convert.ts';
+import { parseFormula } from '../expression/formula.ts';
 import type { Command } from '../records.ts';
 import type { Session } from '../session.ts';
-import { acceptDataType } from './data-type.ts';
+import { acceptDataType, acceptWidth } from './data-type.ts';
+import { parseDimension } from './define-dimension.ts';
 import { parseAxes } from './dimension-list.ts';
 
+const MAX_NAME_LENGTH = 64;
+const STORAGE_HINTS = ['BTREE', 'BTREE64', 'HASH', 'NOHASH', 'COMPRESSED', 'RANSPACE64'];
+
+/** The clauses that may close a definition, in any order. */
+class Closing {
+  temporary = false;
+  sessionOnly = false;
+  workspace: Name | undefined;
+
+  read(cursor: Cursor): void {
+    for (;;) {
+      const word = cursor.accept('TEMP', 'TEMPORARY', 'PERMANENT', 'SESSION', 'AW', 'WITH', ...STORAGE_HINTS);
+      if (!word) return;
+      if (word === 'SESSION') this.sessionOnly = true;
+      else if (word === 'AW') this.workspace = cursor.name('a workspace');
+      // Every variable can say how many leaves are behind a total, so asking for it changes nothing.
+      else if (word === 'WITH') cursor.expect('AGGCOUNT', 'NULLTRACKING');
+      else if (!STORAGE_HINTS.includes(word)) this.temporary = word !== 'PERMANENT';
+    }
+  }
+}
+
 /** Reads what follows `DEFINE name KIND`, and returns what makes the object. */
-type Definer = (cursor: Cursor) => (name: string, binder: Binder) => Named;
+type Definer = (cursor: Cursor, closing: Closing) => (name: string, binder: Binder) => Named;
 
 const DEFINERS: Readonly<Record<string, Definer>> = {
-  VARIABLE(cursor) {
-    const type = acceptDataType(cursor) ?? DECIMAL;
+  VARIABLE(cursor, closing) {
+    const declared = acceptWidth(cursor, acceptDataType(cursor) ?? DECIMAL);
     const axes = parseAxes(cursor);
-    // Every variable can say how many leaves are behind a total, so asking for it changes nothing.
-    if (cursor.accept('WITH')) cursor.expect('AGGCOUNT');
+    closing.read(cursor);
+    const type = acceptWidth(cursor, declared);
     return (name, binder) => new Variable(name, type, axes(binder), binder.session);
   },
-  DIMENSION(cursor) {
-    cursor.expect('TEXT');
-    return (name, { session }) => new Dimension(name, TEXT, session.journal);
-  },
+  DIMENSION: parseDimension,
   RELATION(cursor) {
     const related = cursor.name('a dimension');
     const axes = parseAxes(cursor);
     return (name, binder) => new Variable(name, binder.dimension(related).type, axes(binder), binder.session);
   },
   COMPOSITE(cursor) {
+    const { place } = cursor;
     if (cursor.peek()?.kind !== 'angles') cursor.fail('<');
     const axes = parseAxes(cursor);
-    return (name, binder) => new Composite(name, axes(binder).flatMap(basesOf), binder.session.journal);
+    return (name, binder) => {
+      const bases = axes(binder).flatMap(basesOf);
+      if (bases.length === 0) throw new DmlError('a composite needs dimensions', { place });
+      return new Composite(name, bases, binder.session.journal);
+    };
   },
   VALUESET(cursor) {
     const dimension = cursor.name('a dimension');
     const axes = parseAxes(cursor);
+    cursor.refuse(['NOORDER'], 'is not supported: a valueset always keeps its order');
     return (name, binder) =>
       new Valueset(name, binder.dimension(dimension), axes(binder).flatMap(basesOf), binder.session.journal);
   },
+  FORMULA: parseFormula,
   AGGMAP(cursor) {
     const axes = parseAxes(cursor);
     return (name, binder) => new Definition(name, 'aggmap', undefined, axes(binder).flatMap(basesOf));
@@ -54,9 +83,22 @@ const DEFINERS: Readonly<Record<string, Definer>> = {
   MODEL: () => (name) => new Definition(name, 'model'),
   PROGRAM(cursor) {
     const type = acceptDataType(cursor);
-    const dimension = !type && cursor.atName() ? cursor.name() : undefined;
+    const dimension = !type && cursor.atName() && !cursor.at('AW', 'SESSION') ? cursor.name() : undefined;
     return (name, binder) => new Definition(name, 'program', dimension ? binder.dimension(dimension).type : type);
   },
+};
+
+const SHORT_KINDS: Readonly<Record<string, string>> = {
+  VAR: 'VARIABLE',
+  VRB: 'VARIABLE',
+  DIM: 'DIMENSION',
+  DMN: 'DIMENSION',
+  REL: 'RELATION',
+  RLT: 'RELATION',
+  FRM: 'FORMULA',
+  PRG: 'PROGRAM',
+  MDL: 'MODEL',
+  VLS: 'VALUESET',
 };
 
 /** Refuses a name that an expression could never reach. */
@@ -65,28 +107,69 @@ export function checkName({ vocabulary }: Session, name: Name): void {
   const reserved =
     value === 'NA' || isOperatorWord(value) || truthOf(value) !== undefined || vocabulary.options.has(value);
   if (reserved) throw new DmlError(`${value} is a reserved word, and cannot name an object`, { place: name });
-  if (/^\d|!/.test(value)) throw new DmlError('a name cannot start with a digit or hold a !', { place: name });
+  if (/^\.?\d|!|^[._]?$/.test(value)) {
+    throw new DmlError('a name needs a letter, and cannot start with a digit or hold a !', { place: name });
+  }
+  if (value.length > MAX_NAME_LENGTH) {
+    throw new DmlError(`a name has at most ${MAX_NAME_LENGTH} characters`, { place: name });
+  }
+}
+
+export function attachedWorkspace({ catalog }: Session, name: Name): Workspace {
+  const workspace = catalog.workspaces.find((attached) => attached.name === name.value);
+  if (workspace) return workspace;
+  const names = catalog.workspaces.map((attached) => attached.name);
+  throw new DmlError(`no workspace named ${name.value} is attached`, {
+    place: name,
+    fix: didYouMean(name.value, names),
+  });
+}
+
+/** Adds what `make` gives for a name, which may be `workspace!name`, to its workspace. */
+export function defineObject(session: Session, name: Name, make: (name: string) => Named, workspace?: Name): void {
+  const { catalog } = session;
+  const bang = name.value.indexOf('!');
+  if (bang >= 0 && workspace) throw new DmlError('the name already says which workspace', { place: workspace });
+  const chosen = bang >= 0 ? { ...name, value: name.value.slice(0, bang) } : workspace;
+  const home = chosen ? attachedWorkspace(session, chosen) : catalog.workspaces[0];
+  const value = name.value.slice(bang + 1);
+  checkName(session, { ...name, value });
+  const taken = home.objects.get(value);
+  if (taken) throw alreadyDefined(taken, name);
+  const object = make(value);
+  catalog.add(object, home);
+  const fleeting = object.sessionOnly ? undefined : object.needs.find(({ sessionOnly }) => sessionOnly);
+  if (fleeting) throw new DmlError(`${fleeting.name} is a SESSION object, so ${value} must be one too`);
 }
 
 export const DEFINE: Command = {
   name: 'DEFINE',
   abbreviations: ['DFN'],
   signature: [
-    'DEFINE name DIMENSION type',
-    'DEFINE name [VARIABLE] [type] [<dimension ...>]',
+    'DEFINE name DIMENSION TEXT [WIDTH n] | ID | INTEGER | NUMBER[(p, s)] | ALIASOF dimension',
+    'DEFINE name [VARIABLE] [type] [<dimension ...>] [WIDTH n]',
     'DEFINE name RELATION dimension <dimension ...>',
     'DEFINE name COMPOSITE <dimension ...>',
     'DEFINE name VALUESET dimension [<dimension ...>]',
+    'DEFINE name FORMULA expression | [type] [<dimension ...>]',
     'DEFINE name AGGMAP | MODEL | PROGRAM [type]',
+    'DEFINE ... [TEMP] [AW workspace] [SESSION]',
   ].join('\n'),
-  help: 'Adds an object to the current workspace. A variable over SPARSE <dimension ...> takes memory only for the combinations that hold data.',
+  help: `Adds an object to the current workspace. A variable over SPARSE <dimension ...> takes memory only for the combinations that hold data. Of a TEMP object only the definition is saved, and of a SESSION object nothing. The storage hints ${STORAGE_HINTS.join(', ')} and WITH NULLTRACKING have no effect.`,
   example: 'DEFINE store DIMENSION TEXT\nDEFINE sales VARIABLE NUMBER(12, 2) <store>',
+  lacks:
+    'PARTITION TEMPLATE, WORKSHEET, NOORDER, dimensions of DATETIME values, and the time-zone, interval, RAW and ROWID types',
   parse(cursor) {
     const name = cursor.name();
-    const make = DEFINERS[cursor.accept(...Object.keys(DEFINERS)) ?? 'VARIABLE'](cursor);
+    cursor.refuse(['PARTITION', 'WORKSHEET']);
+    const word = cursor.accept(...Object.keys(DEFINERS), ...Object.keys(SHORT_KINDS)) ?? 'VARIABLE';
+    const closing = new Closing();
+    const make = DEFINERS[SHORT_KINDS[word] ?? word](cursor, closing);
+    closing.read(cursor);
+    const { temporary, sessionOnly, workspace } = closing;
     return (session) => {
-      checkName(session, name);
-      session.catalog.add(make(name.value, session.binder));
+      const made = (value: string): Named => Object.assign(make(value, session.binder), { temporary, sessionOnly });
+      defineObject(session, name, made, workspace);
     };
   },
 };

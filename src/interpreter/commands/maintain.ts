@@ -1,30 +1,218 @@
-import { isNA } from '../../cube/types.ts';
+import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+import { IntegerDimension } from '../../cube/dimension-kinds.ts';
+import { Space, standingAt } from '../../cube/space.ts';
+import { type Cell, isNA, TEXT } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import type { Cursor } from '../../language/cursor.ts';
+import type { Name, Syntax } from '../../language/syntax.ts';
+import type { Binder } from '../expression/binder.ts';
+import { convert, toDecimal } from '../expression/convert.ts';
 import type { Command, Family } from '../records.ts';
+import { parseSelection } from '../status/selection.ts';
+import { at } from './data-type.ts';
+
+/** A change to a dimension's values. It reads its arguments under the status that it finds, and resets that after. */
+type Maintenance = (binder: Binder, dimension: Dimension) => void;
+
+const PLACES = ['FIRST', 'LAST', 'BEFORE', 'AFTER'] as const;
+
+/** How many of the present values go before the place. */
+type Position = (binder: Binder, dimension: Dimension) => number;
+
+function existing(binder: Binder, dimension: Dimension, syntax: Syntax): number {
+  const slot = binder.member(syntax, dimension).read() as number;
+  if (isNA(slot)) throw new DmlError(`expected a value of ${dimension.name}, but this is NA`, { place: syntax });
+  return slot;
+}
+
+function parsePosition(cursor: Cursor, word: string | undefined): Position {
+  if (word === 'FIRST') return () => 0;
+  if (word !== 'BEFORE' && word !== 'AFTER') return (_, { size }) => size;
+  const value = cursor.expression();
+  return (binder, dimension) =>
+    dimension.members.positionOf(existing(binder, dimension, value)) + (word === 'AFTER' ? 1 : 0);
+}
+
+function move(dimension: Dimension, slots: Int32Array, position: number): void {
+  const { order } = dimension.members;
+  const ranks = ranksOf(dimension, slots);
+  const moved = new Int32Array(order.length);
+  let count = 0;
+  for (let index = 0; index <= order.length; index++) {
+    if (index === position) {
+      moved.set(slots, count);
+      count += slots.length;
+    }
+    if (index < order.length && ranks[order[index]] < 0) moved[count++] = order[index];
+  }
+  dimension.members.rearrange(moved);
+}
+
+/** What gives the keys of the values that an expression spells at the current cell: one for each line, none for NA. */
+interface Spelling {
+  readonly dimensions: readonly Dimension[];
+  keys(): Cell[];
+}
+
+function spelling(binder: Binder, dimension: Dimension, syntax: Syntax): Spelling {
+  const expr = binder.bind(syntax);
+  // A number keeps all its digits, whatever DECIMALS and COMMAS say.
+  const { dimensions, read } = expr.type.kind === 'number' ? toDecimal(expr) : convert(binder.session, expr, TEXT);
+  const keys = (): Cell[] => {
+    const text = read();
+    const lines = isNA(text) ? [] : String(text).split('\n');
+    return at(syntax, () => lines.map((line) => dimension.keyFor(line)));
+  };
+  return { dimensions, keys };
+}
+
+function countOf(binder: Binder, syntax: Syntax): number {
+  const count = binder.decimal(syntax).read() as number;
+  if (Number.isInteger(count) && count >= 0) return count;
+  throw new DmlError('an INTEGER dimension takes the number of values, which is whole and not negative', {
+    place: syntax,
+  });
+}
+
+function addValues(binder: Binder, dimension: Dimension, values: readonly Syntax[]): void {
+  if (dimension instanceof IntegerDimension) {
+    for (const value of values) dimension.grow(countOf(binder, value));
+    return;
+  }
+  const keys = new Set<Cell>();
+  for (const value of values) {
+    for (const key of spelling(binder, dimension, value).keys()) {
+      const slot = dimension.members.slotOf(key);
+      if (slot >= 0 || keys.has(key)) {
+        const label = slot >= 0 ? dimension.label(slot) : key;
+        const fix = 'MERGE adds only the values that are new.';
+        throw new DmlError(`'${label}' is already a value of ${dimension.name}`, { place: value, fix });
+      }
+      keys.add(key);
+    }
+  }
+  dimension.members.append([...keys]);
+}
+
+function parseAdd(cursor: Cursor): Maintenance {
+  cursor.refuse(['SESSION'], 'members are not supported');
+  const groups: { values: Syntax[]; position: Position }[] = [];
+  do {
+    const values = cursor.expressions(...PLACES);
+    groups.push({ values, position: parsePosition(cursor, cursor.accept(...PLACES)) });
+  } while (cursor.atExpression());
+  return (binder, dimension) => {
+    for (const { values, position } of groups) {
+      const [place, { size }] = [position(binder, dimension), dimension];
+      addValues(binder, dimension, values);
+      if (place < size) move(dimension, dimension.members.order.subarray(size), place);
+    }
+  };
+}
+
+function parseMerge(cursor: Cursor): Maintenance {
+  const values = cursor.expressions('RELATE');
+  const relate = cursor.accept('RELATE') ? cursor.name('a relation') : undefined;
+  return (binder, dimension) => {
+    const { members } = dimension;
+    for (const value of values) {
+      if (dimension instanceof IntegerDimension && !relate) {
+        dimension.grow(Math.max(0, countOf(binder, value) - dimension.size));
+        continue;
+      }
+      const source = spelling(binder, dimension, value);
+      const space = Space.of(source.dimensions);
+      const fresh = new Set<Cell>();
+      space.forEach(binder.session.machine.pool, () => {
+        for (const key of source.keys()) if (members.slotOf(key) < 0) fresh.add(key);
+      });
+      if (fresh.size > 0) members.append([...fresh]);
+      if (relate) relateMerged(binder, dimension, relate, source, space);
+    }
+  };
+}
+
+/** Links each merged value and the cell that it came from, in whichever direction the relation runs. */
+function relateMerged(binder: Binder, dimension: Dimension, name: Name, source: Spelling, space: Space): void {
+  const relation = binder.object<Variable>(name, 'relation');
+  const related = relation.type.dimension as Dimension;
+  const holdsMerged = related === dimension && relation.dimensions.some((own) => source.dimensions.includes(own));
+  if (!holdsMerged && !(relation.dimensions.includes(dimension) && source.dimensions.includes(related))) {
+    throw new DmlError(`${relation.name} does not relate ${dimension.name} to a dimension of the merged values`, {
+      place: name,
+    });
+  }
+  space.forEach(binder.session.machine.pool, () => {
+    for (const key of source.keys()) {
+      const [slot, origin] = [dimension.members.slotOf(key), related.current];
+      if (holdsMerged) relation.store(slot);
+      else standingAt(dimension, slot, () => relation.store(origin));
+    }
+  });
+}
+
+function parseDelete(cursor: Cursor): Maintenance {
+  const selection = parseSelection(cursor);
+  return (binder, dimension) => {
+    const { members } = dimension;
+    const ranks = ranksOf(dimension, selection(binder, dimension, members.order));
+    dimension.resetStatus();
+    members.rearrange(members.order.filter((slot) => ranks[slot] < 0));
+  };
+}
+
+function parseMove(cursor: Cursor): Maintenance {
+  const selection = parseSelection(cursor, ...PLACES);
+  const position = parsePosition(cursor, cursor.expect(...PLACES));
+  return (binder, dimension) =>
+    move(dimension, selection(binder, dimension, dimension.members.order), position(binder, dimension));
+}
+
+function parseRename(cursor: Cursor): Maintenance {
+  const pairs: Syntax[][] = [];
+  do pairs.push([cursor.expression(), cursor.expression()]);
+  while (!cursor.done);
+  return (binder, dimension) => {
+    for (const [old, name] of pairs) {
+      const slot = existing(binder, dimension, old);
+      const keys = spelling(binder, dimension, name).keys();
+      if (keys.length !== 1) throw new DmlError('a new name is one line of text', { place: name });
+      const holder = dimension.members.slotOf(keys[0]);
+      if (holder < 0) dimension.members.rename(slot, keys[0]);
+      else if (holder !== slot) {
+        throw new DmlError(`'${dimension.label(holder)}' is already a value of ${dimension.name}`, { place: name });
+      }
+    }
+  };
+}
+
+const VERBS = { ADD: parseAdd, MERGE: parseMerge, DELETE: parseDelete, MOVE: parseMove, RENAME: parseRename };
 
 const MAINTAIN: Command = {
   name: 'MAINTAIN',
   abbreviations: ['MNT'],
-  signature: 'MAINTAIN dimension ADD value ...',
-  help: 'Adds values to a dimension, and sets its status to all values. Each line of a text is one value.',
+  signature: [
+    'MAINTAIN dimension ADD value ... [FIRST | LAST | BEFORE value | AFTER value] ...',
+    'MAINTAIN dimension MERGE expression [RELATE relation]',
+    'MAINTAIN dimension DELETE selection',
+    'MAINTAIN dimension MOVE selection FIRST | LAST | BEFORE value | AFTER value',
+    'MAINTAIN dimension RENAME value new-name ...',
+  ].join('\n'),
+  help: 'Changes the values of a dimension; data stays with its value. Each line of a text is one value, and an INTEGER dimension takes a count. MERGE goes over all cells in status and skips the values that exist. All but RENAME put every value in status.',
+  example: "MAINTAIN store ADD 'Leeds' 'York'\nMAINTAIN store MOVE 'York' FIRST",
+  lacks: 'ADD SESSION, and partitions',
   parse(cursor) {
     const name = cursor.name('a dimension');
-    cursor.expect('ADD');
-    const values = cursor.expressions();
+    const verb = cursor.expect('ADD', 'MERGE', 'DELETE', 'MOVE', 'RENAME');
+    const maintain = VERBS[verb](cursor);
     return ({ binder }) => {
       const dimension = binder.dimension(name);
-      const keys = new Set<string>();
-      for (const value of values) {
-        const text = binder.text(value).read();
-        for (const key of isNA(text) ? [] : String(text).split('\n')) {
-          if (keys.has(key) || dimension.find(key) >= 0) {
-            throw new DmlError(`'${key}' is already a value of ${dimension.name}`, { place: value });
-          }
-          keys.add(key);
-        }
+      if (dimension.origin !== dimension) {
+        throw new DmlError(`${dimension.name} is an alias`, { place: name, fix: `Maintain ${dimension.origin.name}.` });
       }
-      dimension.limit(undefined);
-      dimension.members.append([...keys]);
+      maintain(binder, dimension);
+      if (verb !== 'RENAME') dimension.resetStatus();
     };
   },
 };

@@ -1,12 +1,13 @@
 import type { Named } from '../../cube/named.ts';
-import { isNA } from '../../cube/types.ts';
+import { BOOLEAN, isNA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Source } from '../../errors/place.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import { loneWord, readStatements, type Statement, sourceOf } from '../../language/reader.ts';
 import { withArticle } from '../../workspace/catalog.ts';
 import type { Definition } from '../../workspace/definition.ts';
-import type { Command, Family } from '../records.ts';
+import { compute } from '../expression/expr.ts';
+import type { Command, DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 import { DEFINE } from './define.ts';
 
@@ -58,4 +59,15 @@ const DELETE: Command = {
   },
 };
 
-export const objectCommands: Family = { title: 'Objects', commands: [DEFINE, CONSIDER, DELETE] };
+const EXISTS: DmlFunction = {
+  name: 'EXISTS',
+  signature: "EXISTS('name')",
+  help: 'Whether an attached workspace has an object of that name.',
+  example: "SHOW EXISTS('sales')",
+  bind(args) {
+    const { catalog } = args.session;
+    return compute(BOOLEAN, [args.text()], (name: string) => (catalog.find(name.trim().toUpperCase()) ? 1 : 0));
+  },
+};
+
+export const objectCommands: Family = { title: 'Objects', commands: [DEFINE, CONSIDER, DELETE], functions: [EXISTS] };

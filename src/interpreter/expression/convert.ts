@@ -2,6 +2,7 @@
 import type { Dimension } from '../../cube/dimension.ts';
 import {
   BOOLEAN,
+  cutTo,
   type DataType,
   DECIMAL,
   INTEGER,
@@ -106,11 +107,6 @@ function toText(session: Session, expr: Expr, type: DataType): Expr {
   const text = expr.type.kind === 'text' ? expr : compute(TEXT, [expr], (cell) => display(session, cell, expr.type));
   const { width } = type;
   return width ? compute(type, [text], (whole: string) => cutTo(whole, width)) : retype(text, type);
-}
-
-/** What a fixed-width type keeps of a text. */
-export function cutTo(text: string, width: number): string {
-  return [...text.split('\n', 1)[0]].slice(0, width).join('');
 }
 
 function toMember(session: Session, expr: Expr, dimension: Dimension, place: Place | undefined): Expr {
