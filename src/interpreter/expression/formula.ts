@@ -98,7 +98,12 @@ export function parseFormula(cursor: Cursor): (name: string, binder: Binder) => 
   const axes = parseAxes(cursor);
   if (cursor.done || cursor.at('AW', 'SESSION') || cursor.mark > mark + 1) {
     return (name, binder) => {
-      return new Definition(name, 'formula', related ? binder.dimension(related).type : type, axes(binder).flatMap(basesOf));
+      return new Definition(
+        name,
+        'formula',
+        related ? binder.dimension(related).type : type,
+        axes(binder).flatMap(basesOf),
+      );
     };
   }
   cursor.rewind(mark);
