@@ -1,8 +1,7 @@
 import type { Dimension } from './dimension.ts';
 import type { Journal } from './journal.ts';
 import { Named } from './named.ts';
-
-const EMPTY = new Int32Array(0);
+import { NO_SLOTS, stillLive } from './slot-lists.ts';
 
 /** An ordered selection of a dimension's values: one list for each combination of its own dimensions' values. */
 export class Valueset extends Named {
@@ -25,9 +24,7 @@ export class Valueset extends Named {
 
   /** The list at the current values of its dimensions. */
   get status(): Int32Array {
-    const list = this.lists.get(this.key) ?? EMPTY;
-    const isLive = (slot: number): boolean => this.dimension.members.positionOf(slot) >= 0;
-    return list.every(isLive) ? list : list.filter(isLive);
+    return stillLive(this.dimension, this.lists.get(this.key) ?? NO_SLOTS);
   }
 
   /** Sets that list, to all of the dimension's present values if none are given. */
@@ -35,8 +32,19 @@ export class Valueset extends Named {
     const { key } = this;
     let other = slots ?? this.dimension.members.order;
     this.journal.apply(() => {
-      const held = this.lists.get(key) ?? EMPTY;
+      const held = this.lists.get(key) ?? NO_SLOTS;
       this.lists.set(key, other);
+      other = held;
+    });
+  }
+
+  /** Sets every list at once. */
+  replace(lists: ReadonlyMap<string, Int32Array>): void {
+    let other = lists;
+    this.journal.apply(() => {
+      const held = new Map(this.lists);
+      this.lists.clear();
+      for (const [key, list] of other) this.lists.set(key, list);
       other = held;
     });
   }

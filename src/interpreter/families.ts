@@ -14,6 +14,8 @@ import { totalFunctions } from './functions/total.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
 import { displayOptions } from './options/display.ts';
 import type { Family } from './records.ts';
+import { statusFunctions } from './status/functions.ts';
+import { pushCommands } from './status/push.ts';
 
 /** The whole language. Families with the same title are listed together. */
 export const FAMILIES: readonly Family[] = [
@@ -23,6 +25,8 @@ export const FAMILIES: readonly Family[] = [
   formulas,
   maintainCommands,
   limitCommands,
+  statusFunctions,
+  pushCommands,
   totalFunctions,
   lagFunctions,
   infoFunctions,

@@ -8,6 +8,7 @@ import type { Binder } from '../expression/binder.ts';
 import { convert } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { constant, type Expr } from '../expression/expr.ts';
+import { listOf, namedDimension } from './value-list.ts';
 
 /**
  * What follows TO, ADD, KEEP or REMOVE in a LIMIT: it gives distinct slots, in order. FIRST, LAST and conditions choose
@@ -49,7 +50,10 @@ function parsePart(cursor: Cursor): Selection {
 
 function selectBy(binder: Binder, dimension: Dimension, candidates: Int32Array, syntax: Syntax): Int32Array {
   const { session } = binder;
+  if (namedDimension(binder, syntax) === dimension) return dimension.status;
   const expr = binder.value(syntax, dimension);
+  const list = listOf(expr);
+  if (list?.dimension === dimension) return list.slots();
   if (expr.type.kind === 'boolean') {
     const truths = tabulate(
       session,

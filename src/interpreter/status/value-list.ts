@@ -1,0 +1,169 @@
+// A dimension's status, a valueset and the LIMIT and SORT functions are all one thing to those who read them: an
+// ordered list of a dimension's values. In an expression it is a text with one value on each line.
+import { Dimension, unionOf } from '../../cube/dimension.ts';
+import { NO_SLOTS } from '../../cube/slot-lists.ts';
+import { Space } from '../../cube/space.ts';
+import { type Cell, isNA, NA, TEXT } from '../../cube/types.ts';
+import { Valueset } from '../../cube/valueset.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Cursor } from '../../language/cursor.ts';
+import type { Name, Syntax } from '../../language/syntax.ts';
+import type { Arguments } from '../expression/arguments.ts';
+import type { Binder } from '../expression/binder.ts';
+import { dimensionsOf, type Expr } from '../expression/expr.ts';
+import type { Qualifier } from '../expression/references.ts';
+import type { Session } from '../session.ts';
+import { remembered } from './remembered.ts';
+
+export interface ValueList {
+  /** Whose values it lists. */
+  readonly dimension: Dimension;
+  /** The dimensions whose current values decide which list it is. */
+  readonly dimensions: readonly Dimension[];
+  readonly parts: readonly Expr[];
+  /** Distinct live slots. Never changed in place. */
+  slots(): Int32Array;
+  /** Present where the list can be changed. */
+  readonly holder?: Dimension | Valueset;
+  /** Replaces the list, or each list in status of a dimensioned valueset, with what `choose` then gives. */
+  change?(choose: () => Int32Array): void;
+}
+
+export function statusList(dimension: Dimension): ValueList {
+  const change = (choose: () => Int32Array): void => {
+    const slots = choose();
+    dimension.limit(slots === dimension.members.order ? undefined : slots);
+  };
+  return { dimension, dimensions: [], parts: [], slots: () => dimension.status, holder: dimension, change };
+}
+
+export function valuesetList(session: Session, valueset: Valueset, qualifiers: readonly Qualifier[] = []): ValueList {
+  const parts = qualifiers.map(([, member]) => member);
+  const moved = qualifiers.map(([dimension]) => dimension);
+  const free = valueset.dimensions.filter((dimension) => !moved.includes(dimension));
+
+  /** Does nothing where a qualifier is NA. */
+  function there(work: () => void): void {
+    const slots = parts.map((member) => member.read() as number);
+    const courses = moved.map((dimension, index) => ({
+      dimensions: [dimension],
+      slots: [Int32Array.of(slots[index])],
+    }));
+    if (!slots.some(isNA)) new Space(courses).forEach(session.machine.pool, work);
+  }
+
+  return {
+    dimension: valueset.dimension,
+    dimensions: unionOf(free, dimensionsOf(parts)),
+    parts,
+    holder: valueset,
+    slots() {
+      if (parts.length === 0) return valueset.status;
+      let slots: Int32Array = NO_SLOTS;
+      there(() => {
+        slots = valueset.status;
+      });
+      return slots;
+    },
+    change(choose) {
+      Space.of(free).forEach(session.machine.pool, () => {
+        const slots = choose();
+        there(() => valueset.limit(slots));
+      });
+    },
+  };
+}
+
+/** One value or position on each line, or NA for an empty list. */
+export function linesOf(dimension: Dimension, slots: Int32Array, positions = false): Cell {
+  const lines = new Array<string | number>(slots.length);
+  for (let index = 0; index < slots.length; index++) {
+    lines[index] = positions ? dimension.members.positionOf(slots[index]) + 1 : dimension.label(slots[index]);
+  }
+  return lines.length > 0 ? lines.join('\n') : NA;
+}
+
+interface ListExpr extends Expr {
+  readonly list: ValueList;
+}
+
+export function listExpr(session: Session, list: ValueList, positions = false): ListExpr {
+  const read = remembered(session, list, () => linesOf(list.dimension, list.slots(), positions));
+  return { type: TEXT, dimensions: list.dimensions, parts: list.parts, read, list };
+}
+
+/** The list behind an expression, if it is a valueset or the like. */
+export function listOf(expr: Expr): ValueList | undefined {
+  return (expr as Partial<ListExpr>).list;
+}
+
+/** A valueset's name in an expression, with any qualifiers. */
+export function readValueset(valueset: Valueset, { binder, cursor, more, session }: Arguments): Expr {
+  return listExpr(session, valuesetList(session, valueset, more ? binder.qualifiers(cursor, valueset) : []));
+}
+
+/** The dimension that the syntax names, if it is just such a name. */
+export function namedDimension({ scope, session }: Binder, syntax: Syntax): Dimension | undefined {
+  const object = syntax.kind === 'name' && !scope?.(syntax) ? session.catalog.find(syntax.value) : undefined;
+  return object instanceof Dimension ? object : undefined;
+}
+
+/** A list that may be named by a text, and is then known only when that has been read. */
+export interface ListSource extends Pick<Expr, 'dimensions' | 'parts'> {
+  /** The list, where it is always the same one. */
+  readonly fixed?: ValueList;
+  now(): ValueList;
+}
+
+function fixedSource(fixed: ValueList): ListSource {
+  return { fixed, dimensions: fixed.dimensions, parts: fixed.parts, now: () => fixed };
+}
+
+export function bindList(binder: Binder, syntax: Syntax): ListSource {
+  const { session } = binder;
+  const dimension = namedDimension(binder, syntax);
+  if (dimension) return fixedSource(statusList(dimension));
+  if (syntax.kind === 'name' && !binder.scope?.(syntax)) {
+    binder.object(
+      syntax,
+      'dimension',
+      'valueset',
+      ...(isTextObject(binder, syntax) ? ['variable', 'relation', 'formula'] : []),
+    );
+  }
+  const expr = binder.bind(syntax);
+  const list = listOf(expr);
+  if (list) return fixedSource(list);
+  const text = binder.text(syntax);
+  const now = (): ValueList => {
+    const name = text.read();
+    const object = isNA(name) ? undefined : session.catalog.find(String(name).trim().toUpperCase());
+    if (object instanceof Dimension) return statusList(object);
+    if (object instanceof Valueset) return valuesetList(session, object);
+    throw new DmlError(`${isNA(name) ? 'NA' : `'${name}'`} is not the name of a dimension or a valueset`, {
+      place: syntax,
+    });
+  };
+  return text.constant ? fixedSource(now()) : { dimensions: text.dimensions, parts: [text], now };
+}
+
+function isTextObject({ session }: Binder, name: Name): boolean {
+  const { type } = (session.catalog.find(name.value) ?? {}) as Partial<Expr>;
+  return type?.kind === 'text' || type?.kind === 'member';
+}
+
+/** A name with any parentheses that follow it, or a text. Unlike an expression, it ends there. */
+export function parseList(cursor: Cursor): Syntax {
+  if (!cursor.atName()) return cursor.atExpression() ? cursor.expression() : cursor.fail('a dimension or a valueset');
+  const mark = cursor.mark;
+  const name = cursor.name();
+  if (cursor.peek()?.kind !== 'parentheses') return name;
+  cursor.rewind(mark);
+  return cursor.expression();
+}
+
+export function listArgument({ binder, cursor }: Arguments): ListSource {
+  // A dimension takes no qualifiers here, so parentheses after one start the next argument.
+  const dimension = cursor.atName() && namedDimension(binder, cursor.peek() as Name);
+  return bindList(binder, dimension ? cursor.name() : parseList(cursor));
+}
