@@ -83,6 +83,9 @@ export class Dimension extends Named {
     return key;
   }
 
+  /** Refuses a new order of the members, or of some of them, that this kind of dimension cannot have. */
+  checkOrder(_order: Int32Array): void {}
+
   /** The value as it is printed. */
   label(slot: number): string {
     return String(this.members.keys[slot]);

@@ -1,10 +1,13 @@
 import { basicCommands } from './commands/basics.ts';
+import { formatCommands } from './commands/formats.ts';
 import { formulas } from './commands/formula.ts';
 import { limitCommands } from './commands/limit.ts';
 import { maintainCommands } from './commands/maintain.ts';
 import { objectCommands } from './commands/objects.ts';
 import { basicFunctions } from './functions/basics.ts';
+import { characterFunctions } from './functions/characters.ts';
 import { choiceFunctions } from './functions/choice.ts';
+import { conversionFunctions } from './functions/conversion.ts';
 import { infoFunctions } from './functions/info.ts';
 import { lagFunctions } from './functions/lag.ts';
 import { numericFunctions } from './functions/numeric.ts';
@@ -12,6 +15,7 @@ import { randomNumbers } from './functions/random.ts';
 import { roundingFunctions } from './functions/rounding.ts';
 import { totalFunctions } from './functions/total.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
+import { dateOptions } from './options/dates.ts';
 import { displayOptions } from './options/display.ts';
 import type { Family } from './records.ts';
 import { statusFunctions } from './status/functions.ts';
@@ -34,6 +38,10 @@ export const FAMILIES: readonly Family[] = [
   roundingFunctions,
   randomNumbers,
   choiceFunctions,
+  formatCommands,
+  dateOptions,
+  characterFunctions,
+  conversionFunctions,
   arithmeticOptions,
   displayOptions,
 ];

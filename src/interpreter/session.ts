@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import type { DateStyle } from '../cube/date-style.ts';
 import { Journal } from '../cube/journal.ts';
 import type { Resources } from '../cube/named.ts';
 import type { Cell } from '../cube/types.ts';
@@ -6,6 +7,7 @@ import { Machine, type MachineOptions } from '../kernels/machine.ts';
 import type { Statement } from '../language/reader.ts';
 import { Catalog } from '../workspace/catalog.ts';
 import { Binder } from './expression/binder.ts';
+import { DateSettings } from './options/dates.ts';
 import type { Option } from './records.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
@@ -54,6 +56,11 @@ export class Session implements Resources {
     this.machine = new Machine(settings);
     this.binder = new Binder(this);
     this.output = settings.onOutput;
+  }
+
+  /** How the options say that dates and periods are spelled. */
+  get dateStyle(): DateStyle {
+    return this.state(DateSettings).current.style;
   }
 
   print(line: string): void {

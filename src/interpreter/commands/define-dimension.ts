@@ -5,6 +5,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Binder } from '../expression/binder.ts';
 import { acceptDataType, acceptWidth } from './data-type.ts';
+import { acceptTimeDimension } from './time-dimensions.ts';
 
 /** Reads what follows `DEFINE name DIMENSION`, and returns what makes the dimension. */
 export function parseDimension(cursor: Cursor): (name: string, binder: Binder) => Dimension {
@@ -12,6 +13,8 @@ export function parseDimension(cursor: Cursor): (name: string, binder: Binder) =
     const base = cursor.name('a dimension');
     return (name, binder) => new AliasDimension(name, binder.dimension(base).origin, binder.session.journal);
   }
+  const time = acceptTimeDimension(cursor);
+  if (time) return (name, { session }) => time(name, session);
   const { place } = cursor;
   const type = acceptWidth(cursor, acceptDataType(cursor) ?? cursor.fail('the type of the dimension, such as TEXT'));
   if (type.kind === 'text') return (name, { session }) => new Dimension(name, type, session.journal);

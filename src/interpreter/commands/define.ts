@@ -147,6 +147,7 @@ export const DEFINE: Command = {
   abbreviations: ['DFN'],
   signature: [
     'DEFINE name DIMENSION TEXT [WIDTH n] | ID | INTEGER | NUMBER[(p, s)] | ALIASOF dimension',
+    'DEFINE name DIMENSION DAY | [n] WEEK | [n] MONTH | QUARTER | YEAR [BEGINNING | ENDING phase]',
     'DEFINE name [VARIABLE] [type] [<dimension ...>] [WIDTH n]',
     'DEFINE name RELATION dimension <dimension ...>',
     'DEFINE name COMPOSITE <dimension ...>',

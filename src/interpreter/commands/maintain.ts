@@ -1,6 +1,7 @@
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import { IntegerDimension } from '../../cube/dimension-kinds.ts';
 import { Space, standingAt } from '../../cube/space.ts';
+import { TimeDimension } from '../../cube/time-dimension.ts';
 import { type Cell, isNA, TEXT } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -11,6 +12,7 @@ import { convert, toDecimal } from '../expression/convert.ts';
 import type { Command, Family } from '../records.ts';
 import { parseSelection } from '../status/selection.ts';
 import { at } from './data-type.ts';
+import { acceptPeriodCount, addPeriods } from './time-dimensions.ts';
 
 /** A change to a dimension's values. It reads its arguments under the status that it finds, and resets that after. */
 type Maintenance = (binder: Binder, dimension: Dimension) => void;
@@ -46,6 +48,7 @@ function move(dimension: Dimension, slots: Int32Array, position: number): void {
     }
     if (index < order.length && ranks[order[index]] < 0) moved[count++] = order[index];
   }
+  dimension.checkOrder(moved);
   dimension.members.rearrange(moved);
 }
 
@@ -97,6 +100,8 @@ function addValues(binder: Binder, dimension: Dimension, values: readonly Syntax
 
 function parseAdd(cursor: Cursor): Maintenance {
   cursor.refuse(['SESSION'], 'members are not supported');
+  const periods = acceptPeriodCount(cursor);
+  if (periods) return periods;
   const groups: { values: Syntax[]; position: Position }[] = [];
   do {
     const values = cursor.expressions(...PLACES);
@@ -104,6 +109,10 @@ function parseAdd(cursor: Cursor): Maintenance {
   } while (cursor.atExpression());
   return (binder, dimension) => {
     for (const { values, position } of groups) {
+      if (dimension instanceof TimeDimension) {
+        addPeriods(binder, dimension, values, 'ADD');
+        continue;
+      }
       const [place, { size }] = [position(binder, dimension), dimension];
       addValues(binder, dimension, values);
       if (place < size) move(dimension, dimension.members.order.subarray(size), place);
@@ -116,6 +125,7 @@ function parseMerge(cursor: Cursor): Maintenance {
   const relate = cursor.accept('RELATE') ? cursor.name('a relation') : undefined;
   return (binder, dimension) => {
     const { members } = dimension;
+    if (dimension instanceof TimeDimension && !relate) return addPeriods(binder, dimension, values, 'MERGE');
     for (const value of values) {
       if (dimension instanceof IntegerDimension && !relate) {
         dimension.grow(Math.max(0, countOf(binder, value) - dimension.size));
@@ -157,8 +167,10 @@ function parseDelete(cursor: Cursor): Maintenance {
   return (binder, dimension) => {
     const { members } = dimension;
     const ranks = ranksOf(dimension, selection(binder, dimension, members.order));
+    const kept = members.order.filter((slot) => ranks[slot] < 0);
+    dimension.checkOrder(kept);
     dimension.resetStatus();
-    members.rearrange(members.order.filter((slot) => ranks[slot] < 0));
+    members.rearrange(kept);
   };
 }
 
@@ -194,6 +206,7 @@ const MAINTAIN: Command = {
   abbreviations: ['MNT'],
   signature: [
     'MAINTAIN dimension ADD value ... [FIRST | LAST | BEFORE value | AFTER value] ...',
+    'MAINTAIN time-dimension ADD n PERIODS FIRST | LAST',
     'MAINTAIN dimension MERGE expression [RELATE relation]',
     'MAINTAIN dimension DELETE selection',
     'MAINTAIN dimension MOVE selection FIRST | LAST | BEFORE value | AFTER value',

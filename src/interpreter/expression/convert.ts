@@ -1,4 +1,5 @@
 // The implicit conversions between types. A value that does not fit is an error when it is read, never a wrong cell.
+
 import type { Dimension } from '../../cube/dimension.ts';
 import {
   BOOLEAN,
@@ -16,6 +17,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { operators } from '../../kernels/operators.ts';
 import type { Session } from '../session.ts';
+import { asTime, isDated, toDate, toPeriod } from './dates.ts';
 import { display } from './display.ts';
 import { apply, compute, constant, type Expr, retype } from './expr.ts';
 import { bySlot } from './references.ts';
@@ -33,8 +35,11 @@ export function convert(session: Session, expr: Expr, type: DataType, place?: Pl
   if (expr.type.kind === 'na') return expr.constant ? constant(type, NA) : retype(expr, type);
   if (type.dimension) return toMember(session, expr, type.dimension, place);
   if (type.kind === 'text') return toText(session, expr, type);
-  if (type.kind === 'number') return fitNumber(toNumber(expr, place), type);
+  if (type.kind === 'number')
+    return fitNumber(expr.type.kind === 'date' ? retype(expr, DECIMAL) : toNumber(expr, place), type);
   if (type.kind === 'boolean') return toBoolean(expr, place);
+  const date = type.kind === 'date' && toDate(session, expr, type, place);
+  if (date) return date;
   throw mismatch(expr, typeName(type), place);
 }
 
@@ -111,6 +116,7 @@ function toText(session: Session, expr: Expr, type: DataType): Expr {
 
 function toMember(session: Session, expr: Expr, dimension: Dimension, place: Place | undefined): Expr {
   if (expr.type.dimension?.members === dimension.members) return retype(expr, dimension.type);
+  if (asTime(dimension) && isDated(expr)) return toPeriod(session, expr, dimension, place);
   if (expr.type.kind === 'boolean') throw mismatch(expr, `a value of ${dimension.name}`, place);
   const key = expr.type.kind === 'number' ? toDecimal(expr) : toText(session, expr, TEXT);
   return compute(dimension.type, [key], (value) => {

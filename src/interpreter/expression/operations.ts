@@ -1,5 +1,6 @@
 // Gives each operator its types, and picks its row of the operator table.
-import { BOOLEAN, type DataType, DECIMAL, isWhole, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
+
+import { BOOLEAN, DATETIME, type DataType, DECIMAL, isWhole, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
@@ -7,6 +8,7 @@ import { type Operator, operators } from '../../kernels/operators.ts';
 import { DECIMALOVERFLOW, DIVIDEBYZERO, NASKIP2, ROOTOFNEGATIVE } from '../options/arithmetic.ts';
 import type { Session } from '../session.ts';
 import { convert, rescale, toDecimal, toNumber } from './convert.ts';
+import { dateSum, isWithin, periodSides } from './date-operations.ts';
 import { apply, compute, constant, type Expr } from './expr.ts';
 
 /** Products stay exact in decimal up to this many places, and become floating-point after. */
@@ -34,7 +36,7 @@ export function unify(session: Session, exprs: readonly Expr[], place?: Place): 
   const [first] = types;
   if (types.every((type) => type === first)) return exprs.map((expr) => convert(session, expr, first, place));
   if (has('number') && !has('text') && !has('date')) return inCommonUnits(exprs, place);
-  const type = has('date') ?? TEXT;
+  const type = types.includes(DATETIME) ? DATETIME : (has('date') ?? TEXT);
   return exprs.map((expr) => convert(session, expr, type, place));
 }
 
@@ -97,6 +99,8 @@ export function compare(session: Session, word: string, left: Expr, right: Expr,
   const operator = COMPARISONS[word];
   const dimension = left.type.dimension ?? right.type.dimension;
   const sides = [left, right];
+  const periods = periodSides(session, word, sides, place);
+  if (periods) return apply(operator, BOOLEAN, ...periods);
   if (!dimension || sides.some(({ type }) => type.kind === 'number' || type.kind === 'date')) {
     const numeric = sides.some(({ type }) => type.kind === 'number') && sides.some(({ type }) => type.kind === 'text');
     return apply(operator, BOOLEAN, ...(numeric ? inCommonUnits(sides, place) : unify(session, sides, place)));
@@ -120,7 +124,8 @@ export function operate(session: Session, word: string, operands: readonly Expr[
   switch (word) {
     case '+':
     case '-': {
-      if (right) return sum(session, word === '+', left, right, place);
+      if (right)
+        return dateSum(session, word === '+', left, right, place) ?? sum(session, word === '+', left, right, place);
       const number = toNumber(left, place);
       return word === '+' ? number : apply(operators.negate, number.type, number);
     }
@@ -130,6 +135,8 @@ export function operate(session: Session, word: string, operands: readonly Expr[
       return divide(session, left, right, place);
     case '**':
       return power(session, left, right, place);
+    case 'IN':
+      return isWithin(session, left, right, place);
     case 'NOT':
       return apply(operators.not, BOOLEAN, condition(left));
     case 'AND':

@@ -1,5 +1,6 @@
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Session } from '../session.ts';
+import { impliedRelation } from './dates.ts';
 import type { Expr } from './expr.ts';
 import { type Qualifier, qualify, variableExpr } from './references.ts';
 
@@ -9,7 +10,7 @@ export function relatedValue({ catalog }: Session, from: Dimension, to: Dimensio
   const relation = catalog.variables.find(({ type, dimensions }) => {
     return type.dimension === to && dimensions.includes(from) && !dimensions.includes(to);
   });
-  return relation && variableExpr(relation);
+  return relation ? variableExpr(relation) : impliedRelation(from, to);
 }
 
 /** The value of `to` for a cell of the dimensions: by the first of them that is related to it. */
