@@ -83,7 +83,7 @@ export class Space {
   }
 }
 
-function stand({ dimensions, slots, composite, tuples }: Course, step: number): void {
+export function stand({ dimensions, slots, composite, tuples }: Course, step: number): void {
   for (let index = 0; index < dimensions.length; index++) dimensions[index].current = slots[index][step];
   if (composite && tuples) composite.hint = tuples[step];
 }

@@ -18,6 +18,7 @@ import { arithmeticOptions } from './options/arithmetic.ts';
 import { dateOptions } from './options/dates.ts';
 import { displayOptions } from './options/display.ts';
 import type { Family } from './records.ts';
+import { reportFamily } from './report/family.ts';
 import { statusFunctions } from './status/functions.ts';
 import { pushCommands } from './status/push.ts';
 
@@ -44,4 +45,5 @@ export const FAMILIES: readonly Family[] = [
   conversionFunctions,
   arithmeticOptions,
   displayOptions,
+  reportFamily,
 ];
