@@ -2,5 +2,6 @@ export { DmlError } from './errors/dml-error.ts';
 export type { Position } from './errors/place.ts';
 export { Engine, type EngineOptions, type Evaluation, type Parameters } from './interpreter/engine.ts';
 export type { Value } from './interpreter/host-values.ts';
+export { isComplete } from './interpreter/programs/script.ts';
 export type { Progress } from './interpreter/session.ts';
 export { printable } from './report/printable.ts';

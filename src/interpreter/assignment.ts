@@ -12,21 +12,41 @@ import { faultError } from './failure.ts';
 import type { Action } from './records.ts';
 import { bound, type Session } from './session.ts';
 
-/** `target = expression [ACROSS composite]` */
+interface AssignmentPlan {
+  store(): void;
+  /** Does the same if that takes no more than computing one cell and storing it, and says whether it did. */
+  storeSingle(): boolean;
+}
+
 export function parseAssignment(cursor: Cursor, needsEquals = true): Action {
+  const plan = planAssignment(cursor, needsEquals);
+  return (session) => plan(session).store();
+}
+
+/** `target = expression [ACROSS composite]` */
+export function planAssignment(cursor: Cursor, needsEquals = true): (session: Session) => AssignmentPlan {
   const left = parseTarget(cursor);
   if (needsEquals) cursor.expect('=');
   else cursor.accept('=');
   const right = cursor.expression();
   const across = cursor.accept('ACROSS') ? parseAxis(cursor) : undefined;
-  const plan = bound((binder) => {
+  return bound((binder) => {
     const destination = binder.bind(left);
     if (!destination.target) throw new DmlError('this cannot be assigned to', { place: left });
+    if (destination.target.adopt) return adoption(destination.target, binder.bind(right));
     const axis = across?.(binder);
     const value = binder.as(right, destination.type);
-    return assignment(binder.session, destination, value, axis instanceof Composite ? axis : undefined);
+    return planFor(binder.session, destination, value, axis instanceof Composite ? axis : undefined);
   });
-  return (session) => plan(session)();
+}
+
+function adoption(target: Target, value: Expr): AssignmentPlan {
+  const store = (): void => {
+    const cell = value.read();
+    target.adopt?.(value.type);
+    target.store(cell);
+  };
+  return { store, storeSingle: () => false };
 }
 
 function parseTarget(cursor: Cursor): Syntax {
@@ -42,6 +62,10 @@ function parseTarget(cursor: Cursor): Syntax {
  * cell is stored before the next is computed, as far as anything can tell.
  */
 export function assignment(session: Session, destination: Expr, source: Expr, across?: Composite): () => void {
+  return planFor(session, destination, source, across).store;
+}
+
+function planFor(session: Session, destination: Expr, source: Expr, across?: Composite): AssignmentPlan {
   const { dimensions, type } = destination;
   const target = destination.target as Target;
   const { variable } = target;
@@ -71,8 +95,21 @@ export function assignment(session: Session, destination: Expr, source: Expr, ac
   const isBlank = value.constant && Number.isNaN(value.read());
   const support = isBlank ? sparse : value.support;
 
-  return () => {
-    if (!across && dimensions.every(({ status }) => status.length === 1)) return storeCurrent();
+  const hasEffects = contains(value, (part) => part.volatile) || contains(destination, (part) => part.volatile);
+
+  function isSingle(): boolean {
+    for (let axis = 0; axis < dimensions.length; axis++) if (dimensions[axis].status.length !== 1) return false;
+    return !across;
+  }
+
+  function storeSingle(): boolean {
+    if (!isSingle() || (hasEffects && session.journal.keeping)) return false;
+    storeCurrent();
+    return true;
+  }
+
+  const store: () => void = () => {
+    if (isSingle()) return storeCurrent();
     for (const part of early) part.prepare?.();
     if (across) return storeOver([across]);
     if (!sparse || !support || !covers(sparse) || !covers(support) || (support !== sparse && readsTarget(value))) {
@@ -83,6 +120,8 @@ export function assignment(session: Session, destination: Expr, source: Expr, ac
     storeOver([sparse]);
     if (support !== sparse) storeOver([support], () => sparse.current >= 0 && sparse.current < known);
   };
+
+  return { store, storeSingle };
 }
 
 /** The outermost parts that are computed once for the whole statement. */

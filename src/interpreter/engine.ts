@@ -11,9 +11,10 @@ import { tabulate } from './expression/evaluate.ts';
 import type { Expr } from './expression/expr.ts';
 import { FAMILIES } from './families.ts';
 import { fromValue, toValue, type Value } from './host-values.ts';
+import { runScript } from './programs/script.ts';
 import { readScript } from './script-file.ts';
 import { type Progress, Session } from './session.ts';
-import { runAs, runStatement } from './statement.ts';
+import { runAs } from './statement.ts';
 import { Vocabulary } from './vocabulary.ts';
 
 export interface EngineOptions {
@@ -121,12 +122,12 @@ export class Engine {
   private runSource(source: Source, parameters: Parameters | undefined): string {
     return this.enter(parameters, () => {
       this.printed = '';
-      for (const statement of readStatements(source)) {
+      runScript(this.session, source, (statement, run) => {
         const start = performance.now();
-        runStatement(this.session, statement);
+        run();
         const elapsed = performance.now() - start;
         this.options.onStatement?.(locate(statement), elapsed);
-      }
+      });
       return this.printed;
     });
   }

@@ -17,6 +17,8 @@ import { totalFunctions } from './functions/total.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
 import { dateOptions } from './options/dates.ts';
 import { displayOptions } from './options/display.ts';
+import { programCommands } from './programs/commands.ts';
+import { trapCommands } from './programs/traps.ts';
 import type { Family } from './records.ts';
 import { reportFamily } from './report/family.ts';
 import { statusFunctions } from './status/functions.ts';
@@ -32,6 +34,8 @@ export const FAMILIES: readonly Family[] = [
   limitCommands,
   statusFunctions,
   pushCommands,
+  programCommands,
+  trapCommands,
   totalFunctions,
   lagFunctions,
   infoFunctions,

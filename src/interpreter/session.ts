@@ -40,6 +40,8 @@ export class Session implements Resources {
   binder: Binder;
   /** Takes printed text, line breaks included. */
   output: (text: string) => void;
+  /** Takes traces instead, while there is a DBGOUTFILE. */
+  debugOutput: ((text: string) => void) | undefined;
   /** The innermost statement that is running. */
   statement: Statement | undefined;
   /** Tells one evaluation from another: a value computed for a whole statement is good for one epoch. */
@@ -65,6 +67,11 @@ export class Session implements Resources {
 
   print(line: string): void {
     this.output(`${line}\n`);
+  }
+
+  /** A line that follows a program or a model as it runs. */
+  trace(line: string): void {
+    (this.debugOutput ?? this.output)(`${line}\n`);
   }
 
   /** Something that the user should know, and that is not a result. */
@@ -103,12 +110,12 @@ export class Session implements Resources {
   }
 
   /** Runs `work` in an epoch of its own. Each statement gets one; so must any evaluation under a changed status. */
-  afresh<Result>(work: () => Result): Result {
+  afresh<Result>(work: (session: Session) => Result): Result {
     const { epoch, cleanUps } = this;
     this.epoch = ++this.epochs;
     this.cleanUps = undefined;
     try {
-      return work();
+      return work(this);
     } finally {
       if (this.cleanUps) for (const cleanUp of this.cleanUps as (() => void)[]) cleanUp();
       this.epoch = epoch;

@@ -1,29 +1,33 @@
 import { DmlError } from '../errors/dml-error.ts';
-import type { Source } from '../errors/place.ts';
 import { didYouMean } from '../errors/suggest.ts';
 import { Cursor } from '../language/cursor.ts';
 import { readStatements, type Statement } from '../language/reader.ts';
 import type { Token } from '../language/syntax.ts';
 import { withArticle } from '../workspace/catalog.ts';
-import { hasAmpersand, splice } from './ampersand.ts';
-import { parseAssignment } from './assignment.ts';
+import { hasAmpersand, substituting } from './ampersand.ts';
+import { planAssignment } from './assignment.ts';
 import { toDmlError } from './failure.ts';
 import type { Action, Command } from './records.ts';
 import { bound, type Session } from './session.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
-/** Parses a statement. The action runs it all or not at all, unless its command keeps what was finished. */
-export function compileStatement(vocabulary: Vocabulary, statement: Statement): Action {
+/**
+ * Parses a statement. The action runs it all or not at all, unless its command keeps what was finished. `inStep` says
+ * that it will run in an epoch of its own, within a step of the journal that has begun.
+ */
+export function compileStatement(vocabulary: Vocabulary, statement: Statement, inStep = false): Action {
   const { tokens } = statement;
   const assigns = isAssignment(tokens);
   const command = !assigns && tokens[0].kind === 'name' ? vocabulary.commands.get(tokens[0].value) : undefined;
   if (hasAmpersand(tokens) && !(command && 'parseRaw' in command)) {
+    const parts = substituting(tokens, (source) =>
+      Array.from(readStatements(source), (part) => compileStatement(vocabulary, part)),
+    );
     return (session) => {
-      const spliced = session.afresh(() => splice(session, tokens));
-      for (const part of readStatements(spliced)) compileStatement(vocabulary, part)(session);
+      for (const part of parts(session)) part(session);
     };
   }
-  if (assigns) return asStep(parseWhole(Cursor.over(tokens), parseAssignment), false);
+  if (assigns) return compileAssignment(Cursor.over(tokens), inStep);
   if (command && !command.extension) return compileCommand(command, statement);
   if (tokens[0].kind !== 'name') Cursor.over(tokens).fail('a command or an assignment');
   const action = bound(({ session }) => {
@@ -36,25 +40,30 @@ export function compileStatement(vocabulary: Vocabulary, statement: Statement): 
   return (session) => action(session)(session);
 }
 
+function compileAssignment(cursor: Cursor, inStep: boolean): Action {
+  const plan = planAssignment(cursor);
+  cursor.end();
+  const step = asStep((session) => plan(session).store());
+  if (!inStep) return step;
+  // One cell is stored last, so there is nothing to roll back, and its write can share a record with those before.
+  return (session) => {
+    if (!plan(session).storeSingle()) step(session);
+  };
+}
+
 export function compileCommand(command: Command, statement: Statement): Action {
   if ('parseRaw' in command) return asStep(command.parseRaw(statement), command.keepsFinished);
   const cursor = Cursor.over(statement.tokens);
   cursor.take();
-  return asStep(
-    parseWhole(cursor, () => command.parse(cursor, statement)),
-    command.keepsFinished,
-  );
-}
-
-function parseWhole(cursor: Cursor, parse: (cursor: Cursor) => Action): Action {
-  const action = parse(cursor);
+  const action = command.parse(cursor, statement);
   cursor.end();
-  return action;
+  return asStep(action, command.keepsFinished);
 }
 
 function asStep(action: Action, keepsFinished = false): Action {
   return (session) => {
-    const work = (): void => session.afresh(() => action(session));
+    if (!session.journal.keeping) return session.afresh(action);
+    const work = (): void => session.afresh(action);
     if (keepsFinished) session.journal.together(work);
     else session.journal.atomically(work);
   };
@@ -88,18 +97,23 @@ function notACommand({ catalog, vocabulary }: Session, word: Token): DmlError {
 /** Errors that have left the statement in which they arose. */
 const climbing = new WeakSet<DmlError>();
 
-/** Runs `work` on behalf of a statement: whatever it throws becomes a DmlError with a place and a chain of calls. */
+/** Whatever a statement threw, as a DmlError with a place and a chain of calls. */
+export function failureIn(statement: Statement | undefined, thrown: unknown): DmlError {
+  const error = toDmlError(thrown);
+  if (statement && climbing.has(error)) error.calls.push(statement);
+  else error.place ??= statement;
+  climbing.add(error);
+  return error;
+}
+
+/** Runs `work` on behalf of a statement, which answers for whatever it throws. */
 export function runAs<Result>(session: Session, statement: Statement, work: (session: Session) => Result): Result {
   const outer = session.statement;
   session.statement = statement;
   try {
     return work(session);
   } catch (thrown) {
-    const error = toDmlError(thrown);
-    if (climbing.has(error)) error.calls.push(statement);
-    else error.place ??= statement;
-    climbing.add(error);
-    throw error;
+    throw failureIn(statement, thrown);
   } finally {
     session.statement = outer;
   }
@@ -110,8 +124,4 @@ export function runStatement(session: Session, statement: Statement): void {
     session.machine.pool.poll();
     compileStatement(session.vocabulary, statement)(session);
   });
-}
-
-export function runSource(session: Session, source: Source): void {
-  for (const statement of readStatements(source)) runStatement(session, statement);
 }

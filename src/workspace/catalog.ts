@@ -23,6 +23,9 @@ export class Catalog {
   /** The object last defined or considered: LD, PROPERTY and the bodies apply to it. */
   considered: Named | undefined;
 
+  /** The running program's own valuesets, which are found first. */
+  locals: ReadonlyMap<string, Named> | undefined;
+
   constructor(private readonly journal: Journal) {}
 
   readonly touch = (): void => {
@@ -31,6 +34,8 @@ export class Catalog {
 
   /** `name` is in upper case, and may be `WORKSPACE!OBJECT`. */
   find(name: string): Named | undefined {
+    const local = this.locals?.get(name);
+    if (local) return local;
     const bang = name.indexOf('!');
     for (const workspace of this.workspaces) {
       if (bang >= 0 && workspace.name !== name.slice(0, bang)) continue;

@@ -3,10 +3,10 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { parseAssignment } from '../assignment.ts';
 import { display } from '../expression/display.ts';
+import { runScript } from '../programs/script.ts';
 import type { Command, Family } from '../records.ts';
 import { readScript } from '../script-file.ts';
 import { bound, type Session } from '../session.ts';
-import { runSource } from '../statement.ts';
 
 /** The text that an argument holds now. `what` words the refusal of NA. */
 export function requiredText({ binder }: Session, syntax: Syntax, what: string): string {
@@ -50,7 +50,7 @@ const INFILE: Command = {
     const file = cursor.expression();
     return (session) => {
       const name = requiredText(session, file, 'a file name');
-      runSource(session, readScript(name, session.path(name)));
+      runScript(session, readScript(name, session.path(name)));
     };
   },
 };

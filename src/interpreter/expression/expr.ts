@@ -41,6 +41,8 @@ export interface Target {
   store(value: Cell): void;
   /** The cell that `store` would write, for messages. */
   name(): string;
+  /** Present where the target takes the type of what is stored, as a WORKSHEET does. */
+  adopt?(type: DataType): void;
   /** Where a fused loop would write, or undefined if it cannot. */
   locate?(loop: Fusion): Location | undefined;
 }

@@ -1,0 +1,122 @@
+import { DmlError } from '../../errors/dml-error.ts';
+import { didYouMean } from '../../errors/suggest.ts';
+import { textOf } from '../../language/reader.ts';
+import { hasAmpersand } from '../ampersand.ts';
+import { switchOption } from '../options/option.ts';
+import type { Session } from '../session.ts';
+import { failureIn } from '../statement.ts';
+import { Calls, EXIT, type Frame } from './frames.ts';
+import { compileInstruction } from './headers.ts';
+import type { Hold } from './loops.ts';
+import { type Instruction, labelOf, type Routine } from './routine.ts';
+
+export const PRGTRACE = switchOption(
+  'PRGTRACE',
+  false,
+  'Prints each line of a program before it runs, in the DBGOUTFILE if there is one.',
+);
+
+const POLL_MASK = 0x3ff;
+
+/** The FOR loops and TEMPSTAT blocks that one run of a routine is in, outermost first. */
+type Open = { readonly opener: Instruction; readonly hold: Hold }[];
+
+export function noSuchLabel(label: string, labels: Iterable<string>): DmlError {
+  return new DmlError(`there is no label ${label}`, { fix: didYouMean(label, labels) });
+}
+
+/**
+ * Runs a routine in a frame. A block in a script may end with `frame.jump` set to a label that is not its own, for
+ * the script to find.
+ */
+export function execute(session: Session, routine: Routine, frame: Frame): void {
+  const { instructions } = routine;
+  const outer = session.statement;
+  const open: Open = [];
+  try {
+    for (let at = 0; at < instructions.length; ) {
+      try {
+        at = advance(session, routine, frame, open, at);
+      } catch (thrown) {
+        session.state(Calls).catch(frame, failureIn(session.statement, thrown));
+        at = follow(routine, frame, open);
+      }
+    }
+  } finally {
+    while (open.length > 0) open.pop()?.hold.leave();
+    session.statement = outer;
+  }
+}
+
+/** Runs instructions from `start` for a while, and returns the index of the next. */
+function advance(session: Session, routine: Routine, frame: Frame, open: Open, start: number): number {
+  const { instructions } = routine;
+  const { catalog } = session;
+  // Setting an option moves the catalog's version on.
+  const { version } = catalog;
+  const traces = frame.invocation !== undefined && session.option(PRGTRACE) === 1;
+  let at = start;
+  session.statement = instructions[at].statement;
+  session.machine.pool.poll();
+  for (let count = 0; count < POLL_MASK && at < instructions.length && catalog.version === version; count++) {
+    const instruction = instructions[at];
+    const { operation } = instruction;
+    if (traces) trace(session, frame, instruction);
+    if (operation === 'jump') {
+      at = instruction.target;
+      if (open.length > 0) unwind(open, instructions[at]);
+    } else if (operation === 'next') {
+      if (open[open.length - 1].hold.advance()) at = instruction.target;
+      else {
+        open.pop()?.hold.leave();
+        at++;
+      }
+    } else {
+      session.statement = instruction.statement;
+      instruction.action ??= compileInstruction(session.vocabulary, instruction);
+      const result = session.afresh(instruction.action);
+      if (operation === 'run') at = frame.jump === undefined ? at + 1 : follow(routine, frame, open);
+      else if (operation === 'test') at = result === 1 ? at + 1 : result === 0 ? instruction.target : instruction.end;
+      else if (operation === 'select') at = result as number;
+      else if (result === undefined) at = instruction.end;
+      else {
+        open.push({ opener: instruction, hold: result as Hold });
+        at++;
+      }
+    }
+  }
+  return at;
+}
+
+/** Ends the holds that an instruction is outside of. */
+function unwind(open: Open, destination: Instruction | undefined): void {
+  while (open.length > 0 && !isInside(destination, open[open.length - 1].opener)) open.pop()?.hold.leave();
+}
+
+function isInside(instruction: Instruction | undefined, opener: Instruction): boolean {
+  let within = instruction?.within;
+  while (within && within !== opener) within = within.within;
+  return within === opener;
+}
+
+/** The index of the instruction that the frame's jump leads to. */
+function follow({ instructions, labels }: Routine, frame: Frame, open: Open): number {
+  const label = frame.jump as string;
+  const at = labels.get(label);
+  if (label === EXIT || (at === undefined && !frame.invocation)) return instructions.length;
+  frame.jump = undefined;
+  if (at === undefined) throw noSuchLabel(label, labels.keys());
+  const { within } = instructions[at];
+  if (within && !open.some(({ opener }) => opener === within)) {
+    throw new DmlError(`${label} is inside a ${within.statement.tokens[0].value}, and cannot be reached from outside`);
+  }
+  unwind(open, instructions[at]);
+  return at;
+}
+
+function trace(session: Session, { name }: Frame, { operation, statement }: Instruction): void {
+  const { tokens } = statement;
+  const isWritten = labelOf(statement) || tokens[0].value === 'BREAK' || tokens[0].value === 'CONTINUE';
+  if (operation === 'next' || (operation === 'jump' && !isWritten)) return;
+  session.trace(`(PRG${hasAmpersand(tokens) ? ':' : '='} ${name}) ${textOf(tokens)}`);
+}

@@ -1,0 +1,170 @@
+import { Composite } from '../../cube/composite.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { type Course, inStatus, Space } from '../../cube/space.ts';
+import { type Axis, basesOf } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { switchOption } from '../options/option.ts';
+import type { Session } from '../session.ts';
+
+export const OKFORLIMIT = switchOption(
+  'OKFORLIMIT',
+  false,
+  'Lets a FOR loop change the status of its own dimension. The change lasts until the next pass.',
+);
+
+/** A FOR or a TEMPSTAT that is under way. */
+export interface Hold {
+  /** Moves to the next pass, if there is one. */
+  advance(): boolean;
+  /** Puts back the status that it found. Holds end in the opposite order to that in which they began. */
+  leave(): void;
+}
+
+/** A dimension as a FOR or a TEMPSTAT found it. */
+interface Found {
+  readonly dimension: Dimension;
+  readonly looping: boolean;
+  readonly limited: Int32Array | undefined;
+  readonly current: number;
+  readonly version: number;
+}
+
+/** Making a typed array costs as much as a whole pass, so the one-value statuses of this many slots are kept. */
+const KEPT_SINGLES = 1 << 14;
+const singles: Int32Array[] = [];
+
+function single(slots: Int32Array, step: number): Int32Array {
+  const slot = slots[step];
+  if (slot >= KEPT_SINGLES) return slots.subarray(step, step + 1);
+  while (singles.length <= slot) singles.push(Int32Array.of(singles.length));
+  return singles[slot];
+}
+
+/** The dimensions that FOR loops and TEMPSTAT blocks hold now, in all running programs. */
+export class Loops {
+  private readonly found: Found[] = [];
+  /** The step of the journal in which each dimension's status was last recorded. */
+  private readonly recorded = new WeakMap<Dimension, number>();
+
+  constructor(private readonly session: Session) {}
+
+  /** Whether a FOR loop holds the dimension at one value, with no TEMPSTAT inside it to free it. */
+  isLooping(dimension: Dimension): boolean {
+    return this.innermost(dimension)?.looping ?? false;
+  }
+
+  /** The status outside the loop that holds the dimension, or else its present status. */
+  outerStatus(dimension: Dimension): Int32Array {
+    const found = this.innermost(dimension);
+    return found?.looping ? (found.limited ?? dimension.members.order) : dimension.status;
+  }
+
+  /** Refuses a change of status that would disturb a loop. */
+  checkLimit(dimension: Dimension): void {
+    if (!this.isLooping(dimension) || this.session.option(OKFORLIMIT)) return;
+    throw new DmlError(`the status of ${dimension.name} cannot change while FOR loops over it`, {
+      fix: `Put the change under TEMPSTAT ${dimension.name}, or set OKFORLIMIT = YES.`,
+    });
+  }
+
+  /** Begins a TEMPSTAT block. */
+  protect(axes: readonly Axis[]): Hold {
+    return { advance: () => false, leave: this.hold(axes.flatMap(basesOf), false) };
+  }
+
+  /** Begins a loop, first axis slowest, at its first pass. There is none if a status is empty. */
+  loop(axes: readonly Axis[]): Hold | undefined {
+    const courses = axes.map(courseOf);
+    if (courses.some(({ slots }) => slots[0].length === 0)) return undefined;
+    const dimensions = axes.flatMap(basesOf);
+    for (const dimension of dimensions) this.record(dimension);
+    const leave = this.hold(dimensions, true);
+    const passes = new Passes(courses, leave);
+    passes.stand();
+    return passes;
+  }
+
+  private innermost(dimension: Dimension): Found | undefined {
+    return this.found.findLast((found) => found.dimension === dimension);
+  }
+
+  /** Passes go by the journal, so it must know the status before them in case a LIMIT among them is undone. */
+  private record(dimension: Dimension): void {
+    const { journal } = this.session;
+    if (!journal.keeping || this.recorded.get(dimension) === journal.step) return;
+    this.recorded.set(dimension, journal.step);
+    let other = dimension.limited;
+    const swap = (): void => {
+      const held = dimension.limited;
+      dimension.narrow(other);
+      other = held;
+    };
+    journal.record({ swap, bytes: 96 });
+  }
+
+  private hold(dimensions: readonly Dimension[], looping: boolean): () => void {
+    const outside = this.found.length;
+    for (const dimension of dimensions) {
+      const { limited, current, members } = dimension;
+      this.found.push({ dimension, looping, limited, current, version: members.version });
+    }
+    return () => {
+      while (this.found.length > outside) restore(this.found.pop() as Found);
+    };
+  }
+}
+
+function restore({ dimension, limited, current, version }: Found): void {
+  const { members } = dimension;
+  if (members.version !== version) {
+    dimension.narrow(limited?.filter((slot) => members.positionOf(slot) >= 0));
+    return;
+  }
+  dimension.narrow(limited);
+  dimension.current = current;
+}
+
+function courseOf(axis: Axis): Course {
+  if (axis instanceof Composite) return Space.of(axis.bases, inStatus, [axis]).courses[0];
+  return { dimensions: [axis], slots: [axis.status] };
+}
+
+class Passes implements Hold {
+  private readonly steps: number[];
+
+  constructor(
+    private readonly courses: readonly Course[],
+    readonly leave: () => void,
+  ) {
+    this.steps = courses.map(() => 0);
+  }
+
+  advance(): boolean {
+    const { courses, steps } = this;
+    do {
+      let axis = courses.length - 1;
+      for (; ++steps[axis] === courses[axis].slots[0].length; axis--) {
+        if (axis === 0) return false;
+        steps[axis] = 0;
+      }
+    } while (!this.stand());
+    return true;
+  }
+
+  /** Narrows each dimension to its value in this pass. False if an earlier pass has deleted one of them. */
+  stand(): boolean {
+    const { courses, steps } = this;
+    for (let axis = 0; axis < courses.length; axis++) {
+      const { dimensions, slots } = courses[axis];
+      for (let index = 0; index < dimensions.length; index++) {
+        const dimension = dimensions[index];
+        const slot = slots[index][steps[axis]];
+        if (dimension.members.positionOf(slot) < 0) return false;
+        const { limited } = dimension;
+        if (dimension.current === slot && limited?.length === 1 && limited[0] === slot) continue;
+        dimension.narrow(single(slots[index], steps[axis]));
+      }
+    }
+    return true;
+  }
+}
