@@ -13,6 +13,8 @@ export class Composite extends Named {
   slotCount = 0;
   /** The tuple that a loop has come to, which saves looking it up. */
   hint = -1;
+  /** Tuples that MAINTAIN has deleted. They keep their index, hold only NA, and come back if added again. */
+  readonly dropped = new Set<number>();
   private table: Int32Array = new Int32Array(16);
   private readonly probe: Int32Array;
   private grownIn = -1;
@@ -37,7 +39,8 @@ export class Composite extends Named {
   /** The tuple of the bases' current values, or -1. */
   get current(): number {
     const slots = this.currentSlots();
-    return this.hint >= 0 && this.hint < this.slotCount && this.holds(this.hint, slots) ? this.hint : this.find(slots);
+    const hinted = this.hint >= 0 && this.hint < this.slotCount && this.holds(this.hint, slots);
+    return hinted ? this.unlessDropped(this.hint) : this.find(slots);
   }
 
   /** Valid until the next call. */
@@ -47,13 +50,17 @@ export class Composite extends Named {
   }
 
   find(slots: Int32Array): number {
-    return this.table[this.bucketOf(slots)] - 1;
+    return this.unlessDropped(this.table[this.bucketOf(slots)] - 1);
   }
 
   /** The tuple, which is added if it is new. */
   add(slots: Int32Array): number {
     const bucket = this.bucketOf(slots);
-    if (this.table[bucket] > 0) return this.table[bucket] - 1;
+    const known = this.table[bucket] - 1;
+    if (known >= 0) {
+      if (this.unlessDropped(known) < 0) this.toggle([known]);
+      return known;
+    }
     if (this.journal.keeping && this.grownIn !== this.journal.step) this.recordGrowth();
     const tuple = this.slotCount++;
     for (let base = 0; base < slots.length; base++) {
@@ -64,6 +71,11 @@ export class Composite extends Named {
     if (this.slotCount * 2 > this.table.length) this.rehash();
     else this.table[bucket] = tuple + 1;
     return tuple;
+  }
+
+  /** Deletes distinct tuples, whose cells the caller has erased. */
+  drop(tuples: Int32Array): void {
+    this.toggle(tuples);
   }
 
   /**
@@ -77,11 +89,23 @@ export class Composite extends Named {
     }
     let tuples: Int32Array = new Int32Array(this.slotCount);
     for (let tuple = 0; tuple < tuples.length; tuple++) tuples[tuple] = tuple;
+    if (this.dropped.size > 0) tuples = tuples.filter((tuple) => !this.dropped.has(tuple));
     this.bases.forEach((dimension, base) => {
       tuples = sortByRank(tuples, this.columns[base], ranksOf(dimension, lists[base]), lists[base].length);
     });
     this.selected = { version: this.version, lists, tuples };
     return tuples;
+  }
+
+  private unlessDropped(tuple: number): number {
+    return this.dropped.size > 0 && this.dropped.has(tuple) ? -1 : tuple;
+  }
+
+  private toggle(tuples: Iterable<number>): void {
+    this.journal.apply(() => {
+      for (const tuple of tuples) if (!this.dropped.delete(tuple)) this.dropped.add(tuple);
+      this.version++;
+    });
   }
 
   /** One record covers all that a step adds. Tuples leave the table last in, first out, so no probe chain breaks. */

@@ -6,7 +6,8 @@ import { MAX_MEMBERS } from './members.ts';
 import type { Named } from './named.ts';
 import { type Cell, type DataType, fromUnits, INTEGER, NA, powerOfTen, typeName } from './types.ts';
 
-function numberIn(text: string): number {
+/** NA if the text is not a plain number. */
+export function numberIn(text: string): number {
   return /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) ? Number(text) : NA;
 }
 

@@ -42,6 +42,11 @@ export class Dimension extends Named {
     return this;
   }
 
+  /** Whether its labels stand in angle brackets. */
+  get bracketed(): boolean {
+    return false;
+  }
+
   /** Slots in use or retired: the room that a variable needs along this dimension. */
   get slotCount(): number {
     return this.members.keys.length;

@@ -17,6 +17,13 @@ export function withRoom(list: Int32Array, length: number): Int32Array {
   return longer;
 }
 
+/** A dimension built on other members. It hears of each change but not of its undo, since it journals its own. */
+export interface Follower {
+  appended?(members: Members, count: number): void;
+  rearranged(members: Members): void;
+  renamed?(members: Members, slot: number): void;
+}
+
 /** The values of a dimension, shared with its aliases. */
 export class Members {
   /** By slot. */
@@ -27,6 +34,7 @@ export class Members {
   version = 0;
   /** Told of every change, an undo included. */
   readonly listeners = new Set<() => void>();
+  readonly followers = new Set<Follower>();
   private positions: Int32Array = new Int32Array(0);
   private readonly slots = new Map<Cell, number>();
   /** Upper-case keys of the first `foldedCount` slots, built when first needed. */
@@ -83,11 +91,12 @@ export class Members {
       },
       200 + keys.length * 16,
     );
+    for (const follower of this.followers) follower.appended?.(this, keys.length);
   }
 
   /** Puts the members in a new order. Those that it leaves out are deleted. */
   rearrange(order: ArrayLike<number>): void {
-    let other: Int32Array = Int32Array.from(order);
+    let other: Int32Array = new Int32Array(order);
     this.journal.apply(() => {
       [this.order, other] = [other, this.order];
       this.positions.fill(-1);
@@ -95,6 +104,24 @@ export class Members {
       this.forgetFolded();
       this.changed();
     }, other.byteLength);
+    for (const follower of this.followers) follower.rearranged(this);
+  }
+
+  /** The order in which distinct members, as listed, stand where `position` members now go before them. */
+  moved(slots: Int32Array, position: number): Int32Array {
+    const { order } = this;
+    const moving = new Uint8Array(this.keys.length);
+    for (const slot of slots) moving[slot] = 1;
+    const moved = new Int32Array(order.length);
+    let count = 0;
+    for (let index = 0; index <= order.length; index++) {
+      if (index === position) {
+        moved.set(slots, count);
+        count += slots.length;
+      }
+      if (index < order.length && moving[order[index]] === 0) moved[count++] = order[index];
+    }
+    return moved;
   }
 
   rename(slot: number, key: Cell): void {
@@ -108,6 +135,7 @@ export class Members {
       this.forgetFolded();
       this.changed();
     });
+    for (const follower of this.followers) follower.renamed?.(this, slot);
   }
 
   private forgetFolded(): void {

@@ -24,6 +24,8 @@ export abstract class Named {
   temporary = false;
   /** Not even its definition is saved. */
   sessionOnly = false;
+  /** It has left its workspace, and lives on only in case that is undone. */
+  removed = false;
 
   /** `name` is in upper case. */
   constructor(public name: string) {}

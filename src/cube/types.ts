@@ -28,6 +28,8 @@ export interface DataType {
   readonly width?: number;
   /** The dimension that a member is a value of. */
   readonly dimension?: Dimension;
+  /** For a surrogate's text or number: what finds the member that it stands for. */
+  readonly naming?: Dimension;
 }
 
 export const SHORTINTEGER: DataType = { name: 'SHORTINTEGER', kind: 'number', scale: 0, limit: 2 ** 15 - 1 };

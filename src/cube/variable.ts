@@ -42,6 +42,8 @@ export class Variable extends Named {
   cells: Cells | undefined;
   /** Goes up with every write, an undo included. */
   version = 0;
+  /** The RELATION command has made this relation the default between its dimensions. */
+  preferred = false;
   readonly watchers: Watcher[] = [];
   /** The record that single writes join, and the step of the journal in which they may. */
   private running: { changes: CellChanges | undefined; step: number } | undefined;

@@ -7,6 +7,7 @@ import { objectCommands } from './commands/objects.ts';
 import { basicFunctions } from './functions/basics.ts';
 import { characterFunctions } from './functions/characters.ts';
 import { choiceFunctions } from './functions/choice.ts';
+import { combinationFunctions } from './functions/combinations.ts';
 import { conversionFunctions } from './functions/conversion.ts';
 import { infoFunctions } from './functions/info.ts';
 import { lagFunctions } from './functions/lag.ts';
@@ -31,6 +32,7 @@ export const FAMILIES: readonly Family[] = [
   objectCommands,
   formulas,
   maintainCommands,
+  combinationFunctions,
   limitCommands,
   statusFunctions,
   pushCommands,

@@ -107,6 +107,7 @@ export class Catalog {
     const swap = (): void => {
       flip();
       present = !present;
+      object.removed = !present;
       this.touch();
     };
     swap();

@@ -5,9 +5,9 @@ import { Valueset } from '../../cube/valueset.ts';
 import { basesOf, Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
-import type { Cursor } from '../../language/cursor.ts';
+import { Cursor } from '../../language/cursor.ts';
 import { isOperatorWord } from '../../language/expression.ts';
-import type { Name } from '../../language/syntax.ts';
+import type { Item, Name, Token } from '../../language/syntax.ts';
 import { alreadyDefined, type Workspace } from '../../workspace/catalog.ts';
 import { Definition } from '../../workspace/definition.ts';
 import type { Binder } from '../expression/binder.ts';
@@ -16,7 +16,7 @@ import { parseFormula } from '../expression/formula.ts';
 import type { Command } from '../records.ts';
 import type { Session } from '../session.ts';
 import { acceptDataType, acceptWidth } from './data-type.ts';
-import { parseDimension } from './define-dimension.ts';
+import { parseDimension, parseSurrogate } from './define-dimension.ts';
 import { parseAxes } from './dimension-list.ts';
 
 const MAX_NAME_LENGTH = 64;
@@ -46,13 +46,16 @@ type Definer = (cursor: Cursor, closing: Closing) => (name: string, binder: Bind
 
 const DEFINERS: Readonly<Record<string, Definer>> = {
   VARIABLE(cursor, closing) {
-    const declared = acceptWidth(cursor, acceptDataType(cursor) ?? DECIMAL);
+    const leading = acceptDataType(cursor);
+    const sized = leading && acceptWidth(cursor, leading);
     const axes = parseAxes(cursor);
+    const declared = sized ?? acceptDataType(cursor) ?? DECIMAL;
     closing.read(cursor);
     const type = acceptWidth(cursor, declared);
     return (name, binder) => new Variable(name, type, axes(binder), binder.session);
   },
   DIMENSION: parseDimension,
+  SURROGATE: parseSurrogate,
   RELATION(cursor) {
     const related = cursor.name('a dimension');
     const axes = parseAxes(cursor);
@@ -101,6 +104,27 @@ const SHORT_KINDS: Readonly<Record<string, string>> = {
   VLS: 'VALUESET',
 };
 
+function acceptKind(cursor: Cursor): string | undefined {
+  const word = cursor.accept(...Object.keys(DEFINERS), ...Object.keys(SHORT_KINDS));
+  return word && (SHORT_KINDS[word] ?? word);
+}
+
+/** The kind of object, and a cursor over the other clauses. The type may come first: `DEFINE n INTEGER DIMENSION`. */
+function kindOf(cursor: Cursor): [string, Cursor] {
+  const leading = acceptKind(cursor);
+  if (leading) return [leading, cursor];
+  const items: Item[] = [];
+  let kind: string | undefined;
+  while (!cursor.done) {
+    const isTyped = items.length === 1 || (items.length === 2 && items[1].kind === 'parentheses');
+    if (isTyped && (items[0] as Token).value !== 'AW') kind ??= acceptKind(cursor);
+    if (!cursor.done) items.push(cursor.take());
+  }
+  const clauses = new Cursor(items, cursor.place);
+  // Asking again lets a mistyped kind get its suggestion.
+  return [kind ?? acceptKind(clauses) ?? 'VARIABLE', clauses];
+}
+
 /** Refuses a name that an expression could never reach. */
 export function checkName({ vocabulary }: Session, name: Name): void {
   const { value } = name;
@@ -148,6 +172,8 @@ export const DEFINE: Command = {
   signature: [
     'DEFINE name DIMENSION TEXT [WIDTH n] | ID | INTEGER | NUMBER[(p, s)] | ALIASOF dimension',
     'DEFINE name DIMENSION DAY | [n] WEEK | [n] MONTH | QUARTER | YEAR [BEGINNING | ENDING phase]',
+    'DEFINE name DIMENSION <dimension ...> | CONCAT(dimension ...) [UNIQUE]',
+    'DEFINE name SURROGATE dimension TEXT | ID | INTEGER | NUMBER(p, s)',
     'DEFINE name [VARIABLE] [type] [<dimension ...>] [WIDTH n]',
     'DEFINE name RELATION dimension <dimension ...>',
     'DEFINE name COMPOSITE <dimension ...>',
@@ -163,10 +189,11 @@ export const DEFINE: Command = {
   parse(cursor) {
     const name = cursor.name();
     cursor.refuse(['PARTITION', 'WORKSHEET']);
-    const word = cursor.accept(...Object.keys(DEFINERS), ...Object.keys(SHORT_KINDS)) ?? 'VARIABLE';
+    const [kind, clauses] = kindOf(cursor);
     const closing = new Closing();
-    const make = DEFINERS[SHORT_KINDS[word] ?? word](cursor, closing);
-    closing.read(cursor);
+    const make = DEFINERS[kind](clauses, closing);
+    closing.read(clauses);
+    clauses.end();
     const { temporary, sessionOnly, workspace } = closing;
     return (session) => {
       const made = (value: string): Named => Object.assign(make(value, session.binder), { temporary, sessionOnly });

@@ -6,7 +6,7 @@ import type { Cursor } from '../../language/cursor.ts';
 import type { Name } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
 
-function namesIn(list: Cursor): Name[] {
+export function namesIn(list: Cursor): Name[] {
   const names = list.names('a dimension');
   list.end();
   return names;
@@ -21,9 +21,10 @@ export function parseAxis(cursor: Cursor): (binder: Binder) => Axis {
   const name = cursor.name('a dimension');
   const list = cursor.acceptGroup('angles');
   if (!list) return (binder) => binder.object<Axis>(name, 'dimension', 'composite');
-  const bases = namesIn(list);
+  const bases = list.done ? undefined : namesIn(list);
   return (binder) => {
     const composite = binder.object<Composite>(name, 'composite');
+    if (!bases) return composite;
     const given: Dimension[] = bases.map((base) => binder.dimension(base));
     if (given.length === composite.bases.length && given.every((base) => composite.bases.includes(base)))
       return composite;

@@ -1,3 +1,6 @@
+import { Composite } from '../../cube/composite.ts';
+import { Concat } from '../../cube/concat.ts';
+import { Conjoint } from '../../cube/conjoint.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import { IntegerDimension } from '../../cube/dimension-kinds.ts';
 import { Space, standingAt } from '../../cube/space.ts';
@@ -12,6 +15,8 @@ import { convert, toDecimal } from '../expression/convert.ts';
 import type { Command, Family } from '../records.ts';
 import { parseSelection } from '../status/selection.ts';
 import { at } from './data-type.ts';
+import { parseAxis } from './dimension-list.ts';
+import { combinations, maintainComposite } from './maintain-composite.ts';
 import { acceptPeriodCount, addPeriods } from './time-dimensions.ts';
 
 /** A change to a dimension's values. It reads its arguments under the status that it finds, and resets that after. */
@@ -37,19 +42,9 @@ function parsePosition(cursor: Cursor, word: string | undefined): Position {
 }
 
 function move(dimension: Dimension, slots: Int32Array, position: number): void {
-  const { order } = dimension.members;
-  const ranks = ranksOf(dimension, slots);
-  const moved = new Int32Array(order.length);
-  let count = 0;
-  for (let index = 0; index <= order.length; index++) {
-    if (index === position) {
-      moved.set(slots, count);
-      count += slots.length;
-    }
-    if (index < order.length && ranks[order[index]] < 0) moved[count++] = order[index];
-  }
-  dimension.checkOrder(moved);
-  dimension.members.rearrange(moved);
+  const order = dimension.members.moved(slots, position);
+  dimension.checkOrder(order);
+  dimension.members.rearrange(order);
 }
 
 /** What gives the keys of the values that an expression spells at the current cell: one for each line, none for NA. */
@@ -59,6 +54,10 @@ interface Spelling {
 }
 
 function spelling(binder: Binder, dimension: Dimension, syntax: Syntax): Spelling {
+  if (dimension instanceof Conjoint) {
+    const { dimensions, read } = combinations(binder, dimension, syntax);
+    return { dimensions, keys: () => read().map((slots) => slots.join()) };
+  }
   const expr = binder.bind(syntax);
   // A number keeps all its digits, whatever DECIMALS and COMMAS say.
   const { dimensions, read } = expr.type.kind === 'number' ? toDecimal(expr) : convert(binder.session, expr, TEXT);
@@ -88,9 +87,11 @@ function addValues(binder: Binder, dimension: Dimension, values: readonly Syntax
     for (const key of spelling(binder, dimension, value).keys()) {
       const slot = dimension.members.slotOf(key);
       if (slot >= 0 || keys.has(key)) {
-        const label = slot >= 0 ? dimension.label(slot) : key;
-        const fix = 'MERGE adds only the values that are new.';
-        throw new DmlError(`'${label}' is already a value of ${dimension.name}`, { place: value, fix });
+        const fault =
+          slot >= 0
+            ? `'${dimension.label(slot)}' is already a value of ${dimension.name}`
+            : `${dimension.bracketed ? 'a value' : `'${key}'`} is listed twice`;
+        throw new DmlError(fault, { place: value, fix: 'MERGE adds only the values that are new.' });
       }
       keys.add(key);
     }
@@ -177,8 +178,10 @@ function parseDelete(cursor: Cursor): Maintenance {
 function parseMove(cursor: Cursor): Maintenance {
   const selection = parseSelection(cursor, ...PLACES);
   const position = parsePosition(cursor, cursor.expect(...PLACES));
-  return (binder, dimension) =>
+  return (binder, dimension) => {
     move(dimension, selection(binder, dimension, dimension.members.order), position(binder, dimension));
+    if (dimension instanceof Concat) binder.session.journal.set(dimension, 'reordered', true);
+  };
 }
 
 function parseRename(cursor: Cursor): Maintenance {
@@ -201,6 +204,16 @@ function parseRename(cursor: Cursor): Maintenance {
 
 const VERBS = { ADD: parseAdd, MERGE: parseMerge, DELETE: parseDelete, MOVE: parseMove, RENAME: parseRename };
 
+/** Refuses to change values that a dimension takes from others. */
+function checkVerb(dimension: Dimension, verb: string): void {
+  const { name, origin } = dimension;
+  if (origin !== dimension) throw new DmlError(`${name} is an alias`, { fix: `Maintain ${origin.name}.` });
+  if (dimension instanceof Concat && verb !== 'MOVE') dimension.keyFor();
+  if (dimension instanceof Conjoint && verb === 'RENAME') {
+    throw new DmlError(`the values of ${name} take their names from its bases`, { fix: 'Rename the value there.' });
+  }
+}
+
 const MAINTAIN: Command = {
   name: 'MAINTAIN',
   abbreviations: ['MNT'],
@@ -211,19 +224,28 @@ const MAINTAIN: Command = {
     'MAINTAIN dimension DELETE selection',
     'MAINTAIN dimension MOVE selection FIRST | LAST | BEFORE value | AFTER value',
     'MAINTAIN dimension RENAME value new-name ...',
+    'MAINTAIN composite ADD | MERGE <value ...> ...',
+    'MAINTAIN composite DELETE ALL | <value ...> ... | base [selection] | condition',
   ].join('\n'),
   help: 'Changes the values of a dimension; data stays with its value. Each line of a text is one value, and an INTEGER dimension takes a count. MERGE goes over all cells in status and skips the values that exist. All but RENAME put every value in status.',
   example: "MAINTAIN store ADD 'Leeds' 'York'\nMAINTAIN store MOVE 'York' FIRST",
-  lacks: 'ADD SESSION, and partitions',
+  lacks: 'ADD SESSION, partitions, and DELETE TOP or BOTTOM for a composite',
   parse(cursor) {
-    const name = cursor.name('a dimension');
+    const { place } = cursor;
+    const axis = parseAxis(cursor);
     const verb = cursor.expect('ADD', 'MERGE', 'DELETE', 'MOVE', 'RENAME');
+    const { mark } = cursor;
     const maintain = VERBS[verb](cursor);
     return ({ binder }) => {
-      const dimension = binder.dimension(name);
-      if (dimension.origin !== dimension) {
-        throw new DmlError(`${dimension.name} is an alias`, { place: name, fix: `Maintain ${dimension.origin.name}.` });
+      const dimension = axis(binder);
+      if (dimension instanceof Composite) {
+        if (!dimension.name && !binder.session.catalog.variables.some(({ axes }) => axes.includes(dimension))) {
+          throw new DmlError('no object is defined over SPARSE with these dimensions, in this order', { place });
+        }
+        cursor.rewind(mark);
+        return maintainComposite(binder, dimension, verb, cursor);
       }
+      at(place, () => checkVerb(dimension, verb));
       maintain(binder, dimension);
       if (verb !== 'RENAME') dimension.resetStatus();
     };

@@ -1,5 +1,6 @@
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
+import { Surrogate } from '../../cube/surrogate.ts';
 import { BOOLEAN, type DataType, DECIMAL, INTEGER, LONGINTEGER, NA, NA_TYPE, TEXT } from '../../cube/types.ts';
 import { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -13,7 +14,9 @@ import { Arguments } from './arguments.ts';
 import { convert, toDecimal, toNumber, truthOf } from './convert.ts';
 import { constant, type Expr } from './expr.ts';
 import { looseType, MAX_PRODUCT_SCALE, operate } from './operations.ts';
+import { type Qualified, readQualifiers } from './qualifiers.ts';
 import { dimensionExpr, optionExpr, type Qualifier, qualify, variableExpr } from './references.ts';
+import { bindOperands, tupleValue } from './tuples.ts';
 
 /** What a name means ahead of the catalog: a program's local, a model's line, a parameter. */
 export type Scope = (name: Name) => Expr | undefined;
@@ -37,10 +40,8 @@ export class Binder {
         return this.call(syntax);
       case 'tuple':
         throw new DmlError('a value in angle brackets must follow its dimension', { place: syntax });
-      case 'operation': {
-        const operands = syntax.operands.map((operand) => this.bind(operand));
-        return operate(this.session, syntax.operator, operands, syntax);
-      }
+      case 'operation':
+        return operate(this.session, syntax.operator, bindOperands(this, syntax.operator, syntax.operands), syntax);
     }
   }
 
@@ -68,6 +69,7 @@ export class Binder {
 
   /** As `bind`, except that a word that names nothing else is taken as a value of the dimension, unquoted. */
   value(syntax: Syntax, dimension: Dimension): Expr {
+    if (syntax.kind === 'tuple') return tupleValue(this, syntax, dimension);
     if (syntax.kind !== 'name') return this.bind(syntax);
     const found = this.reference(syntax);
     return (
@@ -87,29 +89,15 @@ export class Binder {
     throw new DmlError(`${object.name} is ${withArticle(object.kind)}, not ${wanted}`, { place: name });
   }
 
+  /** A surrogate stands for its dimension. */
   dimension(name: Name): Dimension {
-    return this.object<Dimension>(name, 'dimension');
+    const object = this.session.catalog.find(name.value);
+    return object instanceof Surrogate ? object.dimension : this.object<Dimension>(name, 'dimension');
   }
 
   /** Reads `dimension value` pairs to the end of the cursor. */
-  qualifiers(
-    cursor: Cursor,
-    allowed?: { readonly name: string; readonly dimensions: readonly Dimension[] },
-  ): Qualifier[] {
-    const qualifiers: Qualifier[] = [];
-    do {
-      const name = cursor.name('a dimension');
-      const dimension = this.dimension(name);
-      if (allowed && !allowed.dimensions.includes(dimension)) {
-        const fix = `Its dimensions are: ${allowed.dimensions.map((own) => own.name).join(', ') || 'none'}.`;
-        throw new DmlError(`${allowed.name} is not dimensioned by ${dimension.name}`, { place: name, fix });
-      }
-      if (qualifiers.some(([earlier]) => earlier === dimension)) {
-        throw new DmlError(`${dimension.name} is qualified twice`, { place: name });
-      }
-      qualifiers.push([dimension, this.member(cursor.expression(), dimension)]);
-    } while (!cursor.done);
-    return qualifiers;
+  qualifiers(cursor: Cursor, qualified?: Qualified): Qualifier[] {
+    return readQualifiers(this, cursor, qualified);
   }
 
   /** What a name alone means, if anything. */

@@ -1,5 +1,6 @@
 // The implicit conversions between types. A value that does not fit is an error when it is read, never a wrong cell.
 
+import { sharedValues } from '../../cube/concat.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import {
   BOOLEAN,
@@ -53,6 +54,7 @@ export function toNumber(expr: Expr, place?: Place): Expr {
   const { kind, dimension } = expr.type;
   if (kind === 'number') return expr;
   if (kind === 'boolean' || kind === 'na') return retype(expr, INTEGER);
+  if (expr.type.naming && kind === 'text') return toNumber(namedMember(expr, expr.type.naming));
   if (kind === 'text') return compute(DECIMAL, [expr], (text: string) => parseNumber(text, place));
   if (!dimension) throw mismatch(expr, 'a number', place);
   const numberOf = (slot: number): number => dimension.numberOf(slot);
@@ -114,9 +116,28 @@ function toText(session: Session, expr: Expr, type: DataType): Expr {
   return width ? compute(type, [text], (whole: string) => cutTo(whole, width)) : retype(text, type);
 }
 
+/** The member that a surrogate's text or number stands for. */
+export function namedMember(expr: Expr, naming: Dimension): Expr {
+  return compute(naming.type, [expr.type.kind === 'text' ? expr : toDecimal(expr)], (name) => {
+    const slot = typeof name === 'string' ? naming.find(name) : naming.findNumber(name);
+    if (slot < 0) throw naming.noSuchValue(name);
+    return slot;
+  });
+}
+
 function toMember(session: Session, expr: Expr, dimension: Dimension, place: Place | undefined): Expr {
   if (expr.type.dimension?.members === dimension.members) return retype(expr, dimension.type);
   if (asTime(dimension) && isDated(expr)) return toPeriod(session, expr, dimension, place);
+  const { naming, dimension: from } = expr.type;
+  if (naming?.members === dimension.members) return retype(namedMember(expr, naming), dimension.type);
+  const shared = from && sharedValues(from, dimension);
+  if (shared) {
+    return compute(dimension.type, [expr], (slot: number) => {
+      const same = shared(slot);
+      if (same >= 0) return same;
+      throw Object.assign(dimension.noSuchValue(from.label(slot)), { place });
+    });
+  }
   if (expr.type.kind === 'boolean') throw mismatch(expr, `a value of ${dimension.name}`, place);
   const key = expr.type.kind === 'number' ? toDecimal(expr) : toText(session, expr, TEXT);
   return compute(dimension.type, [key], (value) => {

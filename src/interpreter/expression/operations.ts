@@ -1,5 +1,6 @@
 // Gives each operator its types, and picks its row of the operator table.
 
+import { sharedValues } from '../../cube/concat.ts';
 import { BOOLEAN, DATETIME, type DataType, DECIMAL, isWhole, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
@@ -97,7 +98,9 @@ const COMPARISONS: Readonly<Record<string, Operator>> = {
 /** A dimension value is compared with a text as one of its dimension: by identity, and in order of position. */
 export function compare(session: Session, word: string, left: Expr, right: Expr, place?: Place): Expr {
   const operator = COMPARISONS[word];
-  const dimension = left.type.dimension ?? right.type.dimension;
+  const ordering = word !== 'EQ' && word !== 'NE';
+  const dimension =
+    left.type.dimension ?? right.type.dimension ?? (ordering ? (left.type.naming ?? right.type.naming) : undefined);
   const sides = [left, right];
   const periods = periodSides(session, word, sides, place);
   if (periods) return apply(operator, BOOLEAN, ...periods);
@@ -105,11 +108,14 @@ export function compare(session: Session, word: string, left: Expr, right: Expr,
     const numeric = sides.some(({ type }) => type.kind === 'number') && sides.some(({ type }) => type.kind === 'text');
     return apply(operator, BOOLEAN, ...(numeric ? inCommonUnits(sides, place) : unify(session, sides, place)));
   }
-  if (word !== 'EQ' && word !== 'NE') {
+  if (ordering) {
     return apply(operator, BOOLEAN, ...sides.map((side) => toNumber(convert(session, side, dimension.type, place))));
   }
   const members = sides.map((side) => {
     if (side.type.kind === 'na' || side.type.dimension?.members === dimension.members) return side;
+    if (side.type.naming?.members === dimension.members) return convert(session, side, dimension.type, place);
+    const shared = side.type.dimension && sharedValues(side.type.dimension, dimension);
+    if (shared) return compute(dimension.type, [side], shared);
     // A text that names no value equals none, and is not NA.
     return compute(dimension.type, [convert(session, side, TEXT, place)], (text: string) => dimension.find(text));
   });

@@ -1,0 +1,64 @@
+// The `dimension value` pairs of a qualified data reference.
+import { Composite } from '../../cube/composite.ts';
+import { Conjoint } from '../../cube/conjoint.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { Surrogate } from '../../cube/surrogate.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { Cursor } from '../../language/cursor.ts';
+import type { Group } from '../../language/syntax.ts';
+import type { Binder } from './binder.ts';
+import { type Expr, retype } from './expr.ts';
+import { dimensionExpr, type Qualifier } from './references.ts';
+import { conjointValue, tupleMembers } from './tuples.ts';
+
+/** What is being qualified. */
+export interface Qualified {
+  readonly name: string;
+  readonly dimensions: readonly Dimension[];
+}
+
+/** One pair; or, after SPARSE or a composite's name, a value for each of its bases. */
+function readPairs(binder: Binder, cursor: Cursor): Qualifier[] {
+  if (cursor.peek(1)?.kind === 'angles' && cursor.accept('SPARSE')) return binder.qualifiers(cursor.group('angles'));
+  const name = cursor.name('a dimension');
+  const object = binder.session.catalog.find(name.value);
+  if (object instanceof Surrogate) {
+    const { dimension, naming } = object;
+    return [[dimension, retype(binder.member(cursor.expression(), naming), dimension.type)]];
+  }
+  if (!(object instanceof Composite)) {
+    const dimension = binder.dimension(name);
+    return [[dimension, binder.member(cursor.expression(), dimension)]];
+  }
+  if (cursor.peek()?.kind !== 'angles') cursor.fail('<');
+  const parts = cursor.take() as Group;
+  if (Cursor.inside(parts).expressions().length > object.bases.length) return binder.qualifiers(Cursor.inside(parts));
+  const members = tupleMembers(binder, object, { ...parts, kind: 'tuple', parts });
+  return object.bases.map((base, index) => [base, members[index]]);
+}
+
+/** Reads pairs to the end of the cursor. Values for the bases of a conjoint pick a value of the conjoint. */
+export function readQualifiers(binder: Binder, cursor: Cursor, qualified?: Qualified): Qualifier[] {
+  const members = new Map<Dimension, Expr>();
+  const conjoints = new Set<Conjoint>();
+  do {
+    const { place } = cursor;
+    for (const [dimension, member] of readPairs(binder, cursor)) {
+      if (members.has(dimension)) throw new DmlError(`${dimension.name} is qualified twice`, { place });
+      members.set(dimension, member);
+      if (!qualified || qualified.dimensions.includes(dimension)) continue;
+      const conjoint = qualified.dimensions.find((own) => own instanceof Conjoint && own.bases.includes(dimension));
+      if (conjoint) conjoints.add(conjoint as Conjoint);
+      else {
+        const fix = `Its dimensions are: ${qualified.dimensions.map((own) => own.name).join(', ') || 'none'}.`;
+        throw new DmlError(`${qualified.name} is not dimensioned by ${dimension.name}`, { place, fix });
+      }
+    }
+  } while (!cursor.done);
+  for (const conjoint of conjoints) {
+    if (members.has(conjoint)) throw new DmlError(`${conjoint.name} is qualified twice: by itself and by a base`);
+    const parts = conjoint.bases.map((base) => members.get(base) ?? dimensionExpr(base));
+    members.set(conjoint, conjointValue(conjoint, parts));
+  }
+  return [...members].filter(([dimension]) => qualified?.dimensions.includes(dimension) ?? true);
+}
