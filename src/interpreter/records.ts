@@ -50,6 +50,8 @@ export interface DmlFunction extends Topic {
 export interface Option<Value extends Cell = Cell> extends Topic {
   readonly type: DataType;
   readonly initial: Value;
+  /** Each outfile has a value of its own. */
+  readonly perOutfile?: boolean;
   /** Returns the value to keep, or throws. NA is refused before it is asked. */
   accept?(value: Value, session: Session): Value;
   /** For an option that reports something and cannot be set. */

@@ -25,6 +25,13 @@ export interface SessionOptions extends MachineOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
+/** A place that results go to. Each has its own page layout and line count. */
+export class Outfile {
+  readonly optionValues = new Map<Option, Cell>();
+
+  constructor(readonly write: (text: string) => void) {}
+}
+
 /** What a family keeps between statements. */
 export interface FamilyState {
   /** Called when the engine closes. */
@@ -38,17 +45,19 @@ export class Session implements Resources {
   readonly machine: Machine;
   /** Binds names as the running program sees them. */
   binder: Binder;
-  /** Takes printed text, line breaks included. */
-  output: (text: string) => void;
   /** Takes traces instead, while there is a DBGOUTFILE. */
   debugOutput: ((text: string) => void) | undefined;
+  /** Where results go. OUTFILE puts another here, and later puts this one back. */
+  outfile: Outfile;
+  /** Cuts output into pages, from the time that PAGING is first set. */
+  pager: ((text: string) => void) | undefined;
   /** The innermost statement that is running. */
   statement: Statement | undefined;
   /** Tells one evaluation from another: a value computed for a whole statement is good for one epoch. */
   epoch = 0;
+  readonly optionValues = new Map<Option, Cell>();
   private epochs = 0;
   private cleanUps: (() => void)[] | undefined;
-  private readonly optionValues = new Map<Option, Cell>();
   private readonly states = new Map<unknown, FamilyState>();
 
   constructor(
@@ -57,8 +66,11 @@ export class Session implements Resources {
   ) {
     this.machine = new Machine(settings);
     this.binder = new Binder(this);
-    this.output = settings.onOutput;
+    this.outfile = new Outfile(settings.onOutput);
   }
+
+  /** Takes printed text, line breaks included. */
+  readonly output = (text: string): void => (this.pager ?? this.outfile.write)(text);
 
   /** How the options say that dates and periods are spelled. */
   get dateStyle(): DateStyle {
@@ -85,7 +97,7 @@ export class Session implements Resources {
   }
 
   option<Value extends Cell>(option: Option<Value>): Value {
-    return option.compute?.(this) ?? (this.optionValues.get(option) as Value | undefined) ?? option.initial;
+    return option.compute?.(this) ?? (this.valuesFor(option).get(option) as Value | undefined) ?? option.initial;
   }
 
   /** Expressions are bound again afterwards, so a binding may depend on any option that is set this way. */
@@ -95,9 +107,10 @@ export class Session implements Resources {
       return;
     }
     let other = value;
+    const values = this.valuesFor(option);
     this.journal.apply(() => {
-      const held = this.option(option);
-      this.optionValues.set(option, other);
+      const held = (values.get(option) as Value | undefined) ?? option.initial;
+      values.set(option, other);
       if (held !== other) this.catalog.touch();
       other = held;
     });
@@ -143,6 +156,10 @@ export class Session implements Resources {
     } finally {
       this.machine.close();
     }
+  }
+
+  private valuesFor({ perOutfile }: Option): Map<Option, Cell> {
+    return (perOutfile ? this.outfile : this).optionValues;
   }
 }
 

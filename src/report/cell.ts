@@ -1,9 +1,7 @@
 // One value as the text of a report column.
 import { type Cell, type DataType, DECIMAL, fromUnits, isNA, isWhole } from '../cube/types.ts';
-import { formatNumber, type NumberStyle } from './number.ts';
+import { FREE_DECIMALS, formatNumber, type NumberStyle } from './number.ts';
 import { type Alignment, cut, widthOf, wrap } from './text.ts';
-
-export const FREE_DECIMALS = 255;
 
 export type When = 'always' | 'never' | 'to fit';
 

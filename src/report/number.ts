@@ -10,6 +10,9 @@ export interface NumberStyle {
   readonly parentheses: boolean;
 }
 
+/** The count of decimals that shows as many places as a number has. */
+export const FREE_DECIMALS = 255;
+
 export const PLAIN: NumberStyle = { decimals: undefined, thousands: '', point: '.', parentheses: false };
 
 /** The shortest decimal that is stored as this single-precision number. */
@@ -28,12 +31,17 @@ function digitsOf(cell: number, type: DataType): [digits: string, places: number
   return [digits, digits.length - 1 - Number(exponent) + (type.scale ?? 0)];
 }
 
-/** A cell that is not NA, rounded on its decimal digits with halves away from zero. */
-export function formatNumber(
-  cell: number,
-  type: DataType,
-  { decimals, thousands, point, parentheses }: NumberStyle,
-): string {
+const POWERS = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
+
+/** The size in units of the last place shown, where plain arithmetic is sure to round as the digits would. */
+function quickUnits(cell: number, { name, scale = 0 }: DataType, decimals: number): number | undefined {
+  const size = decimals >= scale ? Math.abs(cell) * POWERS[decimals - scale] : Math.abs(cell) / POWERS[scale - decimals];
+  const units = Math.round(size);
+  return size < 1e13 && Math.abs(units - size) < 0.49 && name !== 'SHORTDECIMAL' ? units : undefined;
+}
+
+/** The digits of a size rounded to some places, or to all that it has, with no leading zero. */
+function roundedDigits(cell: number, type: DataType, decimals: number | undefined): [digits: string, places: number] {
   let [digits, places] = digitsOf(cell, type);
   const shown = decimals ?? Math.max(places, 0);
   if (places > shown) {
@@ -41,11 +49,24 @@ export function formatNumber(
     const kept = padded.length - (places - shown);
     digits = padded[kept] >= '5' ? String(BigInt(padded.slice(0, kept)) + 1n) : padded.slice(0, kept);
   } else digits += '0'.repeat(shown - places);
-  digits = digits.replace(/^0+/, '').padStart(shown + 1, '0');
-  const whole = digits.slice(0, digits.length - shown);
-  const fraction = decimals === undefined ? digits.slice(whole.length).replace(/0+$/, '') : digits.slice(whole.length);
-  const grouped = thousands && whole.length > 3 ? whole.replace(/\B(?=(\d{3})+$)/g, thousands) : whole;
-  const text = fraction ? grouped + point + fraction : grouped;
-  if (cell >= 0 || !/[1-9]/.test(digits)) return text;
+  return [digits.replace(/^0+/, ''), shown];
+}
+
+/** A cell that is not NA, rounded on its decimal digits with halves away from zero. */
+export function formatNumber(
+  cell: number,
+  type: DataType,
+  { decimals, thousands, point, parentheses }: NumberStyle,
+): string {
+  const units = decimals === undefined ? undefined : quickUnits(cell, type, decimals);
+  const [significant, shown] = units === undefined ? roundedDigits(cell, type, decimals) : [units ? String(units) : '', decimals as number];
+  const digits = significant.padStart(shown + 1, '0');
+  const wholeLength = digits.length - shown;
+  let end = thousands ? ((wholeLength - 1) % 3) + 1 : wholeLength;
+  let text = digits.slice(0, end);
+  for (; end < wholeLength; end += 3) text += thousands + digits.slice(end, end + 3);
+  const fraction = decimals === undefined ? digits.slice(end).replace(/0+$/, '') : digits.slice(end);
+  if (fraction) text += point + fraction;
+  if (cell >= 0 || !significant) return text;
   return parentheses ? `(${text})` : `-${text}`;
 }

@@ -1,6 +1,6 @@
 import { type Cell, type DataType, isNA, isWhole } from '../../cube/types.ts';
-import { formatNumber, type NumberStyle } from '../../report/number.ts';
-import { COMMAS, DECIMALS, FREE_DECIMALS, NASPELL, NOSPELL, PARENS, YESSPELL } from '../options/display.ts';
+import { FREE_DECIMALS, formatNumber, type NumberStyle } from '../../report/number.ts';
+import { COMMAS, DECIMALS, NASPELL, NOSPELL, PARENS, YESSPELL } from '../options/display.ts';
 import type { Session } from '../session.ts';
 import { displayDate } from './dates.ts';
 

@@ -5,7 +5,7 @@ import { lastDayOf, periodOf } from '../../cube/periods.ts';
 import type { TimeDimension } from '../../cube/time-dimension.ts';
 import { BOOLEAN, DATE, type DataType, INTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { formatNumber } from '../../report/number.ts';
+import { FREE_DECIMALS, formatNumber } from '../../report/number.ts';
 import { acceptDataType } from '../commands/data-type.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
@@ -14,7 +14,7 @@ import { numberStyle } from '../expression/display.ts';
 import { compute, type Expr } from '../expression/expr.ts';
 import { lastResult } from '../expression/last-result.ts';
 import { optionExpr } from '../expression/references.ts';
-import { COMMAS, DECIMALS, FREE_DECIMALS, PARENS } from '../options/display.ts';
+import { COMMAS, DECIMALS, PARENS } from '../options/display.ts';
 import type { DmlFunction, Family } from '../records.ts';
 
 function numberToText(args: Arguments, number: Expr): Expr {

@@ -1,9 +1,7 @@
 import { DmlError } from '../../errors/dml-error.ts';
+import { FREE_DECIMALS } from '../../report/number.ts';
 import type { Family, Option } from '../records.ts';
 import { integerOption, switchOption, textOption } from './option.ts';
-
-/** The value of DECIMALS that shows as many places as a number has. */
-export const FREE_DECIMALS = 255;
 
 export const DECIMALS: Option<number> = {
   ...integerOption(

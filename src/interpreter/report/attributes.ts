@@ -2,7 +2,8 @@
 import { type Cell, DECIMAL, isNA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { type Format, FREE_DECIMALS } from '../../report/cell.ts';
+import type { Format } from '../../report/cell.ts';
+import { FREE_DECIMALS } from '../../report/number.ts';
 import type { Binder } from '../expression/binder.ts';
 import { display, numberStyle } from '../expression/display.ts';
 import { contains } from '../expression/expr.ts';
@@ -98,7 +99,7 @@ function zeroSpelling(text: string): string | undefined {
 
 /** The format of a column with no attributes. */
 export function plainFormat(session: Session): Format {
-  const style = numberStyle(session, DECIMAL);
+  const style = numberStyle(session, DECIMAL, 1);
   return {
     width: session.option(COLWIDTH),
     space: 1,
@@ -106,7 +107,7 @@ export function plainFormat(session: Session): Format {
     fill: ' ',
     prefix: '',
     suffix: '',
-    style: { ...style, thousands: style.thousands || (style.point === ',' ? '.' : ',') },
+    style,
     commas: session.option(COMMAS) === 1,
     parentheses: style.parentheses,
     leadingZero: 'to fit',
