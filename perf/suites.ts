@@ -1,7 +1,9 @@
 import type { Suite } from './suite.ts';
+import { reports } from './suites/reports.ts';
 import { startUp } from './suites/start-up.ts';
 
 export const SUITES: readonly Suite[] = [
   // In the order of the table.
   startUp,
+  reports,
 ];

@@ -35,7 +35,8 @@ const POWERS = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
 
 /** The size in units of the last place shown, where plain arithmetic is sure to round as the digits would. */
 function quickUnits(cell: number, { name, scale = 0 }: DataType, decimals: number): number | undefined {
-  const size = decimals >= scale ? Math.abs(cell) * POWERS[decimals - scale] : Math.abs(cell) / POWERS[scale - decimals];
+  const size =
+    decimals >= scale ? Math.abs(cell) * POWERS[decimals - scale] : Math.abs(cell) / POWERS[scale - decimals];
   const units = Math.round(size);
   return size < 1e13 && Math.abs(units - size) < 0.49 && name !== 'SHORTDECIMAL' ? units : undefined;
 }
@@ -59,7 +60,8 @@ export function formatNumber(
   { decimals, thousands, point, parentheses }: NumberStyle,
 ): string {
   const units = decimals === undefined ? undefined : quickUnits(cell, type, decimals);
-  const [significant, shown] = units === undefined ? roundedDigits(cell, type, decimals) : [units ? String(units) : '', decimals as number];
+  const [significant, shown] =
+    units === undefined ? roundedDigits(cell, type, decimals) : [units ? String(units) : '', decimals as number];
   const digits = significant.padStart(shown + 1, '0');
   const wholeLength = digits.length - shown;
   let end = thousands ? ((wholeLength - 1) % 3) + 1 : wholeLength;

@@ -141,7 +141,7 @@ class TablePrinter {
     const held = new HeldRows(columns);
     this.panels.forEach(({ indexes, headings: heads }, panel) => {
       this.write(panel > 0 && !headings ? '\n' : caption + heads);
-      if (panel === 0) this.streamRows(indexes, this.panels.length > 1 ? held : undefined);
+      if (panel === 0) this.streamRows(page, indexes, this.panels.length > 1 ? held : undefined);
       else {
         for (let row = 0; row < held.count; row++) {
           this.poll();
@@ -153,11 +153,13 @@ class TablePrinter {
     for (const level of ending) this.totals.set(level, this.freshTotals());
   }
 
-  private streamRows(indexes: readonly number[], held: HeldRows | undefined): void {
+  private streamRows(page: number, indexes: readonly number[], held: HeldRows | undefined): void {
     const { grid, readRow, dropsZeroRows, labelCount } = this.table;
     this.poll();
     for (let row = 0; row < grid.down.size; row++) {
       this.poll();
+      // The program that heads a page may have moved any dimension.
+      grid.pages.standAt(page);
       grid.down.standAt(row);
       const entries = readRow();
       for (const totals of this.totals.values()) {

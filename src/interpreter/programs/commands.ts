@@ -9,6 +9,7 @@ import { display } from '../expression/display.ts';
 import { compute, constant, derived, type Expr } from '../expression/expr.ts';
 import { faultError } from '../failure.ts';
 import type { Command, DmlFunction, Family } from '../records.ts';
+import { printStandardHeading } from '../report/paging.ts';
 import { bound, type Session } from '../session.ts';
 import { bindCall, invokeProgram, parseArguments, readProgram } from './calls.ts';
 import { execute, PRGTRACE } from './execute.ts';
@@ -39,6 +40,8 @@ const CALL: Command = {
   parse(cursor) {
     const name = cursor.name('a program');
     const list = parseArguments(cursor.acceptGroup('parentheses'));
+    // The language describes STDHDR as a program.
+    if (name.value === 'STDHDR' && list.length === 0) return printStandardHeading;
     const call = bound((binder) => bindCall(binder, binder.object<Definition>(name, 'program'), list));
     return (session) => void call(session)();
   },

@@ -15,12 +15,15 @@ export const LCOLWIDTH = integerOption(
   [1, MAX_WIDTH],
   'The width of the labels of REPORT, and of the first column of ROW and HEADING.',
 );
-export const LSIZE: Option<number> = {...integerOption(
-  'LSIZE',
-  80,
-  [1, 2 ** 31 - 1],
-  'The width of a line. REPORT puts the columns that do not fit in further panels, and STDHDR fills it.',
-), perOutfile: true };
+export const LSIZE: Option<number> = {
+  ...integerOption(
+    'LSIZE',
+    80,
+    [1, 2 ** 31 - 1],
+    'The width of a line. REPORT puts the columns that do not fit in further panels, and STDHDR fills it.',
+  ),
+  perOutfile: true,
+};
 export const ZSPELL = textOption(
   'ZSPELL',
   'OFF',

@@ -5,10 +5,10 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import { sourceOf } from '../../language/reader.ts';
 import { integerOption, switchOption, textOption } from '../options/option.ts';
+import { runScript } from '../programs/script.ts';
 import type { Action, Command, Option } from '../records.ts';
 import { bound, type Outfile, type Session } from '../session.ts';
-import { runSource } from '../statement.ts';
-import { LSIZE } from './options.ts';
+import { LSIZE, MAX_WIDTH } from './options.ts';
 
 const MOST = 2 ** 31 - 1;
 const MOST_MARGIN = 10_000;
@@ -43,7 +43,16 @@ const LINESLEFT: Option<number> = {
   compute: (session) => (session.option(PAGING) ? linesLeft(session) : session.option(PAGESIZE)),
 };
 
-export const PAGING_OPTIONS: readonly Option[] = [PAGING, PAGESIZE, TMARGIN, BMARGIN, PAGENUM, LINENUM, LINESLEFT, PAGEPRG];
+export const PAGING_OPTIONS: readonly Option[] = [
+  PAGING,
+  PAGESIZE,
+  TMARGIN,
+  BMARGIN,
+  PAGENUM,
+  LINENUM,
+  LINESLEFT,
+  PAGEPRG,
+];
 
 function linesLeft(session: Session): number {
   return session.option(PAGESIZE) - session.option(BMARGIN) - session.option(LINENUM) + 1;
@@ -93,7 +102,7 @@ class Pager {
     this.heading = true;
     try {
       this.write('\n'.repeat(session.option(TMARGIN)));
-      if (program.toUpperCase() !== 'NONE') runSource(session, sourceOf('PAGEPRG', program));
+      if (program.toUpperCase() !== 'NONE') runScript(session, sourceOf('PAGEPRG', program));
     } finally {
       this.heading = false;
     }
@@ -139,15 +148,17 @@ export const PAGE: Command = {
 
 const STANDARD_HEADING_WIDTH = 26;
 
+export function printStandardHeading(session: Session): void {
+  const width = Math.min(session.option(LSIZE), MAX_WIDTH);
+  if (width < STANDARD_HEADING_WIDTH) throw new DmlError(`STDHDR needs an LSIZE of at least ${STANDARD_HEADING_WIDTH}`);
+  const [, month, day, year, time] = new Date().toString().split(' ');
+  const when = `${day}${month}${year.slice(2)}  ${time}`;
+  session.print(`${when} ${'Page'.padStart(width - 8 - when.length)} ${session.option(PAGENUM)}\n`);
+}
+
 export const STDHDR: Command = {
   name: 'STDHDR',
   signature: 'STDHDR',
   help: 'Prints the standard page heading: the date, the time and the page number across LSIZE, then a blank line.',
-  parse: () => (session) => {
-    const width = Math.min(session.option(LSIZE), MOST_MARGIN);
-    if (width < STANDARD_HEADING_WIDTH) throw new DmlError(`STDHDR needs an LSIZE of at least ${STANDARD_HEADING_WIDTH}`);
-    const [, month, day, year, time] = new Date().toString().split(' ');
-    const when = `${day}${month}${year.slice(2)}  ${time}`;
-    session.print(`${when}${'Page '.padStart(width - 7 - when.length)} ${session.option(PAGENUM)}\n`);
-  },
+  parse: () => printStandardHeading,
 };

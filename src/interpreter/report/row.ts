@@ -1,6 +1,6 @@
 import { TEXT } from '../../cube/types.ts';
 import type { Cursor } from '../../language/cursor.ts';
-import { keepingPlaces } from '../../report/grid.ts';
+import { courseOf, Edge, keepingPlaces } from '../../report/grid.ts';
 import { drawRow } from '../../report/line.ts';
 import { isZeroRow } from '../../report/table.ts';
 import type { Binder } from '../expression/binder.ts';
@@ -10,6 +10,7 @@ import { Arithmetic } from './arithmetic.ts';
 import { plainFormat } from './attributes.ts';
 import {
   bindItem,
+  type Column,
   columnsOf,
   coursesAcross,
   formatOf,
@@ -28,11 +29,15 @@ function bindRow(binder: Binder, items: readonly Item[]): Node {
 /** The lines of a row. Only one that `counts` adds to the totals, or is left out by ZEROROW. */
 function rowText(session: Session, root: Node, counts: boolean): string {
   return underAcross(session, root, (spread) => {
-    const columns = columnsOf(session, root, spread, false);
+    const moved = coursesAcross(spread).flatMap(({ dimensions }) => dimensions);
+    // A column outside an ACROSS phrase reads that dimension where it stood, not where the phrase left it.
+    const home = new Edge(moved.map((dimension) => courseOf(dimension, Int32Array.of(dimension.current))));
+    const columns = columnsOf(session, root, spread, false).map((column): Column => {
+      return { ...column, places: [[home, 0], ...column.places] };
+    });
     const plain = plainFormat(session);
     const first = { ...plain, width: session.option(LCOLWIDTH), space: 0 };
     const formats = columns.map((column, index) => formatOf(column, index === 0 ? first : plain));
-    const moved = coursesAcross(spread).flatMap(({ dimensions }) => dimensions);
     const entries = keepingPlaces(moved, () => session.state(Arithmetic).read(columns, formats, plain, counts));
     return counts && session.option(ZEROROW) && isZeroRow(entries) ? '' : drawRow(entries);
   });
