@@ -11,6 +11,8 @@ export class Composite extends Named {
   /** The slot of each base in each tuple. Entries from `slotCount` on mean nothing. */
   readonly columns: Int32Array[];
   slotCount = 0;
+  /** Goes up with every change, an undo included. */
+  version = 0;
   /** The tuple that a loop has come to, which saves looking it up. */
   hint = -1;
   /** Tuples that MAINTAIN has deleted. They keep their index, hold only NA, and come back if added again. */
@@ -18,7 +20,6 @@ export class Composite extends Named {
   private table: Int32Array = new Int32Array(16);
   private readonly probe: Int32Array;
   private grownIn = -1;
-  private version = 0;
   private selected: { version: number; lists: readonly Int32Array[]; tuples: Int32Array } | undefined;
 
   /** The composite that a SPARSE list stands for has an empty name. */
@@ -154,7 +155,7 @@ export class Composite extends Named {
 }
 
 /** A stable counting sort that drops the tuples with no rank. */
-function sortByRank(tuples: Int32Array, column: Int32Array, ranks: Int32Array, rankCount: number): Int32Array {
+export function sortByRank(tuples: Int32Array, column: Int32Array, ranks: Int32Array, rankCount: number): Int32Array {
   const starts = new Int32Array(rankCount + 2);
   for (let index = 0; index < tuples.length; index++) starts[ranks[column[tuples[index]]] + 2]++;
   starts[1] = 0;

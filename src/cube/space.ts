@@ -10,6 +10,8 @@ export interface Course {
   /** Set where the course runs along the existing tuples of a composite. */
   readonly composite?: Composite;
   readonly tuples?: Int32Array;
+  /** The values of each base among which the tuples were picked. */
+  readonly covered?: readonly Int32Array[];
 }
 
 /** Picks the values of each dimension that a loop covers. */
@@ -46,9 +48,10 @@ export class Space {
       const composite = composites.find(({ bases }) => bases.includes(dimension));
       if (!composite) courses.push({ dimensions: [dimension], slots: [cover(dimension)] });
       else if (!courses.some((course) => course.composite === composite)) {
-        const tuples = composite.select(composite.bases.map(cover));
+        const covered = composite.bases.map(cover);
+        const tuples = composite.select(covered);
         const slots = composite.columns.map((column) => pick(column, tuples));
-        courses.push({ dimensions: composite.bases, slots, composite, tuples });
+        courses.push({ dimensions: composite.bases, slots, composite, tuples, covered });
       }
     }
     return new Space(courses);

@@ -134,11 +134,13 @@ function storeFused(session: Session, target: Target, value: Expr, space: Space)
   const location = target.locate?.(loop);
   if (!location || location.indexes.some(({ slots }) => slots.includes(-1))) return false;
   loop.written = location;
-  const text = loop.text(value);
-  if (text === undefined) return false;
   const { variable, indexes } = location;
   const region = { ...loop.walk(indexes), layout: variable.layout, sizes: space.sizes };
-  const fault = loop.run(text, 'store', variable.open(region, !loop.recurrent) as Float64Array, region);
+  const open = (): Float64Array => variable.open(region, !loop.recurrent) as Float64Array;
+  if (value.pour?.(loop, () => ({ cells: open(), base: region.base, lanes: region.lanes }))) return true;
+  const text = loop.text(value);
+  if (text === undefined) return false;
+  const fault = loop.run(text, 'store', open(), region);
   if (fault) throw faultError(fault, variable.cellName(fault.offset), variable.type);
   return true;
 }

@@ -1,19 +1,25 @@
 import { basicCommands } from './commands/basics.ts';
+import { forecastCommands } from './commands/forecast.ts';
 import { formatCommands } from './commands/formats.ts';
 import { formulas } from './commands/formula.ts';
 import { limitCommands } from './commands/limit.ts';
 import { maintainCommands } from './commands/maintain.ts';
 import { objectCommands } from './commands/objects.ts';
+import { regressCommands } from './commands/regress.ts';
 import { basicFunctions } from './functions/basics.ts';
 import { characterFunctions } from './functions/characters.ts';
 import { choiceFunctions } from './functions/choice.ts';
 import { combinationFunctions } from './functions/combinations.ts';
 import { conversionFunctions } from './functions/conversion.ts';
+import { financeFunctions } from './functions/finance.ts';
 import { infoFunctions } from './functions/info.ts';
 import { lagFunctions } from './functions/lag.ts';
 import { numericFunctions } from './functions/numeric.ts';
 import { randomNumbers } from './functions/random.ts';
+import { rankFunctions } from './functions/rank.ts';
 import { roundingFunctions } from './functions/rounding.ts';
+import { runningFunctions } from './functions/running.ts';
+import { statisticalFunctions } from './functions/statistics.ts';
 import { totalFunctions } from './functions/total.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
 import { dateOptions } from './options/dates.ts';
@@ -40,6 +46,12 @@ export const FAMILIES: readonly Family[] = [
   trapCommands,
   totalFunctions,
   lagFunctions,
+  runningFunctions,
+  rankFunctions,
+  statisticalFunctions,
+  financeFunctions,
+  forecastCommands,
+  regressCommands,
   infoFunctions,
   numericFunctions,
   roundingFunctions,

@@ -58,6 +58,7 @@ export class Session implements Resources {
   readonly optionValues = new Map<Option, Cell>();
   private epochs = 0;
   private cleanUps: (() => void)[] | undefined;
+  private readonly held = new Set<() => void>();
   private readonly states = new Map<unknown, FamilyState>();
 
   constructor(
@@ -133,6 +134,7 @@ export class Session implements Resources {
       if (this.cleanUps) for (const cleanUp of this.cleanUps as (() => void)[]) cleanUp();
       this.epoch = epoch;
       this.cleanUps = cleanUps;
+      if (epoch === 0) for (const release of this.held) release();
     }
   }
 
@@ -140,6 +142,15 @@ export class Session implements Resources {
   defer(cleanUp: () => void): void {
     this.cleanUps ??= [];
     this.cleanUps.push(cleanUp);
+  }
+
+  /** Runs `cleanUp` once: when the outermost epoch ends, or sooner if the returned function is called. */
+  hold(cleanUp: () => void): () => void {
+    const release = (): void => {
+      if (this.held.delete(release)) cleanUp();
+    };
+    this.held.add(release);
+    return release;
   }
 
   /** An array that is released when the present epoch ends. It holds leftovers unless a value is given. */

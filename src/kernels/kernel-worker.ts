@@ -1,10 +1,11 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
 import { type Assignment, CHUNKS_DONE, cancel, type Finding, type Kernel, NEXT_CHUNK, unpack } from './kernel.ts';
 import { collectGarbage } from './memory.ts';
+import { seriesKernel } from './series.ts';
 import { sweepKernel } from './sweep.ts';
 import { transferKernel } from './transfer.ts';
 
-const KERNELS: Kernel<never, Finding>[] = [sweepKernel, transferKernel];
+const KERNELS: Kernel<never, Finding>[] = [seriesKernel, sweepKernel, transferKernel];
 const port = workerData as MessagePort;
 
 function help({ kernel, job, chunks, control }: Assignment): void {

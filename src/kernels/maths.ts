@@ -27,6 +27,7 @@ export const maths = {
     unlessZero(a, b, `nearestRemainder(${a}, ${b})`, `${zeroIsNA} ? NaN : fail('zero')`),
   ),
 
+  square: strict((a) => `${a} * ${a}`),
   root: strict((a, negativeIsNA) => `${a} < 0 && !${negativeIsNA} ? fail('root') : Math.sqrt(${a})`),
   exp: library('exp'),
   log: strict((a) => `${a} > 0 ? Math.log(${a}) : NaN`),

@@ -60,7 +60,7 @@ export function toNumber(expr: Expr, place?: Place): Expr {
   const numberOf = (slot: number): number => dimension.numberOf(slot);
   const number = compute(dimension.keyType.name === 'NUMBER' ? DECIMAL : INTEGER, [expr], numberOf);
   const isCurrent = expr.parts.length === 0 && !expr.variable && expr.dimensions[0] === dimension;
-  return isCurrent ? { ...number, parts: [], fuse: (loop) => bySlot(loop, dimension, numberOf) } : number;
+  return isCurrent ? { ...number, parts: [], pure: true, fuse: (loop) => bySlot(loop, dimension, numberOf) } : number;
 }
 
 export function parseNumber(text: string, place?: Place): number {
@@ -140,9 +140,10 @@ function toMember(session: Session, expr: Expr, dimension: Dimension, place: Pla
   }
   if (expr.type.kind === 'boolean') throw mismatch(expr, `a value of ${dimension.name}`, place);
   const key = expr.type.kind === 'number' ? toDecimal(expr) : toText(session, expr, TEXT);
-  return compute(dimension.type, [key], (value) => {
+  const member = compute(dimension.type, [key], (value) => {
     const slot = typeof value === 'string' ? dimension.findLoosely(value) : dimension.findNumber(value);
     if (slot >= 0) return slot;
     throw Object.assign(dimension.noSuchValue(value), { place });
   });
+  return { ...member, pure: true };
 }

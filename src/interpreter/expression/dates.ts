@@ -91,8 +91,9 @@ export function toPeriod(session: Session, expr: Expr, dimension: Dimension, pla
 export function impliedRelation(from: Dimension, to: Dimension): Expr | undefined {
   const [source, target] = [asTime(from), asTime(to)];
   if (!source || !target) return undefined;
-  return compute(to.type, [dimensionExpr(from)], (slot: number) => {
+  const period = compute(to.type, [dimensionExpr(from)], (slot: number) => {
     const found = target.slotOfDate(source.lastDay(slot));
     return found < 0 ? NA : found;
   });
+  return { ...period, pure: true };
 }

@@ -1,18 +1,20 @@
 // Loops that evaluate an expression over a whole space: fused where that pays and is possible, by closures otherwise.
 import type { Composite } from '../../cube/composite.ts';
-import { cellName, type Dimension, rankFinder, unionOf } from '../../cube/dimension.ts';
+import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS } from '../../cube/layout.ts';
+import { Projection, tuplesBehind } from '../../cube/projection.ts';
 import { type Coverage, Space, standingAt } from '../../cube/space.ts';
 import { type Cell, INTEGER, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Fault, fail } from '../../kernels/arithmetic.ts';
-import { type SinkName, sinkFunction, sinks } from '../../kernels/sweep.ts';
+import { type Operand, type SinkName, sinkFunction, sinks } from '../../kernels/sweep.ts';
 import { faultError } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, dimensionsOf, type Expr } from './expr.ts';
 import { FUSED_CELLS, Fusion, type Index } from './fusion.ts';
+import { type RankFinder, stepFinder } from './table.ts';
 
-function checkSize(space: Space, most: number): void {
+export function checkSize(space: Space, most = MAX_CELLS): void {
   if (space.size <= most) return;
   const names = space.dimensions.map(({ name }) => name).join(', ');
   throw new DmlError(
@@ -53,6 +55,20 @@ export function tabulate(session: Session, expr: Expr, space: Space): Cells {
   return cells;
 }
 
+/** A numeric expression's cells as a loop over the space would find them: in place, if it only reads an array. */
+export function operandOf(session: Session, expr: Expr, space: Space): Operand {
+  const loop = new Fusion(session, space);
+  const stored = space.size >= FUSED_CELLS && (expr.variable ?? expr.target?.variable);
+  const operand = stored ? loop.soleOperand(expr.fuse?.(loop) ?? '') : undefined;
+  return (
+    operand ?? {
+      cells: tabulate(session, expr, space) as Float64Array,
+      base: 0,
+      lanes: [...new Layout(space.sizes).strides],
+    }
+  );
+}
+
 /** The value of `dimension` under which each cell of a reduction counts: its own, or one that it is related to. */
 export interface Grouping {
   readonly dimension: Dimension;
@@ -67,37 +83,48 @@ export function spaceOver(dimensions: readonly Dimension[], cover: Coverage, sup
   const covered: Coverage = (dimension) => dense.courses[dimensions.indexOf(dimension)].slots[0];
   // Picking tuples takes a pass over all of them, which a narrow status inside FOR must not pay each time.
   const combinations = support.bases.reduce((count, base) => count * covered(base).length, 1);
-  return combinations * 8 < support.slotCount ? dense : Space.of(dimensions, covered, [support]);
+  const tuples = tuplesBehind(support);
+  const small = combinations * 8 < tuples || (support instanceof Projection && dense.size <= tuples);
+  return small ? dense : Space.of(dimensions, covered, [support]);
 }
 
 /** Whether a cell counts under its own value of the dimension, and not under a related one. */
-function isOwn({ dimension, member }: Grouping): boolean {
+export function isOwn({ dimension, member }: Grouping): boolean {
   return member.dimensions.includes(dimension) && !contains(member, (part) => part.variable);
 }
 
 /** The cells that a reduction reads, and the cell of the result to which each goes. */
 export class Grouped {
   readonly space: Space;
-  private readonly ranks: ((slot: number) => number)[];
-  private readonly strides: readonly number[];
+  /** For each course of the result: what gives a cell's slot or tuple on it, and where that stands. */
+  private readonly axes: readonly { composite?: Composite; member: Expr; stepOf: RankFinder; stride: number }[];
 
-  /** `result` has one course for each grouping. With `skipsNA`, cells that are sure to be NA are left out. */
+  /** `result` is over the groupings' dimensions. With `skipsNA`, cells that are sure to be NA are left out. */
   constructor(
     expr: Expr,
     private readonly groupings: readonly Grouping[],
     readonly result: Space,
     skipsNA: boolean,
   ) {
-    checkSize(result, MAX_CELLS);
-    this.ranks = groupings.map(({ dimension }, axis) => rankFinder(dimension, result.courses[axis].slots[0]));
-    this.strides = new Layout(result.sizes).strides;
+    checkSize(result);
+    const { strides } = new Layout(result.sizes);
+    const kept = new Map<Dimension, Int32Array>();
+    const related: { member: Expr; stepOf: RankFinder }[] = [];
+    this.axes = result.courses.map((course, axis) => {
+      const { dimensions, covered = course.slots, composite } = course;
+      const grouping = groupings.find(({ dimension }) => dimension === dimensions[0]) as Grouping;
+      const entry = { composite, member: grouping.member, stepOf: stepFinder(course), stride: strides[axis] };
+      if (isOwn(grouping)) for (const [base, dimension] of dimensions.entries()) kept.set(dimension, covered[base]);
+      else related.push(entry);
+      return entry;
+    });
     const cover: Coverage = (dimension) => {
-      const kept = groupings.findIndex((grouping) => grouping.dimension === dimension && isOwn(grouping));
-      let slots = kept >= 0 ? result.courses[kept].slots[0] : dimension.status;
-      groupings.forEach(({ member }, axis) => {
-        if (axis === kept || member.dimensions.length !== 1 || member.dimensions[0] !== dimension) return;
-        slots = slots.filter((slot) => this.ranks[axis](standingAt(dimension, slot, member.read) as number) >= 0);
-      });
+      let slots = kept.get(dimension) ?? dimension.status;
+      for (const { member, stepOf } of related) {
+        if (member.dimensions.length !== 1 || member.dimensions[0] !== dimension) continue;
+        const counted = slots.filter((slot) => stepOf(standingAt(dimension, slot, member.read) as number) >= 0);
+        if (counted.length < slots.length) slots = counted;
+      }
       return slots;
     };
     const dimensions = unionOf(expr.dimensions, dimensionsOf(groupings.map(({ member }) => member)));
@@ -107,24 +134,21 @@ export class Grouped {
   /** The result's cell for the dimensions' current values, or -1 if they belong to none. */
   currentGroup(): number {
     let offset = 0;
-    for (let axis = 0; axis < this.groupings.length; axis++) {
-      const rank = this.ranks[axis](this.groupings[axis].member.read() as number);
-      if (rank < 0) return -1;
-      offset += rank * this.strides[axis];
+    for (const { composite, member, stepOf, stride } of this.axes) {
+      const step = stepOf(composite ? composite.current : (member.read() as number));
+      if (step < 0) return -1;
+      offset += step * stride;
     }
     return offset;
   }
 
+  /** Where the result's cell is at each step of a loop over the space. It is undefined if some step has none. */
   indexes(loop: Fusion): Index[] | undefined {
     const indexes: Index[] = [];
-    for (const [axis, { member }] of this.groupings.entries()) {
-      const coordinate = loop.coordinateFrom(member);
+    for (const { composite, member, stepOf, stride } of this.axes) {
+      const coordinate = composite ? loop.tuplesOf(composite) : loop.coordinateFrom(member);
       if (!coordinate) return undefined;
-      indexes.push({
-        axis: coordinate.axis,
-        slots: coordinate.slots.map(this.ranks[axis]),
-        stride: this.strides[axis],
-      });
+      indexes.push({ axis: coordinate.axis, slots: coordinate.slots.map(stepOf), stride });
     }
     return indexes.some(({ slots }) => slots.includes(-1)) ? undefined : indexes;
   }
@@ -199,8 +223,9 @@ function reduceFused(session: Session, expr: Expr, grouped: Grouped, cells: Floa
   if (grouped.space.size < FUSED_CELLS) return false;
   const loop = new Fusion(session, grouped.space);
   const indexes = grouped.indexes(loop);
-  const text = indexes && loop.text(expr);
-  return indexes !== undefined && text !== undefined && !loop.run(text, sink, cells, loop.walk(indexes));
+  if (!indexes) return false;
+  const text = loop.text(expr);
+  return text !== undefined && !loop.run(text, sink, cells, loop.walk(indexes));
 }
 
 /**

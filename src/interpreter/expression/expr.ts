@@ -4,6 +4,7 @@ import { type Cell, type DataType, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { Fault } from '../../kernels/arithmetic.ts';
 import { closureOf, type Operator } from '../../kernels/operators.ts';
+import type { Operand } from '../../kernels/sweep.ts';
 import type { Fusion, Location } from './fusion.ts';
 
 /**
@@ -20,6 +21,10 @@ export interface Expr {
   readonly read: () => Cell;
   /** Its text in a fused loop, or undefined if it cannot be part of this one. */
   fuse?(loop: Fusion): string | undefined;
+  /** Stores all its cells in the array that `open` gives, as the loop would. It returns false, unopened, if it cannot. */
+  pour?(loop: Fusion, open: () => Operand): boolean;
+  /** Its value follows from its parts, its variable and the current values alone: not from the status, for one. */
+  readonly pure?: boolean;
   /** It has the same value whenever it is read. */
   readonly constant?: boolean;
   /** Each read must really happen, in order: it has effects, or draws a random number. */
@@ -86,7 +91,15 @@ export function apply(operator: Operator, type: DataType, ...parts: Expr[]): Exp
     }
   }
   const fuse = (loop: Fusion): string | undefined => loop.apply(operator, parts);
-  return { type, dimensions: dimensionsOf(parts), parts, read, fuse, support: supportOf(operator.na, parts) };
+  return {
+    type,
+    dimensions: dimensionsOf(parts),
+    parts,
+    read,
+    fuse,
+    pure: true,
+    support: supportOf(operator.na, parts),
+  };
 }
 
 /** An expression that a closure of your own reads, a cell at a time. */

@@ -78,7 +78,7 @@ function forcedInto(session: Session, expr: Expr, dimensions: readonly Dimension
     .map((dimension): Qualifier => [dimension, derived(dimension.type, [], () => dimension.status[0] ?? NA)]);
   const inner = pinned.length > 0 ? qualify(related, pinned) : related;
   const { type, read, support } = inner;
-  return { type, dimensions, parts: [inner], read, support, fuse: (loop) => loop.text(inner) };
+  return { type, dimensions, parts: [inner], read, support, pure: true, fuse: (loop) => loop.text(inner) };
 }
 
 /** The type that DEFINE could have declared for a result. */

@@ -140,6 +140,22 @@ export class Fusion {
     return variable.cells ? this.operand(variable.cells as Float64Array, location.indexes) : 'NaN';
   }
 
+  /** Whether an expression, read ahead over another space, might read a cell that this loop writes. */
+  overlaps(expr: Expr, space: Space): boolean {
+    const probe = new Fusion(this.session, space);
+    // No step of that space is one of this loop, so only cells that are never written are safe.
+    probe.written = this.written && {
+      ...this.written,
+      indexes: this.written.indexes.map((index) => ({ ...index, axis: NA })),
+    };
+    return probe.text(expr) === undefined || probe.recurrent;
+  }
+
+  /** The array that a text reads, if it does nothing else. */
+  soleOperand(text: string): Operand | undefined {
+    return text === 'x0' ? this.operands[0] : undefined;
+  }
+
   walk(indexes: readonly Index[]): Walk {
     let base = 0;
     const tables: (Int32Array | undefined)[] = this.space.sizes.map(() => undefined);
@@ -183,7 +199,8 @@ export class Fusion {
     return [...axes].filter((axis) => axis !== FIXED).sort((a, b) => a - b);
   }
 
-  private tuplesOf(composite: Composite): Coordinate | undefined {
+  /** Where a composite stands, if its bases move along one axis at most. */
+  tuplesOf(composite: Composite): Coordinate | undefined {
     const coordinates = composite.bases.map((base) => this.coordinateOf(base));
     const moving = new Set(coordinates.map(({ axis }) => axis).filter((axis) => axis !== FIXED));
     if (moving.size > 1) return undefined;
@@ -234,7 +251,7 @@ export class Fusion {
   }
 
   /** What is computed for the whole statement is computed before any store, so it does not count. */
-  private readsWritten(expr: Expr): boolean {
+  readsWritten(expr: Expr): boolean {
     if (!this.written || expr.prepare) return false;
     return expr.variable === this.written.variable || expr.parts.some((part) => this.readsWritten(part));
   }

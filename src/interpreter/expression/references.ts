@@ -24,7 +24,7 @@ export function variableExpr(variable: Variable): Expr {
     locate: (loop) => loop.locate(variable),
   };
   const support = variable.axes.find((axis) => axis instanceof Composite);
-  const reference = { type, dimensions, parts: [], variable, target, support };
+  const reference = { type, dimensions, parts: [], variable, target, support, pure: true };
   if (!members) return { ...reference, read: () => variable.read(), fuse: (loop) => loop.read(variable) };
   // A relation's cell may hold a value that has since been deleted.
   const read = (): Cell => {
@@ -44,6 +44,7 @@ export function dimensionExpr(dimension: Dimension): Expr {
     type: dimension.type,
     dimensions: [dimension],
     parts: [],
+    pure: true,
     read: () => (dimension.current < 0 ? NA : dimension.current),
     fuse: (loop) => bySlot(loop, dimension, (slot) => slot),
   };
@@ -120,6 +121,7 @@ export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
     type: inner.type,
     dimensions: unionOf(free, dimensionsOf(members)),
     parts: [inner, ...members],
+    pure: true,
     read: () => there(inner.read, NA, giveNA),
     fuse: (loop) =>
       inLoop(loop, (moves) => {

@@ -1,87 +1,80 @@
-import { type Dimension, rankFinder } from '../../cube/dimension.ts';
-import { type Cells, Layout } from '../../cube/layout.ts';
-import { Space } from '../../cube/space.ts';
-import { type Cell, type DataType, NA } from '../../cube/types.ts';
+import type { Composite } from '../../cube/composite.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import type { Cells } from '../../cube/layout.ts';
+import type { Space } from '../../cube/space.ts';
+import { type Cell, type DataType, isNA } from '../../cube/types.ts';
 import type { Session } from '../session.ts';
+import { spaceOver } from './evaluate.ts';
 import type { Expr } from './expr.ts';
 import type { Fusion } from './fusion.ts';
+import { Table } from './table.ts';
 
 export interface SummaryPlan {
   readonly type: DataType;
   readonly dimensions: readonly Dimension[];
   readonly parts: readonly Expr[];
+  /** The function is NA outside this composite, so the space may run along its tuples. */
+  readonly support?: Composite;
   /**
    * The values to cover along a dimension that the function works along; it is NA at any other. Where this gives
    * undefined, the status is covered, and all values once a cell outside the status is asked for.
    */
   cover?(dimension: Dimension): Int32Array | undefined;
-  /** The cells of the space, which has one course for each of `dimensions`, in its order. */
+  /** Puts the cells of the space in another order, if the function needs one. */
+  arrange?(space: Space): Space;
+  /** The cells of the space. Without a support, it has one course for each of `dimensions`, in its order. */
   compute(space: Space): Cells;
 }
 
-interface Table {
+interface Computed {
   readonly epoch: number;
-  readonly cells: Cells;
-  readonly strides: readonly number[];
-  /** For each dimension, where a slot stands in the table, or -1. */
-  readonly ranks: readonly ((slot: number) => number)[];
-  /** For each dimension, whether the table could still be made to cover more of it. */
-  readonly narrow: readonly boolean[];
-  readonly widened: ReadonlySet<Dimension>;
+  readonly table: Table;
+  /** The dimensions of which the table could still be made to cover more. */
+  readonly narrow: readonly Dimension[];
+  readonly widened: readonly Dimension[];
 }
 
 /** A function that is computed for many cells at once, when the first is read, and kept until the statement ends. */
 export function summary(session: Session, plan: SummaryPlan): Expr {
-  const { type, dimensions, parts } = plan;
-  let kept: Table | undefined;
+  const { type, dimensions, parts, support } = plan;
+  let kept: Computed | undefined;
 
-  function build(widened: ReadonlySet<Dimension>): Table {
-    const narrow: boolean[] = [];
-    const space = Space.of(dimensions, (dimension) => {
+  function build(widened: readonly Dimension[]): Computed {
+    const narrow: Dimension[] = [];
+    const cover = (dimension: Dimension): Int32Array => {
       const fixed = plan.cover?.(dimension);
-      const slots = fixed ?? (widened.has(dimension) ? dimension.members.order : dimension.status);
-      narrow.push(!fixed && slots.length < dimension.size);
+      const slots = fixed ?? (widened.includes(dimension) ? dimension.members.order : dimension.status);
+      if (!fixed && slots.length < dimension.size) narrow.push(dimension);
       return slots;
-    });
-    const cells = plan.compute(space);
-    const ranks = dimensions.map((dimension, axis) => rankFinder(dimension, space.courses[axis].slots[0]));
+    };
+    const covered = spaceOver(dimensions, cover, support);
+    const space = plan.arrange?.(covered) ?? covered;
+    const table = new Table(space, plan.compute(space));
     session.defer(() => {
       kept = undefined;
     });
-    kept = { epoch: session.epoch, cells, strides: new Layout(space.sizes).strides, ranks, narrow, widened };
+    kept = { epoch: session.epoch, table, narrow, widened };
     return kept;
   }
 
-  const table = (): Table => (kept?.epoch === session.epoch ? kept : build(new Set()));
+  const computed = (): Computed => (kept?.epoch === session.epoch ? kept : build([]));
+
+  function widenedBy(misses: (table: Table, dimension: Dimension) => boolean): Table {
+    const { table, narrow, widened } = computed();
+    const missed = narrow.filter((dimension) => misses(table, dimension));
+    return missed.length > 0 ? build([...widened, ...missed]).table : table;
+  }
 
   function read(): Cell {
-    const { cells, strides, ranks, narrow, widened } = table();
-    let offset = 0;
-    for (let axis = 0; axis < dimensions.length; axis++) {
-      const { current } = dimensions[axis];
-      const rank = ranks[axis](current);
-      if (rank < 0) {
-        if (current < 0 || !narrow[axis]) return NA;
-        build(new Set([...widened, dimensions[axis]]));
-        return read();
-      }
-      offset += rank * strides[axis];
-    }
-    return cells[offset];
+    const cell = computed().table.read();
+    return isNA(cell) && computed().narrow.length > 0 ? widenedBy(missesCurrent).read() : cell;
   }
 
-  function fuse(loop: Fusion): string {
-    const coordinates = dimensions.map((dimension) => loop.coordinateOf(dimension));
-    const first = table();
-    const missed = dimensions.filter((_, axis) => {
-      return first.narrow[axis] && coordinates[axis].slots.some((slot) => slot >= 0 && first.ranks[axis](slot) < 0);
-    });
-    const { cells, strides, ranks } = missed.length > 0 ? build(new Set([...first.widened, ...missed])) : first;
-    const indexes = coordinates.map(({ axis, slots }, index) => {
-      return { axis, slots: slots.map(ranks[index]), stride: strides[index] };
-    });
-    return loop.operand(cells as Float64Array, indexes);
-  }
+  const fuse = (loop: Fusion): string | undefined =>
+    widenedBy((table, dimension) => table.missesIn(loop, dimension)).fuse(loop);
+  return { type, dimensions, parts, read, fuse, support, prepare: computed };
+}
 
-  return { type, dimensions, parts, read, fuse, prepare: table };
+function missesCurrent(table: Table, dimension: Dimension): boolean {
+  return table.misses(dimension, dimension.current);
 }

@@ -1,12 +1,14 @@
 // Which values of a dimension a time-series function counts through, and in what order.
 import { type Dimension, rankFinder } from '../../cube/dimension.ts';
 import { standingAt } from '../../cube/space.ts';
+import { TimeDimension } from '../../cube/time-dimension.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Session } from '../session.ts';
 import { parseSelection } from '../status/selection.ts';
 import type { Arguments } from './arguments.ts';
 import type { Expr } from './expr.ts';
+import { Freshness } from './freshness.ts';
 import { readOwnDimension } from './groupings.ts';
 import { variableExpr } from './references.ts';
 
@@ -65,7 +67,7 @@ export interface Track {
 }
 
 /** Keeps what `make` gave until any item of the stamp differs. */
-function remembered(stamp: () => readonly unknown[], make: () => Runs): () => Runs {
+function keptUntil(stamp: () => readonly unknown[], make: () => Runs): () => Runs {
   let [seen, runs] = [[] as readonly unknown[], undefined as Runs | undefined];
   return () => {
     const now = stamp();
@@ -74,28 +76,30 @@ function remembered(stamp: () => readonly unknown[], make: () => Runs): () => Ru
   };
 }
 
+/** Through a list of values, as one run. */
+function trackThrough(dimension: Dimension, slots: () => Int32Array): Track {
+  let runs: Runs | undefined;
+  const current = (): Runs => {
+    if (runs?.slots !== slots()) runs = new Runs(dimension, slots());
+    return runs as Runs;
+  };
+  return { dimension, parts: [], runs: current };
+}
+
 /** Through all values or those in status, as one run or as one for each value of `group`. */
 export function trackOf(session: Session, dimension: Dimension, inStatus: boolean, group?: Expr): Track {
   const slots = (): Int32Array => (inStatus ? dimension.status : dimension.members.order);
-  if (!group) {
-    let runs = new Runs(dimension, slots());
-    const current = (): Runs => {
-      if (runs.slots !== slots()) runs = new Runs(dimension, slots());
-      return runs;
-    };
-    return { dimension, parts: [], runs: current };
-  }
+  if (!group) return trackThrough(dimension, slots);
   const others = group.dimensions.filter((other) => other !== dimension);
+  const freshness = new Freshness(session, [group]);
+  let changes = 0;
   const stamp = (): unknown[] => [
     slots(),
-    group.variable?.version ?? session.epoch,
-    group.type.dimension?.members.version,
+    freshness.changed() ? ++changes : changes,
     ...others.map(({ current }) => current),
   ];
-  return { dimension, parts: [group], runs: remembered(stamp, () => Runs.by(dimension, slots(), group)) };
+  return { dimension, parts: [group], runs: keptUntil(stamp, () => Runs.by(dimension, slots(), group)) };
 }
-
-const PERIODS = ['DAY', 'WEEK', 'MONTH', 'QUARTER', 'YEAR'];
 
 /** Reads the dimension to work along, which may be left out if it is the only one of a time type. */
 export function readTimeDimension(args: Arguments, dimensions: readonly Dimension[], ...keywords: string[]): Dimension {
@@ -104,7 +108,7 @@ export function readTimeDimension(args: Arguments, dimensions: readonly Dimensio
   if (named ? named.kind === 'dimension' : next?.kind === 'name' && !args.cursor.at(...keywords)) {
     return readOwnDimension(args, dimensions);
   }
-  const times = dimensions.filter(({ keyType }) => PERIODS.includes(keyType.name));
+  const times = dimensions.filter((dimension) => dimension instanceof TimeDimension);
   if (times.length === 1) return times[0];
   throw new DmlError('expected the dimension to work along, since the expression has no single time dimension', {
     place: args.cursor.place,
@@ -129,5 +133,13 @@ export function readTrack(args: Arguments, { dimensions }: Expr): Track {
   cursor.rewind(mark);
   const select = parseSelection(cursor);
   const make = (): Runs => new Runs(dimension, select(binder, dimension, dimension.members.order));
-  return { dimension, parts: [], runs: remembered(() => [session.epoch], make) };
+  return { dimension, parts: [], runs: keptUntil(() => [session.epoch], make) };
+}
+
+/** Through all values from the first in status on. */
+export function trackFromStatus(dimension: Dimension): Track {
+  const { members } = dimension;
+  const make = (): Runs =>
+    new Runs(dimension, members.order.subarray(Math.max(0, members.positionOf(dimension.status[0]))));
+  return { dimension, parts: [], runs: keptUntil(() => [members.order, dimension.status[0]], make) };
 }

@@ -1,5 +1,7 @@
 import { unionOf } from '../../cube/dimension.ts';
+import { projectionOf } from '../../cube/projection.ts';
 import { type Cell, LONGINTEGER, NA } from '../../cube/types.ts';
+import { maths } from '../../kernels/maths.ts';
 import { operators } from '../../kernels/operators.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';
@@ -21,7 +23,8 @@ function shifted(args: Arguments, expr: Expr, direction: 1 | -1): Expr {
   };
   const member = { type: dimension.type, dimensions: unionOf([dimension], dimensionsOf(parts)), parts, read };
   const moved = qualify(expr, [[dimension, member]]);
-  return { ...moved, dimensions: unionOf(expr.dimensions, moved.dimensions), target: undefined };
+  const support = projectionOf(expr.support, (base) => base !== dimension);
+  return { ...moved, support, dimensions: unionOf(expr.dimensions, moved.dimensions), target: undefined };
 }
 
 /** The change since an earlier value, and that value. NASKIP2 has no say: a change from NA is NA. */
@@ -30,8 +33,6 @@ function change(args: Arguments): [difference: Expr, before: Expr] {
   const [after, before] = inCommonUnits([now, shifted(args, now, -1)]);
   return [checked(apply(operators.subtract, after.type, after, before)), before];
 }
-
-const SIZE = { text: (a: string) => `Math.abs(${a})`, na: 'any' } as const;
 
 function lagging(name: string, what: string, bind: DmlFunction['bind']): DmlFunction {
   return {
@@ -56,7 +57,7 @@ export const lagFunctions: Family = {
     ),
     lagging('LAGABSPCT', 'As LAGPCT, but a rise is positive even from a negative value.', (args) => {
       const [difference, before] = change(args);
-      return divide(args.session, difference, apply(SIZE, before.type, before));
+      return divide(args.session, difference, apply(maths.abs, before.type, before));
     }),
   ],
 };

@@ -1,10 +1,13 @@
+import type { Composite } from '../../cube/composite.ts';
+import { projectionOf } from '../../cube/projection.ts';
 import type { Space } from '../../cube/space.ts';
 import { BOOLEAN, type DataType, DECIMAL, INTEGER, NA, powerOfTen } from '../../cube/types.ts';
+import { maths } from '../../kernels/maths.ts';
 import { operators } from '../../kernels/operators.ts';
 import { median, mode } from '../../planning/statistics.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { toDecimal, toNumber } from '../expression/convert.ts';
-import { Grouped, reduce, reduceLists, reduceTogether } from '../expression/evaluate.ts';
+import { Grouped, type Grouping, isOwn, reduce, reduceLists, reduceTogether } from '../expression/evaluate.ts';
 import { apply, constant, type Expr } from '../expression/expr.ts';
 import { type Breakdown, readBreakdown } from '../expression/groupings.ts';
 import { checked, widest } from '../expression/operations.ts';
@@ -15,6 +18,14 @@ import type { DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 
 type Fold = 'sum' | 'exactSum' | 'least' | 'greatest';
+
+/** A single base would save little, and cost a pass over the tuples. */
+function sparseIn({ support }: Expr, groupings: readonly Grouping[]): Composite | undefined {
+  const kept = projectionOf(support, (base) =>
+    groupings.some((grouping) => grouping.dimension === base && isOwn(grouping)),
+  );
+  return kept && kept.bases.length > 1 ? kept : undefined;
+}
 
 /** A summary with one cell for each group. */
 export function perGroup(
@@ -28,6 +39,7 @@ export function perGroup(
     dimensions: groupings.map(({ dimension }) => dimension),
     parts: [expr, ...groupings.map(({ member }) => member)],
     cover: inStatusOnly ? ({ status }) => status : undefined,
+    support: sparseIn(expr, groupings),
     compute,
   });
 }
@@ -68,12 +80,9 @@ function standardDeviation(session: Session, breakdown: Breakdown): Expr {
     toDecimal(expr),
     qualify(average(session, breakdown), qualifiers),
   );
-  const square = checked(apply(SQUARE, DECIMAL, deviation));
-  return apply(ROOT, DECIMAL, average(session, { ...breakdown, expr: square }, 1));
+  const square = checked(apply(maths.square, DECIMAL, deviation));
+  return apply(maths.root, DECIMAL, average(session, { ...breakdown, expr: square }, 1), constant(BOOLEAN, 0));
 }
-
-const SQUARE = { text: (a: string) => `${a} * ${a}`, na: 'any' } as const;
-const ROOT = { text: (a: string) => `Math.sqrt(${a})`, na: 'any' } as const;
 
 function ofLists(args: Arguments, skipsNA: boolean, statistic: (values: Float64Array) => number): Expr {
   const { session } = args;
