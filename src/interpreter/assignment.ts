@@ -1,19 +1,21 @@
 import { Composite } from '../cube/composite.ts';
-import { inStatus, Space } from '../cube/space.ts';
+import { scatter } from '../cube/layout.ts';
+import { type Coverage, inStatus, Space } from '../cube/space.ts';
 import { DmlError } from '../errors/dml-error.ts';
 import { Fault } from '../kernels/arithmetic.ts';
 import type { Cursor } from '../language/cursor.ts';
 import type { Syntax } from '../language/syntax.ts';
 import { parseAxis } from './commands/dimension-list.ts';
 import { contains, type Expr, type Target } from './expression/expr.ts';
-import { FUSED_CELLS, Fusion } from './expression/fusion.ts';
+import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
 import { alongRelations } from './expression/related.ts';
 import { faultError } from './failure.ts';
 import type { Action } from './records.ts';
 import { bound, type Session } from './session.ts';
 
 interface AssignmentPlan {
-  store(): void;
+  /** Over the cells in status, unless other values are given. */
+  store(cover?: Coverage): void;
   /** Does the same if that takes no more than computing one cell and storing it, and says whether it did. */
   storeSingle(): boolean;
 }
@@ -61,7 +63,12 @@ function parseTarget(cursor: Cursor): Syntax {
  * Returns what stores `source`, which has the destination's type, in each of the destination's cells in status. Each
  * cell is stored before the next is computed, as far as anything can tell.
  */
-export function assignment(session: Session, destination: Expr, source: Expr, across?: Composite): () => void {
+export function assignment(
+  session: Session,
+  destination: Expr,
+  source: Expr,
+  across?: Composite,
+): AssignmentPlan['store'] {
   return planFor(session, destination, source, across).store;
 }
 
@@ -85,8 +92,8 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
     }
   }
 
-  function storeOver(composites: readonly Composite[], skip?: () => boolean): void {
-    const space = Space.of(dimensions, inStatus, composites);
+  function storeOver(cover: Coverage, composites: readonly Composite[], skip?: () => boolean): void {
+    const space = Space.of(dimensions, cover, composites);
     if (!skip && space.size >= FUSED_CELLS && storeFused(session, target, value, space)) return;
     space.forEach(session.machine.pool, skip ? () => void (skip() || storeCurrent()) : storeCurrent);
   }
@@ -108,17 +115,17 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
     return true;
   }
 
-  const store: () => void = () => {
-    if (isSingle()) return storeCurrent();
+  const store: AssignmentPlan['store'] = (cover = inStatus) => {
+    if (cover === inStatus && isSingle()) return storeCurrent();
     for (const part of early) part.prepare?.();
-    if (across) return storeOver([across]);
+    if (across) return storeOver(cover, [across]);
     if (!sparse || !support || !covers(sparse) || !covers(support) || (support !== sparse && readsTarget(value))) {
-      return storeOver([]);
+      return storeOver(cover, []);
     }
     // Outside the support the value is NA, which matters only where the target already has a tuple.
     const known = sparse.slotCount;
-    storeOver([sparse]);
-    if (support !== sparse) storeOver([support], () => sparse.current >= 0 && sparse.current < known);
+    storeOver(cover, [sparse]);
+    if (support !== sparse) storeOver(cover, [support], () => sparse.current >= 0 && sparse.current < known);
   };
 
   return { store, storeSingle };
@@ -129,13 +136,29 @@ function summariesIn(expr: Expr): Expr[] {
   return expr.prepare ? [expr] : expr.parts.flatMap(summariesIn);
 }
 
+/** Where a loop would write, if all those cells exist. */
+export function locateAll(target: Target, loop: Fusion): Location | undefined {
+  const location = target.locate?.(loop);
+  return location?.indexes.some(({ slots }) => slots.includes(-1)) ? undefined : location;
+}
+
+/** Stores numbers that are in the order of the space, and already in the target's type. */
+export function storeCells(session: Session, target: Target, space: Space, cells: Float64Array): void {
+  const loop = space.size >= FUSED_CELLS ? new Fusion(session, space) : undefined;
+  const location = loop && locateAll(target, loop);
+  if (loop && location) {
+    const region = loop.regionOf(location);
+    scatter(session.machine, cells, location.variable.open(region, true), region);
+  } else space.forEach(session.machine.pool, (index) => target.store(cells[index]));
+}
+
 function storeFused(session: Session, target: Target, value: Expr, space: Space): boolean {
   const loop = new Fusion(session, space);
-  const location = target.locate?.(loop);
-  if (!location || location.indexes.some(({ slots }) => slots.includes(-1))) return false;
+  const location = locateAll(target, loop);
+  if (!location) return false;
   loop.written = location;
-  const { variable, indexes } = location;
-  const region = { ...loop.walk(indexes), layout: variable.layout, sizes: space.sizes };
+  const { variable } = location;
+  const region = loop.regionOf(location);
   const open = (): Float64Array => variable.open(region, !loop.recurrent) as Float64Array;
   if (value.pour?.(loop, () => ({ cells: open(), base: region.base, lanes: region.lanes }))) return true;
   const text = loop.text(value);

@@ -21,6 +21,7 @@ import { roundingFunctions } from './functions/rounding.ts';
 import { runningFunctions } from './functions/running.ts';
 import { statisticalFunctions } from './functions/statistics.ts';
 import { totalFunctions } from './functions/total.ts';
+import { models } from './models/family.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
 import { dateOptions } from './options/dates.ts';
 import { displayOptions } from './options/display.ts';
@@ -44,6 +45,7 @@ export const FAMILIES: readonly Family[] = [
   pushCommands,
   programCommands,
   trapCommands,
+  models,
   totalFunctions,
   lagFunctions,
   runningFunctions,

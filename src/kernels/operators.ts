@@ -10,8 +10,8 @@ export interface Operator {
    * expressions, and are evaluated only where the text does so.
    */
   readonly eager?: number;
-  /** NA in any operand gives NA (`any`), or it takes NA in all of them (`all`). Sparse loops rely on it. */
-  readonly na?: 'any' | 'all';
+  /** NA in any operand gives NA (`any`), or it takes the `first` or `all` of them. Sparse loops rely on it. */
+  readonly na?: 'any' | 'first' | 'all';
 }
 
 /** What operator text may refer to. Each piece of generated code gets scratch cells of its own. */
@@ -66,7 +66,7 @@ export const operators = {
   not: strict((a) => `1 - ${a}`),
   and: connective(0),
   or: connective(1),
-  choose: { text: (test, a, b) => `${test} === 1 ? ${a} : ${test} === 0 ? ${b} : NaN`, eager: 1 },
+  choose: { text: (test, a, b) => `${test} === 1 ? ${a} : ${test} === 0 ? ${b} : NaN`, eager: 1, na: 'first' },
   fill: { text: (a, b) => `${a} === ${a} ? ${a} : ${b}`, eager: 1, na: 'all' },
   /** `fill` for numbers, where the filler costs nothing and cannot fail. */
   fillNumber: { text: (a, b) => `(picks[0] = ${b}, ${unlessNA(a, 'picks')})`, na: 'all' },

@@ -72,6 +72,7 @@ export function contains(expr: Expr, test: (part: Expr) => unknown): boolean {
 }
 
 function supportOf(na: Operator['na'], parts: readonly Expr[]): Composite | undefined {
+  if (na === 'first') return parts[0].support;
   const support = parts.find((part) => part.support)?.support;
   return na === 'any' || (na === 'all' && parts.every((part) => part.support === support)) ? support : undefined;
 }

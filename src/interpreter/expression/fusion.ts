@@ -3,6 +3,7 @@
 // own, but varies less than the loop does, is read by its closure once per value and joins as an array.
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
+import type { Region } from '../../cube/layout.ts';
 import { type Course, Space } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
@@ -169,6 +170,10 @@ export class Fusion {
       tables[axis] = table;
     }
     return walkOf(base, tables);
+  }
+
+  regionOf({ variable, indexes }: Location): Region {
+    return { ...this.walk(indexes), layout: variable.layout, sizes: this.space.sizes };
   }
 
   /** Runs the loop, once. */

@@ -1,0 +1,199 @@
+import type { Composite } from '../../cube/composite.ts';
+import { Dimension } from '../../cube/dimension.ts';
+import { type DataType, TEXT } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { didYouMean } from '../../errors/suggest.ts';
+import { Cursor } from '../../language/cursor.ts';
+import type { Call, Name, Syntax } from '../../language/syntax.ts';
+import { Binder } from '../expression/binder.ts';
+import { convert } from '../expression/convert.ts';
+import { constant, contains, type Expr } from '../expression/expr.ts';
+import { qualify, variableExpr } from '../expression/references.ts';
+import type { Session } from '../session.ts';
+import { type Line, type Move, moved, type Operand, qualifierMove, type Reference, readingsOf } from './references.ts';
+
+/** What the equations of one model share. */
+export interface LineSpace {
+  /** Those of the DIMENSION statements, in their order. */
+  readonly dimensions: readonly Dimension[];
+  readonly solution: Variable;
+  /** Where the solution variable can hold data, whatever the line. */
+  readonly support: Composite | undefined;
+}
+
+/** What has been bound so far inside one call or operation. */
+interface Frame {
+  readonly operands: Operand[];
+  readonly dimensions: Dimension[];
+  readonly qualifiers: Move[];
+  /** An operand is compared with a text, so a line's name is just its name here. */
+  namesOnly?: boolean;
+}
+
+const COMPARISONS = ['EQ', 'NE', 'LT', 'LE', 'GT', 'GE', 'IN', 'LIKE'];
+const SUGGESTED_LINES = 5000;
+
+function newFrame(): Frame {
+  return { operands: [], dimensions: [], qualifiers: [] };
+}
+
+/** Binds one equation: a name is a line first and an object second. It notes every reference as it goes. */
+export class EquationBinder extends Binder {
+  references: Reference[] = [];
+  private frame = newFrame();
+  /** The one dimension whose values this equation names. */
+  private lineDimension: Dimension | undefined;
+
+  constructor(
+    session: Session,
+    private readonly lines: LineSpace,
+  ) {
+    super(session);
+  }
+
+  override bind(syntax: Syntax): Expr {
+    const outer = this.frame;
+    const inner = newFrame();
+    this.frame = inner;
+    const expr = this.bindIn(syntax, outer.namesOnly);
+    this.frame = outer;
+    outer.operands.push({ syntax, expr });
+    return expr;
+  }
+
+  override as(syntax: Syntax, type: DataType): Expr {
+    const isPlainText = syntax.kind === 'text' && type.kind !== 'number' && !type.dimension;
+    return isPlainText ? convert(this.session, super.bind(syntax), type, syntax) : super.as(syntax, type);
+  }
+
+  override value(syntax: Syntax, dimension: Dimension): Expr {
+    if (syntax.kind === 'text') return super.bind(syntax);
+    if (syntax.kind !== 'name') return this.bind(syntax);
+    const isValue = dimension.findLoosely(syntax.text) >= 0;
+    const isObject = !this.lines.dimensions.includes(dimension) && this.session.catalog.find(syntax.value);
+    return isValue && !isObject ? constant(TEXT, syntax.text) : this.bind(syntax);
+  }
+
+  override member(syntax: Syntax, dimension: Dimension): Expr {
+    const value = this.value(syntax, dimension);
+    const member = convert(this.session, value, dimension.type, syntax);
+    const isItself = syntax.kind === 'name' && value.type === dimension.type && syntax.value === dimension.name;
+    const slot = value.constant ? (member.read() as number) : undefined;
+    if (!isItself) this.frame.qualifiers.push(qualifierMove(dimension, syntax, slot));
+    return member;
+  }
+
+  override dimension(name: Name): Dimension {
+    const dimension = super.dimension(name);
+    this.frame.dimensions.push(dimension);
+    return dimension;
+  }
+
+  override refuseUnknown(name: Name): never {
+    const { dimensions } = this.lines;
+    if (dimensions.length === 0 || this.session.vocabulary.functions.has(name.value)) return super.refuseUnknown(name);
+    const lines = dimensions.flatMap((dimension) => {
+      return Array.from(dimension.members.order.subarray(0, SUGGESTED_LINES), (slot) => dimension.label(slot));
+    });
+    const names = dimensions.map((dimension) => dimension.name).join(' or ');
+    throw new DmlError(`${name.value} is not a value of ${names}, and is not defined`, {
+      place: name,
+      fix: didYouMean(name.value, [...lines, ...this.session.catalog.objects.map((object) => object.name)]),
+      errorName: 'UNDEFINED',
+    });
+  }
+
+  private bindIn(syntax: Syntax, namesOnly: boolean | undefined): Expr {
+    if (syntax.kind === 'call') return this.bindCall(syntax);
+    if (syntax.kind === 'operation' && COMPARISONS.includes(syntax.operator)) {
+      this.frame.namesOnly = syntax.operands.some((operand) => this.holdsNames(operand));
+    }
+    const written = syntax.kind === 'name' ? syntax.text : syntax.kind === 'text' ? syntax.value : undefined;
+    const line = written === undefined ? undefined : this.findLine(written);
+    if (line && !namesOnly) return this.readLine(line, syntax);
+    if (line && !(syntax.kind === 'name' && this.holdsNames(syntax))) return constant(TEXT, written as string);
+    const expr = super.bind(syntax);
+    if (syntax.kind === 'name') this.noteObject(syntax, expr);
+    return expr;
+  }
+
+  private bindCall(syntax: Call): Expr {
+    const { name, args } = syntax;
+    const { catalog, vocabulary } = this.session;
+    const [first, second] = args.items;
+    const owner = this.lines.dimensions.find((dimension) => dimension === catalog.find(name.value));
+    if (owner && first?.kind === 'text' && !second) {
+      const slot = owner.findLoosely(first.value);
+      if (slot < 0) throw Object.assign(owner.noSuchValue(first.value), { place: first });
+      return this.readLine({ dimension: owner, slot }, syntax);
+    }
+    const { frame } = this;
+    const mark = this.references.length;
+    const qualifies = first?.kind === 'name' && second !== undefined && catalog.find(first.value) instanceof Dimension;
+    const line = qualifies ? this.findLine(name.text) : undefined;
+    if (line) {
+      const inner = this.readLine(line, syntax);
+      const expr = qualify(inner, this.qualifiers(Cursor.inside(args), { ...inner, name: name.value }));
+      this.references[mark] = moved(this.references[mark], frame.qualifiers);
+      return expr;
+    }
+    frame.namesOnly = name.value === 'DECODE' && first?.kind === 'name' && this.holdsNames(first as Name);
+    const expr = super.bind(syntax);
+    const known = catalog.find(name.value) && qualifies ? undefined : vocabulary.functions.get(name.value);
+    if (!known) this.noteObject(name, expr, frame.qualifiers);
+    else {
+      const trace = { ...frame, name: known.name, items: args.items };
+      const readings = known.name === 'QUAL' ? [frame.qualifiers] : readingsOf(trace, expr);
+      const inside = this.references.splice(mark);
+      for (const moves of readings) for (const reference of inside) this.references.push(moved(reference, moves));
+    }
+    return expr;
+  }
+
+  /** Whether this is a dimension, or a variable of texts, dates or dimension values. */
+  private holdsNames(syntax: Syntax): boolean {
+    const name = syntax.kind === 'call' ? syntax.name : syntax;
+    const object = name.kind === 'name' ? this.session.catalog.find(name.value) : undefined;
+    const kind = (object as Partial<Variable> | undefined)?.type?.kind;
+    const isLine = syntax.kind === 'call' && object instanceof Dimension;
+    return !isLine && (kind === 'member' || kind === 'text' || kind === 'date');
+  }
+
+  private noteObject(name: Name, expr: Expr, moves: readonly Move[] = []): void {
+    const object = this.session.catalog.find(name.value);
+    if (object?.kind === 'variable' || object?.kind === 'relation') {
+      this.references.push(moved({ variable: object as Variable, moves: [] }, moves));
+    } else if (object?.kind === 'formula') {
+      contains(expr, ({ variable }) => void (variable && this.references.push({ variable, moves: [], hidden: true })));
+    }
+  }
+
+  private findLine(text: string): Line | undefined {
+    for (const dimension of [...(this.lineDimension ? [this.lineDimension] : []), ...this.lines.dimensions]) {
+      const slot = dimension.findLoosely(text);
+      if (slot >= 0) return { dimension, slot };
+    }
+    return undefined;
+  }
+
+  private readLine(line: Line, place: Syntax): Expr {
+    const { solution, support } = this.lines;
+    const { dimension, slot } = line;
+    this.lineDimension ??= dimension;
+    if (dimension !== this.lineDimension) {
+      throw new DmlError(`an equation cannot name values of both ${this.lineDimension.name} and ${dimension.name}`, {
+        place,
+        fix: `Qualify one by the other, as in line(${dimension.name} '${dimension.label(slot)}').`,
+      });
+    }
+    if (!solution.dimensions.includes(dimension)) {
+      throw new DmlError(
+        `${solution.name} is not dimensioned by ${dimension.name}, so it cannot be the solution variable`,
+        { place },
+      );
+    }
+    this.references.push({ variable: solution, line, moves: [] });
+    return { ...qualify(variableExpr(solution), [[dimension, constant(dimension.type, slot)]]), support };
+  }
+}
