@@ -70,3 +70,26 @@ export function monthCount(date: number): number {
 export function wholeSeconds(moment: number): number {
   return Math.round(moment * DAY_SECONDS) / DAY_SECONDS;
 }
+
+export function secondOfDay(moment: number): number {
+  return Math.min(Math.round((moment - Math.floor(moment)) * DAY_SECONDS), DAY_SECONDS - 1);
+}
+
+/** The Monday on which week 1 of an ISO year begins. */
+export function isoWeekStart(year: number): number {
+  const fourth = dayNumber(year, 1, 4);
+  return fourth - wrap(fourth - 1, 7);
+}
+
+export function isoYearOf(date: number): number {
+  const { year } = civilDate(date);
+  return date < isoWeekStart(year) ? year - 1 : date < isoWeekStart(year + 1) ? year : year + 1;
+}
+
+/** The moment that the machine's clock shows, in its own time zone. */
+export function now(): number {
+  const clock = new Date();
+  return wholeSeconds(
+    (Math.floor(clock.getTime() / 1000) - clock.getTimezoneOffset() * 60) / DAY_SECONDS + UNIX_EPOCH_DAY,
+  );
+}

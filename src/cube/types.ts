@@ -26,6 +26,8 @@ export interface DataType {
   readonly precision?: number;
   /** Longer text is cut to this many characters, as the language defines. */
   readonly width?: number;
+  /** How a DATETIME is printed and read, where its variable has a DATE_FORMAT. */
+  readonly dateModel?: string;
   /** The dimension that a member is a value of. */
   readonly dimension?: Dimension;
   /** For a surrogate's text or number: what finds the member that it stands for. */

@@ -1,9 +1,11 @@
 // A VNF is a template that names each period in one way only, so that the name can be read back.
+
 import { DmlError } from '../errors/dml-error.ts';
 import { dayNumber, realDate } from './calendar.ts';
 import { type DateStyle, readName, readYear } from './date-style.ts';
 import { type Code, componentOf, parseTemplate, type Template } from './date-template.ts';
 import { countsMonths, fiscalYearOf, openingPeriod, type PeriodKind, periodOf } from './periods.ts';
+import { literalPattern } from './text-patterns.ts';
 import { NA } from './types.ts';
 
 const LONGEST_NAME = 400;
@@ -17,11 +19,6 @@ const FOR_YEARS = ['Y', 'YB', 'F', 'FB'];
 export function defaultFormat({ unit, multiple }: PeriodKind): string {
   if (multiple > 1) return '<NAME><P>.<FF>';
   return { DAY: '<DD><MTXT><YY>', WEEK: 'W<P>.<FF>', MONTH: '<MTXT><YY>', QUARTER: 'Q<P>.<FF>', YEAR: 'YR<YY>' }[unit];
-}
-
-/** Text that matches only itself in a regular expression. */
-export function literalPattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 
 function isWord({ name }: Code): boolean {

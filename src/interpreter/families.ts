@@ -6,6 +6,7 @@ import { limitCommands } from './commands/limit.ts';
 import { maintainCommands } from './commands/maintain.ts';
 import { objectCommands } from './commands/objects.ts';
 import { regressCommands } from './commands/regress.ts';
+import { likeOptions } from './expression/like.ts';
 import { basicFunctions } from './functions/basics.ts';
 import { characterFunctions } from './functions/characters.ts';
 import { choiceFunctions } from './functions/choice.ts';
@@ -14,17 +15,21 @@ import { conversionFunctions } from './functions/conversion.ts';
 import { financeFunctions } from './functions/finance.ts';
 import { infoFunctions } from './functions/info.ts';
 import { lagFunctions } from './functions/lag.ts';
+import { lineFunctions } from './functions/lines.ts';
 import { numericFunctions } from './functions/numeric.ts';
 import { randomNumbers } from './functions/random.ts';
 import { rankFunctions } from './functions/rank.ts';
+import { regexpFunctions } from './functions/regexp.ts';
 import { roundingFunctions } from './functions/rounding.ts';
 import { runningFunctions } from './functions/running.ts';
 import { statisticalFunctions } from './functions/statistics.ts';
+import { stringFunctions } from './functions/strings.ts';
 import { totalFunctions } from './functions/total.ts';
 import { models } from './models/family.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
 import { dateOptions } from './options/dates.ts';
 import { displayOptions } from './options/display.ts';
+import { localeOptions } from './options/locale.ts';
 import { programCommands } from './programs/commands.ts';
 import { trapCommands } from './programs/traps.ts';
 import type { Family } from './records.ts';
@@ -63,6 +68,11 @@ export const FAMILIES: readonly Family[] = [
   dateOptions,
   characterFunctions,
   conversionFunctions,
+  lineFunctions,
+  stringFunctions,
+  regexpFunctions,
+  likeOptions,
+  localeOptions,
   arithmeticOptions,
   displayOptions,
   reportFamily,

@@ -37,7 +37,7 @@ export function dateSum(session: Session, adding: boolean, left: Expr, right: Ex
       { place },
     );
   }
-  const type = dates.some((date) => date.type === DATETIME) ? DATETIME : DATE;
+  const type = dates.some((date) => date.type !== DATE) ? DATETIME : DATE;
   const sides = [left, right].map((side) => convert(session, side, side.type.kind === 'text' ? type : DATETIME, place));
   if (type === DATE) return apply(operators.subtract, INTEGER, ...sides);
   return compute(DECIMAL, sides, (from: number, to: number) => Math.round((from - to) * DAY_SECONDS) / DAY_SECONDS);

@@ -1,17 +1,24 @@
 // Dates and periods in expressions: their conversions, sums and comparisons. A period stands for its last day.
-import { isInCalendar, wholeSeconds } from '../../cube/calendar.ts';
+
+import { isInCalendar, now, wholeSeconds } from '../../cube/calendar.ts';
+import { formatMoment, parseDateModel } from '../../cube/date-model.ts';
 import { readDate } from '../../cube/date-reader.ts';
 import type { DateStyle } from '../../cube/date-style.ts';
 import { formatDate } from '../../cube/date-template.ts';
 import type { Dimension } from '../../cube/dimension.ts';
+import { readIsoMoment, readMoment } from '../../cube/moment-reader.ts';
 import { periodOf } from '../../cube/periods.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { type Cell, DATE, DATETIME, type DataType, INTEGER, isNA, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
+import { maths } from '../../kernels/maths.ts';
+import { calendarNames } from '../../report/locales.ts';
 import { DateSettings } from '../options/dates.ts';
+import { NLS_DATE_FORMAT, NLS_DATE_LANGUAGE } from '../options/locale.ts';
 import type { Session } from '../session.ts';
-import { compute, type Expr, retype } from './expr.ts';
+import { apply, compute, type Expr, retype } from './expr.ts';
+import { lastResult } from './last-result.ts';
 import { dimensionExpr } from './references.ts';
 
 export function asTime(dimension: Dimension | undefined): TimeDimension | undefined {
@@ -23,18 +30,41 @@ export function isDated({ type }: Expr): boolean {
   return type.kind === 'date' || asTime(type.dimension) !== undefined;
 }
 
-export function displayDate(session: Session, date: number): string {
+export const dateModelOf = lastResult(parseDateModel);
+
+/** The format model of a DATETIME: its variable's own, or the session's. */
+export function dateModelText(session: Session, type: DataType): string {
+  return type.dateModel ?? session.option(NLS_DATE_FORMAT);
+}
+
+export function displayDate(session: Session, date: number, type: DataType): string {
+  if (type !== DATE) {
+    return formatMoment(
+      dateModelOf(dateModelText(session, type)),
+      date,
+      calendarNames(session.option(NLS_DATE_LANGUAGE)),
+    );
+  }
   const { template, style } = session.state(DateSettings).current;
   return formatDate(template, date, style);
 }
 
 export function parseDate(text: string, style: DateStyle, place?: Place): number {
-  const date = readDate(text, style);
+  const plain = readDate(text, style);
+  const date = isNA(plain) ? Math.floor(readIsoMoment(text)) : plain;
   if (!isNA(date) || ['', 'NA'].includes(text.trim().toUpperCase())) return date;
   throw new DmlError(`'${text}' is not a date`, {
     place,
     fix: "Write day, month and year, as in '24APR2030' or '2030-04-24'.",
   });
+}
+
+/** A DATETIME is read by its format model, or else in ISO form, or else as a DATE is. */
+export function parseMoment(session: Session, text: string, type: DataType, place?: Place): number {
+  const model = dateModelOf(dateModelText(session, type));
+  const iso = readIsoMoment(text);
+  const moment = isNA(iso) ? readMoment(text, model, calendarNames(session.option(NLS_DATE_LANGUAGE)), now()) : iso;
+  return isNA(moment) ? parseDate(text, session.dateStyle, place) : moment;
 }
 
 /** A date that has been computed, as its type holds it. */
@@ -62,11 +92,12 @@ function remembering<Value extends Cell>(
 export function toDate(session: Session, expr: Expr, type: DataType, place?: Place): Expr | undefined {
   const time = asTime(expr.type.dimension);
   if (time) return compute(type, [expr], (slot: number) => time.lastDay(slot));
-  if (expr.type.kind === 'date') return type === DATETIME ? retype(expr, type) : compute(type, [expr], Math.floor);
+  if (expr.type.kind === 'date') return type === DATE ? apply(maths.floor, type, expr) : retype(expr, type);
   const { dimension } = expr.type;
   if (expr.type.kind !== 'text' && dimension?.keyType.kind !== 'text') return undefined;
   return remembering(session, type, expr, (value) => {
-    return parseDate(dimension ? dimension.label(value as number) : (value as string), session.dateStyle, place);
+    const text = dimension ? dimension.label(value as number) : (value as string);
+    return type === DATE ? parseDate(text, session.dateStyle, place) : parseMoment(session, text, type, place);
   });
 }
 

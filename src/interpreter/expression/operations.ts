@@ -6,11 +6,14 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
+import { binaryOrder } from '../../report/locales.ts';
 import { DECIMALOVERFLOW, DIVIDEBYZERO, NASKIP2, ROOTOFNEGATIVE } from '../options/arithmetic.ts';
+import { textOrder } from '../options/locale.ts';
 import type { Session } from '../session.ts';
 import { convert, rescale, toDecimal, toNumber } from './convert.ts';
 import { dateSum, isWithin, periodSides } from './date-operations.ts';
 import { apply, compute, constant, type Expr } from './expr.ts';
+import { likeTest } from './like.ts';
 
 /** Products stay exact in decimal up to this many places, and become floating-point after. */
 export const MAX_PRODUCT_SCALE = 12;
@@ -37,7 +40,7 @@ export function unify(session: Session, exprs: readonly Expr[], place?: Place): 
   const [first] = types;
   if (types.every((type) => type === first)) return exprs.map((expr) => convert(session, expr, first, place));
   if (has('number') && !has('text') && !has('date')) return inCommonUnits(exprs, place);
-  const type = types.includes(DATETIME) ? DATETIME : (has('date') ?? TEXT);
+  const type = types.find(({ name }) => name === DATETIME.name) ?? has('date') ?? TEXT;
   return exprs.map((expr) => convert(session, expr, type, place));
 }
 
@@ -104,6 +107,14 @@ export function compare(session: Session, word: string, left: Expr, right: Expr,
   const sides = [left, right];
   const periods = periodSides(session, word, sides, place);
   if (periods) return apply(operator, BOOLEAN, ...periods);
+  if (
+    word !== 'EQ' &&
+    word !== 'NE' &&
+    sides.every(({ type }) => type.kind === 'text') &&
+    textOrder(session) !== binaryOrder
+  ) {
+    return apply(operator, BOOLEAN, compute(DECIMAL, sides, textOrder(session)), constant(DECIMAL, 0));
+  }
   if (!dimension || sides.some(({ type }) => type.kind === 'number' || type.kind === 'date')) {
     const numeric = sides.some(({ type }) => type.kind === 'number') && sides.some(({ type }) => type.kind === 'text');
     return apply(operator, BOOLEAN, ...(numeric ? inCommonUnits(sides, place) : unify(session, sides, place)));
@@ -143,6 +154,11 @@ export function operate(session: Session, word: string, operands: readonly Expr[
       return power(session, left, right, place);
     case 'IN':
       return isWithin(session, left, right, place);
+    case 'LIKE': {
+      const test = likeTest(session);
+      const sides = operands.map((side) => convert(session, side, TEXT, place));
+      return compute(BOOLEAN, sides, (text: string, pattern: string) => Number(test(text, pattern)));
+    }
     case 'NOT':
       return apply(operators.not, BOOLEAN, condition(left));
     case 'AND':
