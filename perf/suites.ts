@@ -1,9 +1,11 @@
 import type { Suite } from './suite.ts';
 import { reports } from './suites/reports.ts';
+import { series } from './suites/series.ts';
 import { startUp } from './suites/start-up.ts';
 
 export const SUITES: readonly Suite[] = [
   // In the order of the table.
   startUp,
   reports,
+  series,
 ];

@@ -169,7 +169,7 @@ export class Grouped {
 
 const sinkFunctions = new Map<SinkName, ReturnType<typeof sinkFunction>>();
 
-function joinOf(sink: SinkName): ReturnType<typeof sinkFunction> {
+export function joinOf(sink: SinkName): ReturnType<typeof sinkFunction> {
   const join = sinkFunctions.get(sink) ?? sinkFunction(sink);
   sinkFunctions.set(sink, join);
   return join;
@@ -193,8 +193,8 @@ export function reduceTogether(
   groupings: readonly Grouping[],
   result: Space,
   names: readonly SinkName[],
+  skipsNA = names.every((sink) => sink.endsWith('OfPresent')),
 ): Float64Array[] {
-  const skipsNA = names.every((sink) => sink.endsWith('OfPresent'));
   const grouped = new Grouped(expr, groupings, result, skipsNA);
   const arrays = names.map((sink) => session.scratch(result.size, sinks[sink].start));
   if (!names.every((sink, index) => reduceFused(session, expr, grouped, arrays[index], sink))) {

@@ -335,14 +335,18 @@ function coverageOf(loop: Fusion): Coverage {
 
 export function alongSeries(session: Session, plan: SeriesPlan): Expr {
   const series = new Series(session, plan);
+  const read = (): Cell => series.read();
   const parts = [...plan.operands, ...(plan.settings ?? []), ...plan.track.parts];
   return {
     type: plan.type,
     dimensions: unionOf(series.dimensions, dimensionsOf(parts)),
     parts,
     support: series.support,
-    read: () => series.read(),
+    read,
     fuse: (loop) => series.fuse(loop),
-    pour: (loop, open) => series.pour(loop, open),
+    pour(loop, open) {
+      // A copy of this expression that reads in another way has other cells.
+      return this.read === read && series.pour(loop, open);
+    },
   };
 }

@@ -1,13 +1,14 @@
 import type { Composite } from '../../cube/composite.ts';
 import { projectionOf } from '../../cube/projection.ts';
 import type { Space } from '../../cube/space.ts';
-import { BOOLEAN, type DataType, DECIMAL, INTEGER, NA, powerOfTen } from '../../cube/types.ts';
+import { BOOLEAN, type DataType, DECIMAL, INTEGER, LONGINTEGER, NA, powerOfTen } from '../../cube/types.ts';
 import { maths } from '../../kernels/maths.ts';
 import { operators } from '../../kernels/operators.ts';
 import { median, mode } from '../../planning/statistics.ts';
+import { foldGroups, onesOver } from '../expression/absent-cells.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { toDecimal, toNumber } from '../expression/convert.ts';
-import { Grouped, type Grouping, isOwn, reduce, reduceLists, reduceTogether } from '../expression/evaluate.ts';
+import { Grouped, type Grouping, isOwn, reduceLists } from '../expression/evaluate.ts';
 import { apply, constant, type Expr } from '../expression/expr.ts';
 import { type Breakdown, readBreakdown } from '../expression/groupings.ts';
 import { checked, widest } from '../expression/operations.ts';
@@ -28,7 +29,7 @@ function sparseIn({ support }: Expr, groupings: readonly Grouping[]): Composite 
 }
 
 /** A summary with one cell for each group. */
-export function perGroup(
+function perGroup(
   session: Session,
   { expr, groupings, inStatusOnly }: Breakdown,
   type: DataType,
@@ -47,7 +48,7 @@ export function perGroup(
 function folded(session: Session, breakdown: Breakdown, type: DataType, fold: Fold, skipsNA?: boolean): Expr {
   const sink = (skipsNA ?? session.option(NASKIP)) ? (`${fold}OfPresent` as const) : fold;
   const { expr, groupings } = breakdown;
-  return perGroup(session, breakdown, type, (result) => reduce(session, expr, groupings, result, sink));
+  return perGroup(session, breakdown, type, (result) => foldGroups(session, expr, groupings, result, [sink])[0]);
 }
 
 /** `skipsNA` overrides NASKIP. */
@@ -62,7 +63,7 @@ function average(session: Session, breakdown: Breakdown, freedom = 0): Expr {
   const sink = session.option(NASKIP) ? 'sumOfPresent' : 'sum';
   const unit = powerOfTen(expr.type.scale ?? 0);
   return perGroup(session, breakdown, DECIMAL, (result) => {
-    const [sums, counts] = reduceTogether(session, expr, groupings, result, [sink, 'countOfPresent']);
+    const [sums, counts] = foldGroups(session, expr, groupings, result, [sink, 'countOfPresent']);
     for (let group = 0; group < sums.length; group++) {
       sums[group] = counts[group] > freedom ? sums[group] / ((counts[group] - freedom) * unit) : NA;
     }
@@ -129,8 +130,7 @@ const TALLY: DmlFunction = {
   help: 'How many values of a dimension are in status, for each value of the related dimensions. NA where there is none.',
   example: 'REPORT TALLY(store region)',
   bind(args) {
-    const one = { ...constant(INTEGER, 1), constant: false, dimensions: [args.dimension()], fuse: () => '1' };
-    return folded(args.session, readBreakdown(args, one), INTEGER, 'sum');
+    return folded(args.session, readBreakdown(args, onesOver([args.dimension()])), INTEGER, 'sum');
   },
 };
 
@@ -171,7 +171,7 @@ export const totalFunctions: Family = {
       extreme(args, 'least'),
     ),
     aggregating('COUNT', 'condition', 'How many cells in status meet the condition.', 'sales GT 100, store', (args) =>
-      ofConditions(args, INTEGER, 'sum'),
+      ofConditions(args, LONGINTEGER, 'sum'),
     ),
     aggregating('ANY', 'condition', 'Whether some cell in status meets the condition.', 'sales GT 100, store', (args) =>
       ofConditions(args, BOOLEAN, 'greatest'),

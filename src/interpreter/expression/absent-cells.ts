@@ -1,0 +1,70 @@
+// Where a composite has no tuple, an expression such as `sales NE NA` has one and the same value. A reduction can then
+// keep to the tuples, and count the other cells instead of visiting them.
+import type { Composite } from '../../cube/composite.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { type Space, standingAt } from '../../cube/space.ts';
+import { INTEGER, isNA } from '../../cube/types.ts';
+import { Fault } from '../../kernels/arithmetic.ts';
+import { product } from '../../kernels/lanes.ts';
+import { type SinkName, sinks } from '../../kernels/sweep.ts';
+import type { Session } from '../session.ts';
+import { type Grouping, joinOf, reduceTogether } from './evaluate.ts';
+import { dimensionsOf, type Expr } from './expr.ts';
+
+/** 1 in every cell, or in every cell of a composite. */
+export function onesOver(dimensions: readonly Dimension[], support?: Composite): Expr {
+  return { type: INTEGER, dimensions, parts: [], read: () => 1, fuse: () => '1', support };
+}
+
+/** The composite of all the variables that an expression reads, if it depends on nothing but their cells. */
+function soleComposite(expr: Expr): Composite | undefined {
+  if (!expr.pure || expr.volatile) return undefined;
+  if (expr.variable) return expr.support;
+  const [first, ...rest] = expr.parts.filter((part) => !part.constant).map(soleComposite);
+  return rest.every((other) => other === first) && first?.bases.every((base) => expr.dimensions.includes(base))
+    ? first
+    : undefined;
+}
+
+/** Undefined if it is an error, which only a cell that is really absent may raise. */
+function absentValue(expr: Expr, { bases }: Composite): number | undefined {
+  try {
+    return standingAt(bases[0], -1, expr.read) as number;
+  } catch (fault) {
+    if (!(fault instanceof Fault)) throw fault;
+    return undefined;
+  }
+}
+
+/** As `reduceTogether`, in time that follows the tuples wherever the result is the same to the last bit. */
+export function foldGroups(
+  session: Session,
+  expr: Expr,
+  groupings: readonly Grouping[],
+  result: Space,
+  names: readonly SinkName[],
+): Float64Array[] {
+  const support = expr.support && names.every((sink) => sink.endsWith('OfPresent')) ? undefined : soleComposite(expr);
+  const sparse = support && product(support.bases.map(({ status }) => status.length)) > 4 * support.slotCount;
+  const value = sparse ? absentValue(expr, support) : undefined;
+  const adds = names.some((sink) => /sum/i.test(sink));
+  const rounds = adds && value && !expr.type.limit && expr.type.kind !== 'boolean';
+  if (value === undefined || rounds) return reduceTogether(session, expr, groupings, result, names);
+
+  const count = (ones: Expr): Float64Array => reduceTogether(session, ones, groupings, result, ['sumOfPresent'])[0];
+  const grouping = dimensionsOf(groupings.map(({ member }) => member));
+  const repeats = product(expr.dimensions.filter((one) => !grouping.includes(one)).map(({ status }) => status.length));
+  const sizes = count(onesOver(grouping, result.courses.find(({ composite }) => composite)?.composite));
+  const visited = count(onesOver(expr.dimensions, support));
+  return reduceTogether(session, { ...expr, support }, groupings, result, names, true).map((cells, index) => {
+    const [sink, join] = [names[index], joinOf(names[index])];
+    const skips = sink.endsWith('OfPresent');
+    for (let group = 0; group < cells.length && !(skips && isNA(value)); group++) {
+      const absent = sizes[group] * repeats - (visited[group] || 0);
+      if (!(absent > 0)) continue;
+      const held = isNA(cells[group]) && (skips || !visited[group]) ? sinks[sink].start : cells[group];
+      cells[group] = sink === 'countOfPresent' ? held + absent : join(held, adds ? value * absent : value);
+    }
+    return cells;
+  });
+}
