@@ -1,10 +1,14 @@
 // The combinations of base values that hold data. Tuples are only ever appended, as one Int32 column per base, and a
 // tuple's index is its slot in every variable over the composite. The hash table holds index + 1, and is at most half
 // full.
+import { product } from '../kernels/lanes.ts';
 import { type Dimension, ranksOf } from './dimension.ts';
 import type { Journal } from './journal.ts';
 import { withRoom } from './members.ts';
 import { Named } from './named.ts';
+
+/** Looking a tuple up costs about as much as scanning this many. */
+const PROBE_COST = 4;
 
 export class Composite extends Named {
   readonly kind = 'composite';
@@ -88,6 +92,7 @@ export class Composite extends Named {
     if (selected?.version === this.version && selected.lists.every((list, base) => list === lists[base])) {
       return selected.tuples;
     }
+    if (product(lists.map(({ length }) => length)) * PROBE_COST < this.slotCount) return this.probeAll(lists);
     let tuples: Int32Array = new Int32Array(this.slotCount);
     for (let tuple = 0; tuple < tuples.length; tuple++) tuples[tuple] = tuple;
     if (this.dropped.size > 0) tuples = tuples.filter((tuple) => !this.dropped.has(tuple));
@@ -107,6 +112,30 @@ export class Composite extends Named {
       for (const tuple of tuples) if (!this.dropped.delete(tuple)) this.dropped.add(tuple);
       this.version++;
     });
+  }
+
+  /** A composite with the same tuples, that can grow on its own. */
+  copy(journal: Journal): Composite {
+    const copy = new Composite('', this.bases, journal);
+    for (const [base, column] of this.columns.entries()) copy.columns[base] = column.slice();
+    for (const tuple of this.dropped) copy.dropped.add(tuple);
+    return Object.assign(copy, { slotCount: this.slotCount, table: this.table.slice() });
+  }
+
+  /** `select` for lists with few combinations: it looks each up, and never scans the tuples. */
+  private probeAll(lists: readonly Int32Array[]): Int32Array {
+    const found: number[] = [];
+    const slots = new Int32Array(lists.length);
+    const visit = (base: number): void => {
+      for (const slot of lists[base]) {
+        slots[base] = slot;
+        const tuple = base === 0 ? this.find(slots) : -1;
+        if (base > 0) visit(base - 1);
+        else if (tuple >= 0) found.push(tuple);
+      }
+    };
+    visit(lists.length - 1);
+    return Int32Array.from(found);
   }
 
   /** One record covers all that a step adds. Tuples leave the table last in, first out, so no probe chain breaks. */

@@ -18,6 +18,8 @@ export class Journal {
   onStep: ((changes: Change[]) => void) | undefined;
   /** Changes whenever a step begins or ends. Until then, a run of like changes may share one record. */
   step = 0;
+  /** True while old contents are being put back, so that a watcher can tell that from a user's write. */
+  restoring = false;
   private changes: Change[] = [];
   private keepers = 0;
   private openSteps = 0;
@@ -101,7 +103,9 @@ export class Journal {
 
   private rollBack(mark: number): void {
     for (const change of this.changes.splice(mark).reverse()) {
+      this.restoring = true;
       change.swap();
+      this.restoring = false;
       change.discard?.();
     }
   }

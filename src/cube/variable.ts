@@ -16,6 +16,7 @@ import {
   releaseCells,
 } from './layout.ts';
 import { Named, type Resources } from './named.ts';
+import type { Totals } from './totals.ts';
 import { type Cell, type DataType, isNA, NA } from './types.ts';
 
 /** A composite stands in for its bases, which makes a variable sparse along them. */
@@ -25,6 +26,15 @@ export type Axis = Dimension | Composite;
 export interface Watcher {
   cell(offset: number): void;
   region(region: Region): void;
+  /** The variable is gone for good. */
+  dispose?(): void;
+}
+
+function tell(watchers: readonly Watcher[], place: number | Region): void {
+  for (const watcher of watchers) {
+    if (typeof place === 'number') watcher.cell(place);
+    else watcher.region(place);
+  }
 }
 
 export function basesOf(axis: Axis): readonly Dimension[] {
@@ -45,6 +55,8 @@ export class Variable extends Named {
   /** The RELATION command has made this relation the default between its dimensions. */
   preferred = false;
   readonly watchers: Watcher[] = [];
+  /** Which of its cells AGGREGATE has written, for each relation that it has used. */
+  totals: readonly Totals[] = [];
   /** The record that single writes join, and the step of the journal in which they may. */
   private running: { changes: CellChanges | undefined; step: number } | undefined;
 
@@ -162,10 +174,8 @@ export class Variable extends Named {
   /** Tells the watchers of a write that is about to happen. */
   announce(place: number | Region): void {
     this.version++;
-    for (const watcher of this.watchers) {
-      if (typeof place === 'number') watcher.cell(place);
-      else watcher.region(place);
-    }
+    if (this.watchers.length > 0) tell(this.watchers, place);
+    if (this.totals.length > 0) tell(this.totals, place);
   }
 
   /** The slot of each of `dimensions` at an offset. */
@@ -181,6 +191,7 @@ export class Variable extends Named {
   }
 
   override dispose(): void {
+    for (const watcher of [...this.watchers]) watcher.dispose?.();
     releaseCells(this.resources.machine, this.cells);
     this.cells = undefined;
   }

@@ -1,6 +1,7 @@
 import { Composite } from '../cube/composite.ts';
 import { scatter } from '../cube/layout.ts';
 import { type Coverage, inStatus, Space } from '../cube/space.ts';
+import type { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
 import { Fault } from '../kernels/arithmetic.ts';
 import type { Cursor } from '../language/cursor.ts';
@@ -8,6 +9,7 @@ import type { Syntax } from '../language/syntax.ts';
 import { parseAxis } from './commands/dimension-list.ts';
 import { contains, type Expr, type Target } from './expression/expr.ts';
 import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
+import { variableExpr } from './expression/references.ts';
 import { alongRelations } from './expression/related.ts';
 import { faultError } from './failure.ts';
 import type { Action } from './records.ts';
@@ -73,7 +75,7 @@ export function assignment(
 }
 
 function planFor(session: Session, destination: Expr, source: Expr, across?: Composite): AssignmentPlan {
-  const { dimensions, type } = destination;
+  const { dimensions } = destination;
   const target = destination.target as Target;
   const { variable } = target;
   const value = alongRelations(session, source, dimensions);
@@ -84,13 +86,7 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
   if (across && !covers(across))
     throw new DmlError('ACROSS needs a composite of dimensions that the target loops over');
 
-  function storeCurrent(): void {
-    try {
-      target.store(value.read());
-    } catch (error) {
-      throw error instanceof Fault ? faultError(error, target.name(), type) : error;
-    }
-  }
+  const storeCurrent = (): void => storeCell(target, value);
 
   function storeOver(cover: Coverage, composites: readonly Composite[], skip?: () => boolean): void {
     const space = Space.of(dimensions, cover, composites);
@@ -129,6 +125,21 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
   };
 
   return { store, storeSingle };
+}
+
+/** Stores `value`, which has the variable's type, in every cell of a space. */
+export function storeInto(session: Session, variable: Variable, value: Expr, space: Space): void {
+  const target = variableExpr(variable).target as Target;
+  if (space.size >= FUSED_CELLS && storeFused(session, target, value, space)) return;
+  space.forEach(session.machine.pool, () => storeCell(target, value));
+}
+
+function storeCell(target: Target, value: Expr): void {
+  try {
+    target.store(value.read());
+  } catch (error) {
+    throw error instanceof Fault ? faultError(error, target.name(), value.type) : error;
+  }
 }
 
 /** The outermost parts that are computed once for the whole statement. */

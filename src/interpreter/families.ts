@@ -1,3 +1,4 @@
+import { aggmaps } from './aggmaps/family.ts';
 import { basicCommands } from './commands/basics.ts';
 import { forecastCommands } from './commands/forecast.ts';
 import { formatCommands } from './commands/formats.ts';
@@ -51,6 +52,7 @@ export const FAMILIES: readonly Family[] = [
   programCommands,
   trapCommands,
   models,
+  aggmaps,
   totalFunctions,
   lagFunctions,
   runningFunctions,

@@ -70,5 +70,5 @@ export interface Family {
   /** By kind of object: what a statement that starts with such an object's name does. */
   readonly invokers?: Readonly<Record<string, (object: Named, statement: Statement) => Action>>;
   /** By kind of object: what its name means in an expression. `args` is empty if no parentheses follow. */
-  readonly readers?: Readonly<Record<string, (object: Named, args: Arguments) => Expr>>;
+  readonly readers?: Readonly<Record<string, (object: Named, args: Arguments) => Expr | undefined>>;
 }

@@ -8,8 +8,20 @@ let serial = 0;
  * a long loop twice as slow. `fresh` buys code of its own at the price of compiling it.
  */
 export function generate<Result>(bindings: Readonly<Record<string, unknown>>, body: string, fresh = false): Result {
-  const names = Object.keys(bindings);
-  const constants = names.map((name, index) => `const ${name} = bindings[${index}];`).join('');
-  const text = `'use strict';${constants}\n${body}${fresh ? `\n// ${serial++}` : ''}`;
-  return new Function('bindings', text)(Object.values(bindings)) as Result;
+  return compile<Result>(Object.keys(bindings), body, fresh)(bindings);
+}
+
+/** As `generate`, for code that runs with many sets of bindings. */
+export function compile<Result>(names: readonly string[], body: string, fresh = false): (bindings: object) => Result {
+  const text = `'use strict'; const { ${names} } = bindings;\n${body}${fresh ? `\n// ${serial++}` : ''}`;
+  return new Function('bindings', text) as (bindings: object) => Result;
+}
+
+/**
+ * A copy of a function with compiled code of its own, so that V8 folds its settings and arrays into its loops. One
+ * kernel, written once, thus serves every operator at the speed of a loop written for it. The function must use
+ * nothing but its parameters and the globals.
+ */
+export function specialised<Maker extends (...parameters: never[]) => unknown>(maker: Maker): Maker {
+  return generate<Maker>({}, `return ${maker};`, true);
 }

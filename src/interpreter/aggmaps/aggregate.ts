@@ -1,0 +1,177 @@
+// What the AGGREGATE command does to one variable.
+import { type Box, boxOver, slotsIn } from '../../cube/box.ts';
+import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+import { without } from '../../cube/slot-lists.ts';
+import { inStatus } from '../../cube/space.ts';
+import { Totals } from '../../cube/totals.ts';
+import { INTEGER } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Operator } from '../../kernels/operators.ts';
+import { type AggregationPass, type AggregationStep, CellFault } from '../../planning/aggregation.ts';
+import { affectedBy, isTotal } from '../../planning/ancestry.ts';
+import { distinct } from '../../planning/grid.ts';
+import { Aggregator, aggregateOnce } from '../../planning/incremental.ts';
+import { scratchAxes, scratchCopy, scratchVariable } from '../../planning/scratch.ts';
+import { assignment, storeInto } from '../assignment.ts';
+import { convert } from '../expression/convert.ts';
+import { apply, type Expr } from '../expression/expr.ts';
+import { variableExpr } from '../expression/references.ts';
+import { faultError } from '../failure.ts';
+import type { Session } from '../session.ts';
+import { type AggregationPlan, type PlannedPass, planAggregation } from './aggregation-plan.ts';
+import type { AggregationSpecification } from './aggregation-specification.ts';
+import { modelStep } from './models.ts';
+import { spaceIn } from './operands.ts';
+import { withPins, withStatus } from './specification.ts';
+
+export interface Aggregating {
+  readonly variable: Variable;
+  readonly map: AggregationSpecification;
+  /** Where the leaves come from, if not from the variable. */
+  readonly from?: Expr;
+  readonly counter?: Variable;
+}
+
+/** Each map that has been used on a variable keeps track of what has changed since. */
+const MOST_AGGREGATORS = 8;
+const aggregators = new WeakMap<Variable, Map<AggregationSpecification, Aggregator>>();
+
+function aggregatorFor(variable: Variable, map: AggregationSpecification): Aggregator {
+  const known = aggregators.get(variable) ?? new Map<AggregationSpecification, Aggregator>();
+  const aggregator = known.get(map) ?? new Aggregator(variable);
+  aggregators.set(variable, known.set(map, aggregator));
+  if (known.size > MOST_AGGREGATORS) {
+    const [[oldMap, oldest]] = known;
+    oldest.dispose();
+    known.delete(oldMap);
+  }
+  return aggregator;
+}
+
+/** Runs `work`, and names the cell of any total that cannot be stored. */
+export function namingCells<Result>(variable: Variable, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof CellFault ? faultError(error.inValues(variable.type), error.cell, variable.type) : error;
+  }
+}
+
+/** The plan's steps for a variable or a copy of it. `keeps` says which stored totals stand. */
+export function stepsFor(session: Session, plan: AggregationPlan, cells: Variable, allModels: boolean, keeps?: (pass: PlannedPass) => AggregationPass['keepsStored']): AggregationStep[] {
+  return plan.steps.flatMap((step): AggregationStep[] => {
+    if ('relation' in step) return [keeps ? { ...step, keepsStored: keeps(step) } : step];
+    return step.isStored || allModels ? [modelStep(session, step.model, cells)] : [];
+  });
+}
+
+function affectedBox({ status, passes }: AggregationPlan): Box {
+  return boxOver([...status.keys()], (dimension) => {
+    return affectedBy(passes.find((pass) => pass.dimension === dimension)?.hierarchies ?? [], slotsIn(status, dimension));
+  });
+}
+
+function leftOut({ dimension, precomputed, hierarchies }: PlannedPass): ((slot: number) => boolean) | undefined {
+  const ranks = precomputed && ranksOf(dimension, precomputed);
+  return ranks && ((slot) => ranks[slot] < 0 && isTotal(hierarchies, slot));
+}
+
+/** The box, less the values that a test for their dimension picks. */
+function except(box: Box, passes: readonly PlannedPass[], testFor: (pass: PlannedPass) => ((slot: number) => boolean) | undefined): Box {
+  return boxOver([...box.keys()], (dimension) => {
+    const pass = passes.find((candidate) => candidate.dimension === dimension);
+    const test = pass && testFor(pass);
+    return test ? slotsIn(box, dimension).filter((slot) => !test(slot)) : slotsIn(box, dimension);
+  });
+}
+
+/** Gives a variable's leaves in the box the values of an expression. */
+export function loadLeaves(session: Session, variable: Variable, plan: AggregationPlan, from: Expr): void {
+  const leaves = except(affectedBox(plan), plan.passes, ({ hierarchies }) => (slot) => isTotal(hierarchies, slot));
+  withStatus(session, leaves, assignment(session, variableExpr(variable), convert(session, from, variable.type)));
+}
+
+export function aggregate(session: Session, { variable, map, from, counter }: Aggregating): void {
+  const erased = withPins(session, map, () =>
+    namingCells(variable, () => {
+      let count = 0;
+      planAggregation(session, variable, map, inStatus).forEach((plan, index) => {
+        for (const pass of plan.passes) retireTotals(variable, pass);
+        if (from) loadLeaves(session, variable, plan, from);
+        count += plan.passes.some(({ precomputed }) => precomputed)
+          ? storeSome(session, variable, map, index)
+          : aggregatorFor(variable, map).run(stepsFor(session, plan, variable, false), plan.status, plan.signature);
+        if (counter) storeCounts(session, variable, counter, plan);
+      });
+      return count;
+    }),
+  );
+  if (erased === 0) return;
+  const subject = erased === 1 ? '1 total' : `${erased.toLocaleString('en-US')} totals`;
+  session.notice(`AGGREGATE erased ${subject} of ${variable.name}, for want of values below`);
+}
+
+/** PRECOMPUTE: the totals that are left out are still needed on the way up, so the work is done on a copy. */
+function storeSome(session: Session, variable: Variable, map: AggregationSpecification, index: number): number {
+  const copy = scratchCopy(variable);
+  session.defer(() => copy.dispose());
+  const plan = planAggregation(session, variable, map, inStatus, copy)[index];
+  const storesNothing = plan.passes.every(({ precomputed }) => precomputed?.length === 0) && plan.passes.length === plan.steps.length;
+  if (storesNothing) return 0;
+  const erased = aggregateOnce(copy, stepsFor(session, plan, copy, false, leftOut), plan.status);
+  storeInto(session, variable, variableExpr(copy), spaceIn(copy, except(affectedBox(plan), plan.passes, leftOut)));
+  return erased;
+}
+
+const recorded = new WeakMap<Totals, readonly unknown[]>();
+
+/** Erases the totals of earlier runs that this one would leave stale, and records where this one stores totals. */
+function retireTotals(variable: Variable, pass: PlannedPass): void {
+  const { dimension, relation, hierarchies, precomputed } = pass;
+  const { journal } = variable.resources;
+  for (const earlier of variable.totals) {
+    if (earlier.dimension !== dimension || earlier.relation === relation || earlier.orphaned.length === 0) continue;
+    replaceTotals(variable, earlier, without(dimension, earlier.slots, earlier.orphaned), earlier.orphaned);
+  }
+  const earlier = variable.totals.find((totals) => totals.relation === relation);
+  const known = earlier && recorded.get(earlier);
+  if (!precomputed && known?.length === hierarchies.length && hierarchies.every((one, at) => one === known[at])) return;
+  if (pass.variants.every(({ method }) => !method)) return;
+  const isLeftOut = leftOut(pass) ?? (() => false);
+  const stale = distinct(earlier ? [earlier.orphaned, earlier.slots.filter(isLeftOut)] : []);
+  const stored = dimension.members.order.filter((slot) => isTotal(hierarchies, slot) && !isLeftOut(slot));
+  const slots = distinct([stored, earlier ? without(dimension, earlier.slots, stale) : stored]);
+  const totals = new Totals(variable, relation, slots);
+  if (!precomputed) recorded.set(totals, hierarchies);
+  journal.set(variable, 'totals', [...variable.totals.filter((other) => other !== earlier), totals]);
+  earlier?.erase(stale);
+}
+
+function replaceTotals(variable: Variable, earlier: Totals, slots: Int32Array, stale: Int32Array): void {
+  const totals = new Totals(variable, earlier.relation, slots);
+  variable.resources.journal.set(variable, 'totals', variable.totals.map((other) => (other === earlier ? totals : other)));
+  earlier.erase(stale);
+}
+
+const PRESENCE: Operator = { text: (value) => `${value} * 0 + 1`, na: 'any' };
+
+/** How many leaves with a value are behind each cell. It is good until the epoch ends. */
+export function leafCounts(session: Session, variable: Variable, passes: readonly Pick<AggregationPass, 'dimension' | 'hierarchies'>[]): Variable {
+  const counts = scratchVariable(variable, INTEGER, scratchAxes(variable));
+  session.defer(() => counts.dispose());
+  const all = boxOver(variable.dimensions, ({ members }) => members.order);
+  storeInto(session, counts, apply(PRESENCE, INTEGER, variableExpr(variable)), spaceIn(counts, all));
+  const variants = [{ only: new Map<Dimension, Set<number>>(), method: { fold: 'sum', skipsNA: true } as const }];
+  aggregateOnce(counts, passes.map(({ dimension, hierarchies }) => ({ dimension, hierarchies, variants })), all);
+  return counts;
+}
+
+function storeCounts(session: Session, variable: Variable, counter: Variable, plan: AggregationPlan): void {
+  const { dimensions } = variable;
+  if (counter.type.kind !== 'number' || counter === variable || counter.dimensions.length !== dimensions.length || !dimensions.every((own) => counter.dimensions.includes(own))) {
+    throw new DmlError(`${counter.name} cannot count for ${variable.name}: it must be another numeric variable with the same dimensions`);
+  }
+  const counts = leafCounts(session, variable, plan.passes);
+  withStatus(session, affectedBox(plan), assignment(session, variableExpr(counter), convert(session, variableExpr(counts), counter.type)));
+}

@@ -1,0 +1,142 @@
+// Runs the passes of one ALLOCATE. Receipts gather in an array of their own and are stored at the end, so that every
+// pass reads the basis as it was. The commonest case, a variable spread over itself, works in place.
+import { type Box, boxOver, regionOf, withSlots } from '../../cube/box.ts';
+import { Composite } from '../../cube/composite.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { copyWalk } from '../../cube/layout.ts';
+import { within } from '../../cube/slot-lists.ts';
+import { BOOLEAN, type DataType, DECIMAL, NA, SHORTDECIMAL } from '../../cube/types.ts';
+import type { Axis, Variable } from '../../cube/variable.ts';
+import { operators } from '../../kernels/operators.ts';
+import { runPassage } from '../../kernels/passage.ts';
+import { Role, type SpreadMethod, spreadKernel } from '../../kernels/spread.ts';
+import { distinct, Grid, narrowed } from '../../planning/grid.ts';
+import { scratchCopy, scratchVariable } from '../../planning/scratch.ts';
+import { apply, contains, type Expr } from '../expression/expr.ts';
+import { variableExpr } from '../expression/references.ts';
+import type { Session } from '../session.ts';
+import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
+import { type Locked, locksOfHold, locksOfPass } from './locks.ts';
+import { operandOver, perSlot } from './operands.ts';
+import { type Receipts, storeReceipts } from './receipts.ts';
+import type { SetbackLog } from './setbacks.ts';
+import { workingAxes } from './working-axes.ts';
+
+export class Allocation {
+  private readonly reach: Box;
+  private readonly inPlace: boolean;
+  private readonly axes: readonly Axis[];
+  private readonly receipts: Receipts;
+  /** The weights, and what HOLD has locked. */
+  private readonly basis: Locked;
+  private handedDown = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly plan: AllocationPlan,
+    private readonly log: SetbackLog,
+  ) {
+    const { target, passes, hold } = plan;
+    this.reach = this.boxOf(({ descent }) => descent.reach);
+    this.inPlace = worksInPlace(plan);
+    this.axes = this.inPlace ? target.axes : workingAxes(session, plan, this.reach);
+    const storesAlike = passes.every(({ statement }) => statement.sign === passes[0].statement.sign && (!statement.weighting || passes.length === 1));
+    this.receipts = {
+      amounts: this.inPlace ? target : this.blank(target.type),
+      givers: storesAlike ? undefined : this.blank(DECIMAL),
+      spent: plan.map.sourceValue === 'CURRENT' ? undefined : this.blank(BOOLEAN),
+    };
+    this.basis = hold ? locksOfHold(session, plan, hold, this.axes, this.reach) : { weights: this.steadyBasis() };
+  }
+
+  /** Returns whether anything was handed down. */
+  run(): boolean {
+    let box = this.boxOf(({ descent }) => descent.open);
+    this.plan.passes.forEach((pass, index) => {
+      const { dimension, open } = pass.descent;
+      const filled = pass.variants.map(({ only, method }) => this.spread(index, method, narrowed(box, only)));
+      box = withSlots(box, dimension, distinct([open, ...filled]));
+    });
+    if (!this.inPlace) storeReceipts(this.session, this.plan, this.receipts, box);
+    return this.handedDown;
+  }
+
+  private boxOf(slotsOf: (pass: AllocationPass) => Int32Array): Box {
+    const { target, passes } = this.plan;
+    return boxOver(target.dimensions, (dimension: Dimension) => {
+      const pass = passes.find(({ descent }) => descent.dimension === dimension);
+      return pass ? slotsOf(pass) : dimension.status.toSorted();
+    });
+  }
+
+  /** NA wherever a pass can look. The rest of its pages are never touched, so a small status takes little memory. */
+  private blank(type: DataType): Variable {
+    const variable = scratchVariable(this.plan.target, type, this.axes);
+    this.session.defer(() => variable.dispose());
+    const cells = variable.open(variable.fit().whole, true);
+    const region = regionOf(variable, this.reach);
+    copyWalk(this.session.machine, region.sizes, Float64Array.of(NA), { base: 0, lanes: region.sizes.map(() => 0) }, cells, region);
+    return variable;
+  }
+
+  /** The basis, copied first if one pass would overwrite what a later one weighs by. */
+  private steadyBasis(): Expr {
+    const { basis, target, passes } = this.plan;
+    const overlaps = passes.slice(1).some(({ descent: { dimension, open, branches } }) => within(dimension, open, branches.children).length > 0);
+    if (!this.inPlace || basis.variable !== target || !overlaps) return basis;
+    const copy = scratchCopy(target);
+    this.session.defer(() => copy.dispose());
+    return variableExpr(copy);
+  }
+
+  /** Runs one variant of a pass, and returns the values that received. */
+  private spread(index: number, method: SpreadMethod, box: Box): Int32Array {
+    const { session, plan, receipts, log } = this;
+    const pass = plan.passes[index];
+    const { dimension, branches, roles } = pass.descent;
+    const grid = new Grid(this.axes, box, dimension, branches);
+    if (grid.isEmpty || !receipts.amounts.cells) return new Int32Array(0);
+    const { space } = grid;
+    const sources = this.inPlace ? undefined : operandOver(session, this.sourceFor(pass), space);
+    const { weights, reserves } = locksOfPass(session, plan, index, this.basis, grid);
+    const amounts = grid.open(receipts.amounts, 'children');
+    const filled = new Uint8Array(new SharedArrayBuffer(grid.passage.children.length));
+    const job = {
+      ...grid.passage,
+      ...method,
+      ...{ receipts: amounts, sources, weights, reserves, filled, pass: index, limit: plan.target.type.limit },
+      givers: receipts.givers?.cells as Float64Array | undefined,
+      spent: receipts.spent?.cells as Float64Array | undefined,
+      roles: Uint8Array.from(grid.slotsOf('parents'), (slot) => roles[slot]),
+      reported: log.room,
+      stopsAtDeadlock: !plan.map.skipsDeadlocks,
+    };
+    for (const found of runPassage(session.machine.pool, spreadKernel, job, [amounts])) log.take(found, pass, receipts.amounts);
+    const received = grid.slotsOf('children').filter((_, child) => filled[child]);
+    this.handedDown ||= received.length > 0;
+    return received;
+  }
+
+  /** A value that is protected only from writing hands down what the target holds. */
+  private sourceFor({ descent: { dimension, roles } }: AllocationPass): Expr {
+    const { source, target } = this.plan;
+    if (!roles.includes(Role.LOCKED_SOURCE)) return source;
+    const isLocked = perSlot(BOOLEAN, dimension, (slot) => Number(roles[slot] === Role.LOCKED_SOURCE));
+    return apply(operators.choose, target.type, isLocked, variableExpr(target), source);
+  }
+}
+
+function worksInPlace({ source, basis, target, passes, map, targetLog }: AllocationPlan): boolean {
+  const isTarget = (expr: Expr): boolean => expr.variable === target && expr.parts.length === 0;
+  const storesPlainly = ({ statement, variants }: AllocationPass): boolean =>
+    statement.kind === 'relation' && statement.sign === 0 && !statement.weighting && variants.every(({ method }) => !method.bounds);
+  return (
+    isTarget(source) &&
+    (isTarget(basis) || !contains(basis, (part) => part.variable === target || part.volatile)) &&
+    passes.every(storesPlainly) &&
+    map.sourceValue === 'CURRENT' &&
+    !targetLog &&
+    target.type !== SHORTDECIMAL &&
+    !target.axes.some((axis) => axis instanceof Composite)
+  );
+}

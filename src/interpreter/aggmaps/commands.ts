@@ -1,0 +1,187 @@
+import { hierarchyDimension } from '../../cube/hierarchy.ts';
+import { isNA, TEXT } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Cursor } from '../../language/cursor.ts';
+import { type Statement, sourceOf } from '../../language/reader.ts';
+import type { Name, Syntax } from '../../language/syntax.ts';
+import type { Definition } from '../../workspace/definition.ts';
+import { considered, parseBody } from '../commands/objects.ts';
+import type { Action, Command } from '../records.ts';
+import type { Session } from '../session.ts';
+import { aggregate } from './aggregate.ts';
+import { parseAggregation } from './aggregation-specification.ts';
+import { Allocation } from './allocation.ts';
+import { type AllocateSyntax, planAllocation, targetOf } from './allocation-plan.ts';
+import { parseAllocation } from './allocation-specification.ts';
+import { AddedModels, readRequest } from './request.ts';
+import { SetbackLog } from './setbacks.ts';
+import { mapFor, nameFrom, readClauses, withPins } from './specification.ts';
+
+function parseMapBody(type: 'AGGMAP' | 'ALLOCMAP', cursor: Cursor, statement: Statement): Action {
+  const bodyOf = parseBody(cursor, statement);
+  const check = type === 'AGGMAP' ? parseAggregation : parseAllocation;
+  if (statement.body) check(statement.body);
+  return (session) => {
+    const map = considered<Definition>(session, 'aggmap');
+    const body = bodyOf(session, map);
+    check(body);
+    session.journal.set(map, 'mapType', type);
+    session.journal.set(map, 'body', body, session.catalog.touch);
+  };
+}
+
+function parseDefault(cursor: Cursor): Action {
+  const name = cursor.name('an aggmap');
+  for (const word of ['AS', 'DEFAULT', 'FOR']) cursor.expect(word);
+  const listed = cursor.expressions();
+  return ({ binder, journal, catalog }) => {
+    const property = { type: TEXT, value: binder.object(name, 'aggmap').name };
+    const namesIn = (syntax: Syntax): Name[] => {
+      const isList = syntax.kind !== 'name' || binder.bind(syntax).type.kind === 'text';
+      if (!isList) return [syntax];
+      const texts = binder.text(syntax).read();
+      return (isNA(texts) ? [] : String(texts).trim().split(/[\s,]+/)).map((text) => nameFrom(text, syntax));
+    };
+    for (const variable of listed.flatMap(namesIn).map((each) => binder.object(each, 'variable'))) {
+      journal.set(variable, 'properties', new Map(variable.properties).set('$AGGMAP', property), catalog.touch);
+    }
+  };
+}
+
+function parseAddedModel(cursor: Cursor, adds: boolean): Action {
+  const model = cursor.name('a model');
+  cursor.expect(adds ? 'TO' : 'FROM');
+  const name = cursor.name('an aggmap');
+  return (session) => {
+    session.binder.object(model, 'model');
+    session.state(AddedModels).change(session.binder.object(name, 'aggmap'), model, adds);
+  };
+}
+
+const AGGMAP: Command = {
+  name: 'AGGMAP',
+  signature: [
+    'AGGMAP ... END | AGGMAP text',
+    '  RELATION relation [(valueset)] [PRECOMPUTE (values)] [OPERATOR operator] [PARENTALIAS alias] [ARGS ...] [LOAD_STATUS(valueset)]',
+    "  MODEL model [PRECOMPUTE ALL | NA] | MEASUREDIM dimension | DIMENSION dimension 'value'",
+    'AGGMAP SET map AS DEFAULT FOR variable ...',
+    'AGGMAP ADD model TO map | AGGMAP REMOVE model FROM map',
+  ].join('\n'),
+  help: 'Says how the aggmap being considered rolls data up: one RELATION for each hierarchy, in the order in which they apply. AGGROPS lists the operators; ARGS takes WEIGHTBY [WNAFILL n] weights, NASKIP, DIVIDEBYZERO and DECIMALOVERFLOW. A variable with a default map computes the totals that it does not store when they are read. CACHE, AGGINDEX and COUNT are storage hints, and are ignored.',
+  example: 'DEFINE roll AGGMAP\nAGGMAP\nRELATION store.parent\nRELATION time.parent OPERATOR LAST\nEND',
+  lacks: 'BREAKOUT DIMENSION, DROP DIMENSION, and PRECOMPUTE AUTO or n%',
+  parse(cursor, statement) {
+    const word = cursor.peek(1) && cursor.accept('SET', 'ADD', 'REMOVE');
+    if (word === 'SET') return parseDefault(cursor);
+    return word ? parseAddedModel(cursor, word === 'ADD') : parseMapBody('AGGMAP', cursor, statement);
+  },
+};
+
+const ALLOCMAP: Command = {
+  name: 'ALLOCMAP',
+  signature: [
+    'ALLOCMAP ... END | ALLOCMAP text',
+    '  RELATION relation [(dimension value)] OPERATOR operator [NAOPERATOR operator] [REMOPERATOR operator] [ARGS ...]',
+    '  VALUESET valueset OPERATOR operator ...',
+    '  SOURCEVAL CURRENT | ZERO | NA | DEADLOCK SKIP | NOSKIP | CHILDLOCK DETECT | NODETECT',
+    "  ERRORLOG [MAX n] [STOP] | ERRORMASK n ... | MEASUREDIM dimension | DIMENSION dimension 'value'",
+  ].join('\n'),
+  help: 'Says how the aggmap being considered spreads amounts down: one pass for each RELATION or VALUESET, in order. ALLOCOPS lists the operators; ARGS takes FLOOR, CEILING, MIN, MAX, NAHANDLE, ADD, PROTECT [NONORMALIZE] [WRITE] valueset and WEIGHTBY [ADD] [WNAFILL n] weights.',
+  example: 'DEFINE spread AGGMAP\nALLOCMAP\nRELATION store.parent OPERATOR PROPORTIONAL\nEND',
+  lacks: 'WEIGHTBY WEIGHTVAR, and a VALUESET that varies along a dimension',
+  parse: (cursor, statement) => parseMapBody('ALLOCMAP', cursor, statement),
+};
+
+const AGGREGATE: Command = {
+  name: 'AGGREGATE',
+  abbreviations: ['AGGR'],
+  signature: 'AGGREGATE variable ... [USING map] [FROM source | FROMVAR names] [COUNTVAR variable ...]',
+  help: 'Computes and stores the totals above the leaves in status. After a few cells have changed it redoes only their ancestors. FROM first fills the leaves from elsewhere; COUNTVAR stores how many leaves are behind each total. FORCEORDER and FUNCDATA are accepted: the order written always holds, and nothing needs compiling.',
+  example: 'AGGREGATE sales USING roll',
+  lacks: 'PARTITION',
+  parse(cursor) {
+    const request = readRequest(cursor, false);
+    return (session) => {
+      for (const each of request.bind(session)) aggregate(session, each);
+    };
+  },
+};
+
+/** The parent relation of a variable's dimension, or of the first of its dimensions that has one. */
+function usualRelation({ catalog, binder }: Session, variable: Variable, over: Name | undefined): Variable {
+  for (const dimension of over ? [binder.dimension(over)] : variable.dimensions) {
+    const relation = catalog.variables.find(({ type, dimensions }) => type.dimension === dimension && dimensions.includes(dimension));
+    if (relation) return relation;
+  }
+  throw new DmlError(`${over?.value ?? variable.name} has no parent relation to roll up`, { place: over });
+}
+
+const rollUpMaps = new WeakMap<Variable, { name: string; map: ReturnType<typeof parseAggregation> }>();
+
+const ROLLUP: Command = {
+  name: 'ROLLUP',
+  signature: 'ROLLUP variable [OVER dimension] [USING relation] [ACROSS dimension ...]',
+  help: "Express's roll-up of one hierarchy: AGGREGATE with a single RELATION and SUM. ACROSS is a storage hint, and is ignored.",
+  example: 'ROLLUP sales OVER store USING store.parent',
+  extension: true,
+  parse(cursor) {
+    const name = cursor.name('a variable');
+    const names: { over?: Name; using?: Name; across?: Name[] } = {};
+    readClauses(cursor, {
+      OVER: () => Object.assign(names, { over: cursor.name('a dimension') }),
+      USING: () => Object.assign(names, { using: cursor.name('a relation') }),
+      ACROSS: () => Object.assign(names, { across: cursor.names('a dimension', 'OVER', 'USING') }),
+    });
+    return (session) => {
+      const { binder } = session;
+      const variable = binder.object<Variable>(name, 'variable');
+      const relation = names.using ? binder.object<Variable>(names.using, 'relation') : usualRelation(session, variable, names.over);
+      if (names.over && binder.dimension(names.over) !== hierarchyDimension(relation)) {
+        throw new DmlError(`${relation.name} is not a parent relation of ${names.over.value}`, { place: names.using });
+      }
+      for (const across of names.across ?? []) binder.object(across, 'dimension', 'composite');
+      let known = rollUpMaps.get(relation);
+      if (known?.name !== relation.name) known = { name: relation.name, map: parseAggregation(sourceOf('ROLLUP', `RELATION ${relation.name}`)) };
+      rollUpMaps.set(relation, known);
+      aggregate(session, { variable, map: known.map });
+    };
+  },
+};
+
+const ALLOCATE: Command = {
+  name: 'ALLOCATE',
+  signature: 'ALLOCATE source [BASIS weights] [TARGET variable [TARGETLOG variable]] [USING map] [ERRORLOG file-unit] [HOLD condition]',
+  help: 'Spreads amounts down hierarchies. The source is also the basis and the target unless others are given. Into an integer or NUMBER(p, s) target, the shares add up exactly. HOLD locks the cells for which its condition is true. ACROSS after BASIS is a storage hint, and is ignored.',
+  example: "budget(store 'Total') = 50000\nALLOCATE budget BASIS sales USING spread",
+  lacks: 'SOURCE conjoint, and a relation as TARGETLOG',
+  parse(cursor) {
+    const syntax: AllocateSyntax & { using?: Name; across?: Name; errorLog?: Syntax } = { source: cursor.name('a variable') };
+    const naming = (field: string, what: string) => (): unknown => Object.assign(syntax, { [field]: cursor.name(what) });
+    cursor.refuse(['SOURCE'], 'is not supported: LIMIT the dimensions to the cells that have changed');
+    readClauses(cursor, {
+      BASIS: naming('basis', 'a variable'),
+      ACROSS: naming('across', 'a dimension'),
+      TARGET: naming('target', 'a variable'),
+      TARGETLOG: naming('targetLog', 'a variable'),
+      USING: naming('using', 'an aggmap'),
+      ERRORLOG: () => Object.assign(syntax, { errorLog: cursor.expression() }),
+      HOLD: () => Object.assign(syntax, { hold: cursor.expression() }),
+    });
+    return (session) => {
+      const { binder } = session;
+      if (syntax.across) binder.object(syntax.across, 'dimension', 'composite');
+      const map = parseAllocation(mapFor(binder, syntax.using, targetOf(session, syntax), 'ALLOCMAP').body);
+      withPins(session, map, () => {
+        const plan = planAllocation(session, syntax, map);
+        const log = new SetbackLog(session, plan);
+        if (map.detectsChildLocks) for (const pass of plan.passes) log.detectChildLocks(pass);
+        const handedDown = new Allocation(session, plan, log).run();
+        log.finish();
+        if (!handedDown) session.notice(`ALLOCATE handed nothing down: no value of ${syntax.source.value} in status has a child to receive it`);
+      });
+    };
+  },
+};
+
+export const AGGMAP_COMMANDS = [AGGREGATE, ALLOCATE, AGGMAP, ALLOCMAP, ROLLUP];

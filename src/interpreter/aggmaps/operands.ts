@@ -1,0 +1,114 @@
+// Expressions as the hierarchy kernels need them.
+import { type Box, slotsIn } from '../../cube/box.ts';
+import { Composite } from '../../cube/composite.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import type { Hierarchy } from '../../cube/hierarchy.ts';
+import { Layout } from '../../cube/layout.ts';
+import { Space } from '../../cube/space.ts';
+import { type DataType, DECIMAL, isNA, NA } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Place } from '../../errors/place.ts';
+import { didYouMean } from '../../errors/suggest.ts';
+import { operators } from '../../kernels/operators.ts';
+import type { Operand } from '../../kernels/sweep.ts';
+import type { Name, Syntax } from '../../language/syntax.ts';
+import type { Variant } from '../../planning/aggregation.ts';
+import { toDecimal } from '../expression/convert.ts';
+import { tabulate } from '../expression/evaluate.ts';
+import { apply, constant, type Expr } from '../expression/expr.ts';
+import { Fusion } from '../expression/fusion.ts';
+import { bySlot, qualify, variableExpr } from '../expression/references.ts';
+import { alongRelations } from '../expression/related.ts';
+import type { Session } from '../session.ts';
+
+/** An expression's cells over a space: a variable's own array where it has them all, and a table otherwise. */
+export function operandOver(session: Session, expr: Expr, space: Space): Operand {
+  if (expr.variable && expr.parts.length === 0 && !expr.type.dimension) {
+    const loop = new Fusion(session, space);
+    const indexes = loop.locate(expr.variable)?.indexes;
+    const { cells } = expr.variable;
+    if (cells && indexes?.every(({ slots }) => !slots.includes(-1))) return { cells: cells as Float64Array, ...loop.walk(indexes) };
+  }
+  const varying = space.courses.filter(({ dimensions }) => dimensions.some((dimension) => expr.dimensions.includes(dimension)));
+  return tableOver(session, expr, space, new Space(varying));
+}
+
+/** A table with a cell of its own for each cell of `part`, which has some or all of the space's courses. */
+export function tableOver(session: Session, expr: Expr, space: Space, part: Space = space): Operand {
+  const { strides } = new Layout(part.sizes);
+  const lanes = space.courses.map((course) => strides[part.courses.indexOf(course)] ?? 0);
+  return { cells: tabulate(session, expr, part) as Float64Array, base: 0, lanes };
+}
+
+/** The cells of a box that a variable has, or could have without a new tuple. */
+export function spaceIn({ dimensions, axes }: Variable, box: Box): Space {
+  const composites = axes.filter((axis) => axis instanceof Composite);
+  return Space.of(dimensions, (dimension) => slotsIn(box, dimension), composites);
+}
+
+/** A value that depends only on where one dimension stands. */
+export function perSlot(type: DataType, dimension: Dimension, valueAt: (slot: number) => number): Expr {
+  const read = (): number => (dimension.current < 0 ? NA : valueAt(dimension.current));
+  return { type, dimensions: [dimension], parts: [], read, fuse: (loop) => bySlot(loop, dimension, valueAt) };
+}
+
+export interface Weighting {
+  readonly weights: Syntax;
+  readonly naWeight?: Syntax;
+}
+
+/** A WEIGHTBY clause as numbers. A relation points to the cells of the variable itself that hold the weights. */
+export function bindWeights(session: Session, variable: Variable, { weights, naWeight }: Weighting, usualFill: number): Expr {
+  const named = session.binder.bind(weights);
+  const { dimension } = named.type;
+  const found = dimension && variable.dimensions.includes(dimension) ? qualify(variableExpr(variable), [[dimension, named]]) : named;
+  const fill = naWeight ? (session.binder.decimal(naWeight).read() as number) : usualFill;
+  return apply(operators.fillNumber, DECIMAL, toDecimal(found, weights), constant(DECIMAL, fill));
+}
+
+/** `expr` for the cells of a variable, with a PARENTALIAS standing at each value's parent. */
+export function forCellsOf(session: Session, variable: Variable, expr: Expr, alias?: Name, hierarchy?: Hierarchy): Expr {
+  if (!alias || !hierarchy) return alongRelations(session, expr, variable.dimensions);
+  const { dimension, parents } = hierarchy;
+  const other = session.binder.dimension(alias);
+  if (other === dimension || other.members !== dimension.members) {
+    throw new DmlError(`${other.name} is not an alias of ${dimension.name}`, { place: alias });
+  }
+  const parent = perSlot(other.type, dimension, (slot) => (parents[slot] < 0 ? NA : parents[slot]));
+  return alongRelations(session, qualify(expr, [[other, parent]]), variable.dimensions);
+}
+
+/** The keyword that an operator's text stands for. */
+export function operatorWord<Word extends string>(text: string | undefined, words: readonly Word[], what: string, place: Place): Word {
+  const word = text?.trim().toUpperCase() as Word;
+  if (words.includes(word)) return word;
+  const fix = didYouMean(word ?? '', words) ?? `The choices are ${words.join(', ')}.`;
+  throw new DmlError(`${text === undefined ? 'NA' : `'${text}'`} is not ${what}`, { place, fix });
+}
+
+/**
+ * Splits a pass along `dimension` by what some text expressions hold: an operator variable may differ from one line
+ * item to the next. A measure dimension stands at the variable's name.
+ */
+export function variantsOf(session: Session, variable: Variable, dimension: Dimension, exprs: readonly Expr[], measures?: Name): Variant<(string | undefined)[]>[] {
+  const measure = measures && session.binder.dimension(measures);
+  const texts = exprs.map((expr) => {
+    if (!measure || !expr.dimensions.includes(measure)) return forCellsOf(session, variable, expr);
+    const slot = measure.findLoosely(variable.name);
+    if (slot < 0) throw measure.noSuchValue(variable.name);
+    return forCellsOf(session, variable, qualify(expr, [[measure, constant(measure.type, slot)]]));
+  });
+  const varying = variable.dimensions.filter((own) => texts.some(({ dimensions }) => dimensions.includes(own)));
+  if (varying.includes(dimension)) throw new DmlError(`an operator cannot vary along ${dimension.name}, the dimension that it works on`);
+  // Values of the first dimension that agree share a variant.
+  const variants = new Map<string, { only: Map<Dimension, Set<number>>; method: (string | undefined)[] }>();
+  Space.of(varying, ({ members }) => members.order).forEach(session.machine.pool, () => {
+    const method = texts.map(({ read }) => read()).map((text) => (isNA(text) ? undefined : String(text)));
+    const key = JSON.stringify([method, varying.slice(1).map(({ current }) => current)]);
+    const variant = variants.get(key) ?? { only: new Map(varying.map((own) => [own, new Set<number>()])), method };
+    for (const [own, slots] of variant.only) slots.add(own.current);
+    variants.set(key, variant);
+  });
+  return [...variants.values()];
+}

@@ -1,0 +1,77 @@
+// The last step of an ALLOCATE that did not work in place: what each cell received goes into the target.
+import { type Box, withSlots } from '../../cube/box.ts';
+import { BOOLEAN, DECIMAL, NA } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { type Operator, operators } from '../../kernels/operators.ts';
+import { CLEARED } from '../../kernels/spread.ts';
+import { storeInto } from '../assignment.ts';
+import { convert, toDecimal } from '../expression/convert.ts';
+import { apply, constant, type Expr } from '../expression/expr.ts';
+import { checked, widest } from '../expression/operations.ts';
+import { variableExpr } from '../expression/references.ts';
+import type { Session } from '../session.ts';
+import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
+import { spaceIn } from './operands.ts';
+
+export interface Receipts {
+  readonly amounts: Variable;
+  /** The pass from which each cell last received, where passes store in different ways. */
+  readonly givers?: Variable;
+  /** Yes where a source value was handed down. */
+  readonly spent?: Variable;
+}
+
+const UNLESS_CLEARED: Operator = { text: (amount) => `${amount} === ${CLEARED} ? NaN : ${amount}` };
+const IF_PRESENT: Operator = { text: (test, then, otherwise) => `${test} === ${test} ? ${then} : ${otherwise}`, eager: 1 };
+
+export function storeReceipts(session: Session, plan: AllocationPlan, { amounts, givers, spent }: Receipts, box: Box): void {
+  const { target, targetLog, passes } = plan;
+  const { type } = target;
+  const received = variableExpr(amounts);
+  const isBounded = passes.some(({ variants }) => variants.some(({ method }) => method.bounds));
+  const share = isBounded ? apply(UNLESS_CLEARED, type, received) : received;
+
+  const weighted = ({ statement, weights }: AllocationPass): Expr => {
+    if (!weights) return convert(session, type.scale === undefined && type.kind === 'number' ? toDecimal(share) : share, type);
+    const operator = statement.weighting?.adds ? operators.add : operators.multiply;
+    return convert(session, checked(apply(operator, DECIMAL, toDecimal(share), weights)), type);
+  };
+  const joined = (pass: AllocationPass): Expr => {
+    const { sign } = pass.statement;
+    if (sign === 0) return weighted(pass);
+    const operator = sign > 0 ? operators.addSkippingNA : operators.subtractSkippingNA;
+    return convert(session, checked(apply(operator, widest([type]), variableExpr(target), weighted(pass))), type);
+  };
+  const store = (variable: Variable, valueFor: (pass: AllocationPass) => Expr): void => {
+    let value = valueFor(passes[0]);
+    for (const [index, pass] of givers ? passes.entries() : []) {
+      const gave = apply(operators.equal, BOOLEAN, variableExpr(givers as Variable), constant(DECIMAL, index));
+      if (index > 0) value = apply(operators.choose, type, gave, valueFor(pass), value);
+    }
+    const [fresh, old] = [convert(session, value, variable.type), variableExpr(variable)];
+    // Unless a receipt can turn into NA, no branch is needed to tell the cells that received.
+    const canBlank = isBounded || givers || passes.some((pass) => pass.weights);
+    const result = canBlank ? apply(IF_PRESENT, variable.type, received, fresh, old) : apply(operators.fillNumber, variable.type, fresh, old);
+    storeInto(session, variable, result, spaceIn(amounts, box));
+  };
+
+  if (targetLog) store(targetLog, weighted);
+  store(target, joined);
+  if (spent) clearSources(session, plan, received, spent, box);
+}
+
+/** SOURCEVAL: for the source cells that were handed down and received nothing themselves. */
+function clearSources(session: Session, { sourceVariable, map, passes }: AllocationPlan, received: Expr, spent: Variable, box: Box): void {
+  const source = sourceVariable as Variable;
+  const left = constant(source.type, map.sourceValue === 'ZERO' ? 0 : NA);
+  const old = variableExpr(source);
+  let cells = box;
+  const lists = passes.filter(({ statement }) => statement.kind === 'valueset');
+  for (const { descent } of lists) cells = withSlots(cells, descent.dimension, descent.open);
+  // The cell that stands in for a list's parent may well receive, as one of the list.
+  const after = lists.length > 0 ? left : apply(IF_PRESENT, source.type, received, old, left);
+  const space = spaceIn(spent, cells);
+  if (source.dimensions.length === spent.dimensions.length && source.dimensions.every((own) => spent.dimensions.includes(own))) {
+    storeInto(session, source, apply(IF_PRESENT, source.type, variableExpr(spent), after, old), space);
+  } else space.forEach(session.machine.pool, () => void (spent.read() === 1 && source.store(after.read())));
+}

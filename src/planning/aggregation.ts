@@ -1,0 +1,211 @@
+// AGGREGATE over a box that holds the ancestors of all its values. Each RELATION is one pass. A cell gets its value
+// from the last pass in whose dimension it is a total, so a pass keeps to the leaves of the dimensions still to come.
+import { type Box, regionOf, slotsIn, withSlots } from '../cube/box.ts';
+import type { Dimension } from '../cube/dimension.ts';
+import type { Hierarchy } from '../cube/hierarchy.ts';
+import type { Walk } from '../kernels/lanes.ts';
+import { type DataType, DECIMAL, fromUnits, SHORTDECIMAL } from '../cube/types.ts';
+import { Variable } from '../cube/variable.ts';
+import { Fault } from '../kernels/arithmetic.ts';
+import { type Capacity, type FoldMethod, foldKernel } from '../kernels/fold.ts';
+import { type Branches, runPassage } from '../kernels/passage.ts';
+import { type Operand, runSweep } from '../kernels/sweep.ts';
+import type { AggregationOperator } from './aggregation-operators.ts';
+import { bottomUp, isTotal } from './ancestry.ts';
+import { branchesOf, childrenAt, type Evaluator, Grid, lineageIn, narrowed } from './grid.ts';
+import { scratchVariable } from './scratch.ts';
+
+export interface AggregationMethod extends AggregationOperator, FoldMethod {
+  readonly weights?: (hierarchy: Hierarchy) => Evaluator;
+}
+
+/** A pass may use different methods for different values of other dimensions, as an operator variable says. */
+export interface Variant<Method> {
+  readonly only: ReadonlyMap<Dimension, ReadonlySet<number>>;
+  readonly method: Method;
+}
+
+export interface AggregationPass {
+  readonly dimension: Dimension;
+  readonly hierarchies: readonly Hierarchy[];
+  /** No method is NOAGG. */
+  readonly variants: readonly Variant<AggregationMethod | undefined>[];
+  /** Whether a total that already has a value keeps it. */
+  readonly keepsStored?: (slot: number) => boolean;
+}
+
+/** A pass, or a model to run over a box. */
+export type AggregationStep = AggregationPass | ((box: Box) => void);
+
+export function isPass(step: AggregationStep): step is AggregationPass {
+  return typeof step !== 'function';
+}
+
+/** A fault, and the cell at which it happened. */
+export class CellFault extends Fault {
+  constructor(
+    { kind, value }: Pick<Fault, 'kind' | 'value'>,
+    readonly cell: string,
+  ) {
+    super(kind, value);
+  }
+
+  /** The same fault, with its value no longer in units. */
+  inValues(type: DataType): Fault {
+    return new Fault(this.kind, fromUnits(this.value, type));
+  }
+}
+
+function capacityOf(type: DataType): Capacity {
+  if (type.limit !== undefined) return { limit: type.limit, rounding: 'whole' };
+  return type === SHORTDECIMAL ? { limit: 3.4028234663852886e38, rounding: 'single' } : { limit: Number.MAX_VALUE, rounding: 'none' };
+}
+
+/** The sum and the number of the leaves behind each cell of an AVERAGE. They last, so that a later run can be partial. */
+export class Tallies {
+  private readonly pairs = new Map<number, readonly Variable[]>();
+
+  constructor(private readonly variable: Variable) {}
+
+  /** For the run of AVERAGE passes that starts at a step. */
+  of(step: number): readonly Variable[] {
+    const pair = this.pairs.get(step) ?? [0, 1].map(() => scratchVariable(this.variable, DECIMAL));
+    this.pairs.set(step, pair);
+    return pair;
+  }
+
+  dispose(): void {
+    for (const pair of this.pairs.values()) for (const variable of pair) variable.dispose();
+    this.pairs.clear();
+  }
+}
+
+export class Aggregation {
+  /** How many totals held a value and are now NA. */
+  erased = 0;
+
+  /** With `talliesAreCurrent`, the tallies are right for every cell outside the box. */
+  constructor(
+    private readonly variable: Variable,
+    private readonly steps: readonly AggregationStep[],
+    private readonly tallies: Tallies,
+    private readonly talliesAreCurrent: boolean,
+  ) {}
+
+  run(box: Box): void {
+    this.steps.forEach((step, index) => {
+      const covered = this.coverage(box, index);
+      if (!isPass(step)) return step(covered);
+      for (const { only, method } of step.variants) {
+        if (!method || !this.variable.cells) continue;
+        if (method.ofLeaves) this.average(index, method, narrowed(box, only));
+        else this.erased += this.fold(this.variable, step, method, narrowed(covered, only));
+      }
+    });
+  }
+
+  /** The box, with only leaves along the dimensions whose totals a later pass will write. */
+  private coverage(box: Box, index: number): Box {
+    let covered = box;
+    for (const step of this.steps.slice(index + 1)) {
+      if (!isPass(step) || step.variants.some(({ method }) => !method)) continue;
+      const leaves = slotsIn(box, step.dimension).filter((slot) => !isTotal(step.hierarchies, slot));
+      covered = withSlots(covered, step.dimension, leaves);
+    }
+    return covered;
+  }
+
+  private fold(variable: Variable, pass: AggregationPass, method: AggregationMethod, box: Box): number {
+    const { dimension, keepsStored } = pass;
+    const { fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA } = method;
+    let erased = 0;
+    for (const hierarchy of pass.hierarchies) {
+      const branches = branchesFor(hierarchy, method, slotsIn(box, dimension));
+      const lineage = lineageIn(variable.axes, box, dimension, branches);
+      lineage?.addAncestors();
+      // These count a child that has no tuple, so it needs one.
+      if (fold === 'fullMean' || !skipsNA) lineage?.addChildren(false);
+      const grid = new Grid(variable.axes, box, dimension, branches);
+      if (grid.isEmpty) continue;
+      variable.fit();
+      const weights = method.weights?.(hierarchy)(grid.space);
+      const values = grid.open(variable, 'parents');
+      const { sizes, axis, parents, firstChild, children } = grid.passage;
+      const { limit, rounding } = capacityOf(variable.type);
+      const job = {
+        sizes, axis, parents, firstChild, children, limit, rounding, values, weights, fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA,
+        keepsStored: keepsStored && Uint8Array.from(grid.slotsOf('parents'), (slot) => Number(keepsStored(slot))),
+      };
+      for (const found of runPassage(variable.resources.machine.pool, foldKernel, job, [values])) {
+        if (found.fault) throw new CellFault(found.fault, variable.cellName(found.fault.offset));
+        erased += found.erased;
+      }
+    }
+    return erased;
+  }
+
+  /** Passes that all say AVERAGE and follow each other take one average together, over all their leaves. */
+  private average(index: number, method: AggregationMethod, box: Box): void {
+    const { steps, variable } = this;
+    const joins = (step: AggregationStep | undefined): boolean =>
+      step !== undefined && isPass(step) && step.variants.length === 1 && step.variants[0].method?.ofLeaves === true;
+    let [first, last] = [index, index];
+    while (joins(steps[index]) && joins(steps[first - 1])) first--;
+    while (joins(steps[index]) && joins(steps[last + 1])) last++;
+    let wide = box;
+    for (const { dimension } of steps.slice(first, last + 1).filter(isPass)) {
+      if (!this.talliesAreCurrent) wide = withSlots(wide, dimension, dimension.members.order);
+    }
+    const pass = steps[index] as AggregationPass;
+    const [sums, counts] = this.tallies.of(first);
+    if (index === first) {
+      const leaves = this.coverage(wide, index);
+      const own = slotsIn(leaves, pass.dimension).filter((slot) => !isTotal(pass.hierarchies, slot));
+      this.sweep(sums, withSlots(leaves, pass.dimension, own), [variable], 'x0');
+      this.sweep(counts, withSlots(leaves, pass.dimension, own), [variable], 'x0 * 0 + 1');
+    }
+    const plain = { ...pass, keepsStored: undefined };
+    for (const tally of [sums, counts]) this.fold(tally, plain, method, this.coverage(wide, index));
+    const covered = this.coverage(box, index);
+    const totals = slotsIn(covered, pass.dimension).filter((slot) => isTotal(pass.hierarchies, slot));
+    const mean = { whole: 'roundHalfAway(x0 / x1)', single: 'Math.fround(x0 / x1)', none: 'x0 / x1' }[capacityOf(variable.type).rounding];
+    const keeps = (slot: number): boolean => pass.keepsStored?.(slot) ?? false;
+    const replaced = withSlots(covered, pass.dimension, totals.filter((slot) => !keeps(slot)));
+    // Erasing a total is rare, so the first try stops there rather than counting as it goes.
+    const erases = 'x0 !== x0 && x2 === x2';
+    if (this.sweep(variable, replaced, [sums, counts, variable], `${erases} ? fail('range') : ${mean}`)) {
+      const tally = new Float64Array(1);
+      this.sweep(tally, replaced, [sums, counts, variable], `+(${erases})`);
+      this.erased += tally[0];
+      this.sweep(variable, replaced, [sums, counts], mean);
+    }
+    this.sweep(variable, withSlots(covered, pass.dimension, totals.filter(keeps)), [sums, counts, variable], `x2 === x2 ? x2 : ${mean}`);
+  }
+
+  /** Stores an expression of variables over the same axes, or adds it up in one cell. Returns whether it faulted. */
+  private sweep(target: Variable | Float64Array, box: Box, sources: readonly Variable[], expression: string): boolean {
+    const regions = sources.map((source) => regionOf(source, box));
+    const sizes = [...regions[0].sizes];
+    if (sizes.includes(0) || sources.some(({ cells }) => !cells)) return false;
+    const operand = (cells: unknown, { base, lanes }: Walk): Operand => ({ cells: cells as Float64Array, base, lanes: [...lanes] });
+    const operands = sources.map(({ cells }, index) => operand(cells, regions[index]));
+    const region = target instanceof Variable ? regionOf(target, box) : undefined;
+    const into = region ? operand((target as Variable).open(region), region) : operand(target, { base: 0, lanes: sizes.map(() => 0) });
+    const loop = { sizes, operands, constants: [], declarations: 'let t;', expression, target: into };
+    return runSweep(this.variable.resources.machine.pool, { ...loop, sink: region ? 'store' : 'sum' }) !== undefined;
+  }
+}
+
+const wholeBranches = new WeakMap<Hierarchy, Branches>();
+
+function branchesFor(hierarchy: Hierarchy, { children }: AggregationOperator, slots: Int32Array): Branches {
+  const isWhole = slots.length === hierarchy.topDown.length;
+  const all = (isWhole && wholeBranches.get(hierarchy)) || branchesOf(bottomUp(hierarchy, slots), (parent) => hierarchy.childrenOf(parent));
+  if (isWhole) wholeBranches.set(hierarchy, all);
+  if (!children) return all;
+  let index = 0;
+  return branchesOf(all.parents, () => {
+    const list = childrenAt(all, index++);
+    return children === 'reversed' ? list.toReversed() : children === 'first' ? list.subarray(0, 1) : list.subarray(-1);
+  });
+}

@@ -1,0 +1,53 @@
+// Which values of a dimension an AGGREGATE works on. A dimension may have several hierarchies at once.
+import type { Hierarchy } from '../cube/hierarchy.ts';
+
+export function isTotal(hierarchies: readonly Hierarchy[], slot: number): boolean {
+  for (const hierarchy of hierarchies) if (!hierarchy.isLeaf(slot)) return true;
+  return false;
+}
+
+/** The slots with all their ancestors, ascending, in time that follows their number. */
+export function withAncestors(hierarchies: readonly Hierarchy[], slots: Iterable<number>): Int32Array {
+  const found = new Set(slots);
+  for (const slot of found) for (const { parents } of hierarchies) if (parents[slot] >= 0) found.add(parents[slot]);
+  return Int32Array.from(found).sort();
+}
+
+/** The leaves that a status stands for, and their ancestors. A value with no descendant in status stands for all. */
+export function affectedBy(hierarchies: readonly Hierarchy[], status: Int32Array): Int32Array {
+  if (hierarchies.length === 0 || status.length === hierarchies[0].dimension.size) return status;
+  const ancestors = new Set(withAncestors(hierarchies, hierarchies.flatMap(({ parents }) => Array.from(status, (slot) => parents[slot]).filter((parent) => parent >= 0))));
+  const lowest = status.filter((slot) => !ancestors.has(slot));
+  const below = hierarchies.flatMap((hierarchy) => {
+    const found = Array.from(lowest);
+    for (const slot of found) for (const child of hierarchy.childrenOf(slot)) found.push(child);
+    return found;
+  });
+  return withAncestors(hierarchies, below);
+}
+
+/** The parents among the slots, deepest first. */
+export function bottomUp(hierarchy: Hierarchy, slots: Int32Array): Int32Array {
+  const { depths, topDown } = hierarchy;
+  const isParent = (slot: number): boolean => !hierarchy.isLeaf(slot);
+  if (slots.length === topDown.length) return topDown.filter(isParent).reverse();
+  return slots.filter(isParent).sort((a, b) => depths[b] - depths[a]);
+}
+
+const agreement = new WeakMap<Hierarchy, { hierarchies: readonly Hierarchy[]; agree: boolean }>();
+
+/** Whether every value that counts towards another has the same children in all hierarchies that it is part of. */
+export function hierarchiesAgree(hierarchies: readonly Hierarchy[]): boolean {
+  if (hierarchies.length < 2) return true;
+  const known = agreement.get(hierarchies[0]);
+  if (known?.hierarchies.length === hierarchies.length && known.hierarchies.every((one, at) => one === hierarchies[at])) {
+    return known.agree;
+  }
+  const agree = hierarchies.every((one) =>
+    one.children.every((child) => {
+      return hierarchies.every((other) => other === one || other.isLeaf(child) || other.childrenOf(child).join() === one.childrenOf(child).join());
+    }),
+  );
+  agreement.set(hierarchies[0], { hierarchies, agree });
+  return agree;
+}

@@ -1,0 +1,126 @@
+// Keeps the cells written since a variable was last aggregated with one map. Recomputing a total always takes all its
+// children in the same order, so running over the ancestors of those cells gives bit for bit what a full run gives.
+import { type Box, boxAround, boxOver, boxSize, edgesOf, slotsIn } from '../cube/box.ts';
+import type { Dimension } from '../cube/dimension.ts';
+import type { Hierarchy } from '../cube/hierarchy.ts';
+import type { Layout, Region } from '../cube/layout.ts';
+import type { Variable, Watcher } from '../cube/variable.ts';
+import { Fault } from '../kernels/arithmetic.ts';
+import { product } from '../kernels/lanes.ts';
+import { Aggregation, type AggregationStep, isPass, Tallies } from './aggregation.ts';
+import { affectedBy, hierarchiesAgree, withAncestors } from './ancestry.ts';
+import { distinct } from './grid.ts';
+
+/** With more writes than this, everything counts as changed. */
+const MOST_WRITES = 20_000;
+/** Setting up a run over one box takes as long as adding this many cells. */
+const BOX_OVERHEAD = 100_000;
+
+type Write = { readonly layout: Layout; readonly offset: number } | Region;
+
+function same(a: readonly unknown[], b: readonly unknown[]): boolean {
+  return a.length === b.length && a.every((item, index) => item === b[index]);
+}
+
+/** One full run that leaves nothing behind. */
+export function aggregateOnce(variable: Variable, steps: readonly AggregationStep[], status: Box): number {
+  const aggregator = new Aggregator(variable);
+  try {
+    return aggregator.run(steps, status, undefined);
+  } finally {
+    aggregator.dispose();
+  }
+}
+
+export class Aggregator implements Watcher {
+  /** Undefined while everything counts as changed. */
+  private writes: Write[] | undefined;
+  /** What the last run depended on besides the variable's cells, and the status that it had. */
+  private signature: readonly unknown[] = [];
+  private status: readonly (Int32Array | undefined)[] = [];
+  private readonly tallies: Tallies;
+
+  constructor(private readonly variable: Variable) {
+    this.tallies = new Tallies(variable);
+    variable.watchers.push(this);
+  }
+
+  cell(offset: number): void {
+    this.note({ layout: this.variable.layout, offset });
+  }
+
+  region(region: Region): void {
+    if (product(region.sizes) === region.layout.size) this.writes = undefined;
+    else this.note(region);
+  }
+
+  /**
+   * Aggregates the values that `status` stands for, and returns how many totals became NA. `signature` changes whenever
+   * a method or a weight may have; without one, the run is always a full one.
+   */
+  run(steps: readonly AggregationStep[], status: Box, signature: readonly unknown[] | undefined): number {
+    const { dimensions } = this.variable;
+    const passes = steps.filter(isPass);
+    const hierarchies = new Map(passes.map((pass) => [pass.dimension, pass.hierarchies]));
+    const affected = boxOver(dimensions, (dimension) => affectedBy(hierarchies.get(dimension) ?? [], slotsIn(status, dimension)));
+    const limits = dimensions.map((dimension) => (slotsIn(status, dimension).length < dimension.size ? slotsIn(status, dimension) : undefined));
+    const isWhole = limits.every((limit) => !limit);
+    const averages = passes.some(({ variants }) => variants.some(({ method }) => method?.ofLeaves));
+    const repeatable = signature && passes.length === steps.length && (isWhole || !averages) && passes.every((pass) => hierarchiesAgree(pass.hierarchies));
+    const full = repeatable ? [...signature, ...passes.flatMap((pass) => pass.hierarchies)] : [];
+    const sameStatus = same(limits, this.status);
+    const known = repeatable && same(full, this.signature) && (sameStatus || this.status.every((limit) => !limit));
+    const writes = known ? this.writes : undefined;
+    this.writes = undefined;
+
+    const partial = writes && new Aggregation(this.variable, steps, this.tallies, true);
+    const done = writes && partial && this.runOver(partial, this.boxesFor(writes, hierarchies, isWhole ? undefined : affected));
+    const aggregation = done ? partial : new Aggregation(this.variable, steps, this.tallies, false);
+    if (!done) aggregation.run(affected);
+
+    // After a run over part of what the last one covered, the writes still stand for the rest.
+    if (done && !sameStatus) this.writes = writes;
+    else if (repeatable) [this.writes, this.signature, this.status] = [[], full, limits];
+    else this.tallies.dispose();
+    return aggregation.erased;
+  }
+
+  dispose(): void {
+    this.tallies.dispose();
+    this.variable.watchers.splice(this.variable.watchers.indexOf(this), 1);
+  }
+
+  private note(write: Write): void {
+    if (this.writes && this.writes.push(write) > MOST_WRITES) this.writes = undefined;
+  }
+
+  /** A total may overflow while only some changes have reached it, so a fault is for a full run to confirm. */
+  private runOver(aggregation: Aggregation, boxes: readonly Box[]): boolean {
+    try {
+      for (const box of boxes) aggregation.run(box);
+      return true;
+    } catch (fault) {
+      if (fault instanceof Fault) return false;
+      throw fault;
+    }
+  }
+
+  /** One box for each write, or one around them all if that is less work. */
+  private boxesFor(writes: readonly Write[], hierarchies: ReadonlyMap<Dimension, readonly Hierarchy[]>, within: Box | undefined): Box[] {
+    const { variable } = this;
+    const { dimensions } = variable;
+    const allowed = within && new Map(dimensions.map((dimension) => [dimension, new Set(slotsIn(within, dimension))]));
+    const raise = (box: Box): Box =>
+      boxOver(dimensions, (dimension) => {
+        const slots = withAncestors(hierarchies.get(dimension) ?? [], slotsIn(box, dimension));
+        return allowed ? slots.filter((slot) => allowed.get(dimension)?.has(slot)) : slots;
+      });
+    const written = writes.map((write) => boxAround(variable, write.layout, 'offset' in write ? [write.offset] : edgesOf(write)));
+    if (written.length <= 1) return written.map(raise);
+    const around = raise(boxOver(dimensions, (dimension) => distinct(written.map((box) => slotsIn(box, dimension)))));
+    const together = Math.min(boxSize(around), variable.layout.size);
+    if (together <= written.length * BOX_OVERHEAD) return [around];
+    const boxes = written.map(raise);
+    return boxes.reduce((cells, box) => cells + boxSize(box) + BOX_OVERHEAD, 0) < together ? boxes : [around];
+  }
+}
