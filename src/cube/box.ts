@@ -7,7 +7,10 @@ import type { Axis, Variable } from './variable.ts';
 /** Some cells, whatever their storage: every combination of one slot from each dimension's list. */
 export type Box = ReadonlyMap<Dimension, Int32Array>;
 
-export function boxOver(dimensions: readonly Dimension[], slotsOf: (dimension: Dimension) => Int32Array): Map<Dimension, Int32Array> {
+export function boxOver(
+  dimensions: readonly Dimension[],
+  slotsOf: (dimension: Dimension) => Int32Array,
+): Map<Dimension, Int32Array> {
   const box = new Map<Dimension, Int32Array>();
   for (const dimension of dimensions) box.set(dimension, slotsOf(dimension));
   return box;
@@ -45,16 +48,30 @@ export function regionAt(layout: Layout, steps: readonly Int32Array[]): Region {
 }
 
 export function regionOf(variable: Variable, box: Box): Region {
-  return regionAt(variable.fit(), variable.axes.map((axis) => stepsIn(box, axis)));
+  return regionAt(
+    variable.fit(),
+    variable.axes.map((axis) => stepsIn(box, axis)),
+  );
 }
 
 /** The smallest box around some cells of a variable, given by their offsets in a layout. */
 export function boxAround({ axes }: Variable, layout: Layout, offsets: readonly number[]): Box {
   const box = new Map<Dimension, Int32Array>();
   axes.forEach((axis, index) => {
-    const steps = [...new Set(offsets.map((offset) => layout.slotAt(offset, index)))].filter((step) => step < axis.slotCount);
+    const steps = [...new Set(offsets.map((offset) => layout.slotAt(offset, index)))].filter(
+      (step) => step < axis.slotCount,
+    );
     if (axis instanceof Composite) {
-      axis.bases.forEach((base, at) => void box.set(base, liveOf(base, steps.map((tuple) => axis.columns[at][tuple]))));
+      axis.bases.forEach(
+        (base, at) =>
+          void box.set(
+            base,
+            liveOf(
+              base,
+              steps.map((tuple) => axis.columns[at][tuple]),
+            ),
+          ),
+      );
     } else box.set(axis, liveOf(axis, steps));
   });
   return box;
@@ -69,7 +86,10 @@ export function edgesOf(region: Region): number[] {
   if (region.sizes.includes(0)) return [];
   const origin = offsetAt(region, region.sizes, 0);
   const edges = region.lanes.map((lane, axis) => {
-    return Array.from({ length: region.sizes[axis] }, (_, step) => origin + laneOffset(lane, step) - laneOffset(lane, 0));
+    return Array.from(
+      { length: region.sizes[axis] },
+      (_, step) => origin + laneOffset(lane, step) - laneOffset(lane, 0),
+    );
   });
   return [origin].concat(...edges);
 }

@@ -38,11 +38,17 @@ export class Totals implements Watcher {
     if (this.childless?.stamp !== stamp) {
       const isParent = new Uint8Array(dimension.slotCount);
       const { machine } = relation.resources;
-      const live = regionOf(relation, boxOver(relation.dimensions, ({ members }) => members.order));
+      const live = regionOf(
+        relation,
+        boxOver(relation.dimensions, ({ members }) => members.order),
+      );
       const parents = relation.cells && gather(machine, relation.cells, live);
       for (const parent of parents ?? []) if (!Number.isNaN(parent)) isParent[parent as number] = 1;
       releaseCells(machine, parents);
-      this.childless = { stamp, slots: this.slots.filter((slot) => !isParent[slot] && dimension.members.positionOf(slot) >= 0) };
+      this.childless = {
+        stamp,
+        slots: this.slots.filter((slot) => !isParent[slot] && dimension.members.positionOf(slot) >= 0),
+      };
     }
     return this.childless.slots;
   }

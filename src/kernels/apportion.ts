@@ -50,7 +50,8 @@ export function apportion(family: Family, count: number, cuts: boolean): void {
     if (cuts && !isExact && weights[child] !== 0 && Math.abs(part - Math.round(part)) <= doubt) sure = false;
   }
   if (sure && (cuts || spare === 0)) return;
-  if (!sure || !(spare > 0 && spare < count) || !topUp(family, count, spare | 0, doubt)) apportionInIntegers(family, count, cuts);
+  if (!sure || !(spare > 0 && spare < count) || !topUp(family, count, spare | 0, doubt))
+    apportionInIntegers(family, count, cuts);
 }
 
 /** Gives out the spare units. Returns false if fractions within `doubt` of each other could change who gets one. */
@@ -107,7 +108,9 @@ function apportionInIntegers({ weights, shares, amount }: Family, count: number,
     spare -= share;
     return { share, remainder: signed * weight - share * size };
   });
-  const byFraction = cuts ? [] : parts.toSorted((a, b) => Number(b.remainder > a.remainder) - Number(b.remainder < a.remainder));
+  const byFraction = cuts
+    ? []
+    : parts.toSorted((a, b) => Number(b.remainder > a.remainder) - Number(b.remainder < a.remainder));
   for (const part of byFraction.slice(0, Number(spare))) part.share++;
   for (let child = 0; child < count; child++) shares[child] = Number(parts[child].share);
 }

@@ -54,8 +54,16 @@ const STEPS: Readonly<Record<FoldMethod['fold'], Step>> = {
   sum: SUM,
   mean: SUM,
   fullMean: SUM,
-  least: { start: 'Infinity', skipping: (held) => pick(held, `value < ${held}`), strict: (held) => `Math.min(${held}, value)` },
-  greatest: { start: '-Infinity', skipping: (held) => pick(held, `value > ${held}`), strict: (held) => `Math.max(${held}, value)` },
+  least: {
+    start: 'Infinity',
+    skipping: (held) => pick(held, `value < ${held}`),
+    strict: (held) => `Math.min(${held}, value)`,
+  },
+  greatest: {
+    start: '-Infinity',
+    skipping: (held) => pick(held, `value > ${held}`),
+    strict: (held) => `Math.max(${held}, value)`,
+  },
   last: {
     start: '-Infinity',
     skipping: (held) => pick(held, `value >= ${-Number.MAX_VALUE}`),
@@ -79,7 +87,11 @@ const isMean = ({ fold }: Shape): boolean => fold === 'mean' || fold === 'fullMe
 function takeText(job: Shape, n: number): string {
   const { fold, weights } = job;
   const lines = [`value = cells[(child + column${n}) | 0];`];
-  if (weights) lines.push(`weight = weights[(weightChild + weightColumn${n}) | 0];`, `value ${job.addsWeight ? '+' : '*'}= weight;`);
+  if (weights)
+    lines.push(
+      `weight = weights[(weightChild + weightColumn${n}) | 0];`,
+      `value ${job.addsWeight ? '+' : '*'}= weight;`,
+    );
   if (isMean(job)) {
     const counted = fold === 'mean' ? `t = weight + value * 0, ${unlessNA('t', 'zeros')}` : unlessNA('weight', 'zeros');
     lines.push(`share${n} += (${counted});`);
@@ -87,7 +99,8 @@ function takeText(job: Shape, n: number): string {
   lines.push(`held${n} = ${STEPS[fold][job.skipsNA ? 'skipping' : 'strict'](`held${n}`)};`);
   if (job.watchesSum) lines.push(`if (Math.abs(held${n}) > ${EXACT_LIMIT}) refuse('inexact', parent + column${n});`);
   // Two products that overflow would cancel to NA.
-  if (weights && !job.overflowIsNA) lines.push(`if (Math.abs(value) > ${Number.MAX_VALUE}) refuse('overflow', parent + column${n});`);
+  if (weights && !job.overflowIsNA)
+    lines.push(`if (Math.abs(value) > ${Number.MAX_VALUE}) refuse('overflow', parent + column${n});`);
   return lines.join('\n');
 }
 
@@ -101,7 +114,11 @@ function storeText(job: Shape, n: number): string {
     lines.push(`${held} = share${n} !== 0 ? ${held} / share${n} : ${byZero};`);
   }
   if (whole && (job.weights || isMean(job))) lines.push(`${held} = roundHalfAway(${held});`);
-  const tooLarge = whole ? `refuse('range', offset, ${held})` : job.overflowIsNA ? `${held} = NaN` : "refuse('overflow', offset)";
+  const tooLarge = whole
+    ? `refuse('range', offset, ${held})`
+    : job.overflowIsNA
+      ? `${held} = NaN`
+      : "refuse('overflow', offset)";
   lines.push(
     `if (!(Math.abs(${held}) <= limit)) {`,
     `  if (${held} === ${held}) ${tooLarge};`,
@@ -139,7 +156,18 @@ function shapeOf(job: Fold, width: number): Shape {
   const { fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA, rounding } = job;
   const [weights, keepsStored] = [job.weights !== undefined, job.keepsStored !== undefined];
   const watchesSum = fold === 'sum' && rounding === 'whole' && job.limit * job.children.length > EXACT_LIMIT;
-  return { fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA, rounding, weights, keepsStored, watchesSum, width };
+  return {
+    fold,
+    skipsNA,
+    addsWeight,
+    zeroDivisorIsNA,
+    overflowIsNA,
+    rounding,
+    weights,
+    keepsStored,
+    watchesSum,
+    width,
+  };
 }
 
 /** Short jobs, such as incremental runs, share their code. */
@@ -165,7 +193,16 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
     const { firstChild, limit, keepsStored } = job;
     const { cells, columns, parents, children } = tiling.tile(job.values);
     const bindings = {
-      cells, columns, parents, children, firstChild, limit, keepsStored, tally, refuse, roundHalfAway,
+      cells,
+      columns,
+      parents,
+      children,
+      firstChild,
+      limit,
+      keepsStored,
+      tally,
+      refuse,
+      roundHalfAway,
       weights: weights?.cells,
       weightColumns: weights?.columns,
       weightChildren: weights?.children,

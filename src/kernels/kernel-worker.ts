@@ -1,14 +1,21 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
+import { foldKernel } from './fold.ts';
 import { type Assignment, CHUNKS_DONE, cancel, type Finding, type Kernel, NEXT_CHUNK, unpack } from './kernel.ts';
 import { collectGarbage } from './memory.ts';
-import { seriesKernel } from './series.ts';
-import { foldKernel } from './fold.ts';
 import { reserveKernel } from './reserve.ts';
+import { seriesKernel } from './series.ts';
 import { spreadKernel } from './spread.ts';
 import { sweepKernel } from './sweep.ts';
 import { transferKernel } from './transfer.ts';
 
-const KERNELS: Kernel<never, Finding>[] = [foldKernel, reserveKernel, seriesKernel, spreadKernel, sweepKernel, transferKernel];
+const KERNELS: Kernel<never, Finding>[] = [
+  foldKernel,
+  reserveKernel,
+  seriesKernel,
+  spreadKernel,
+  sweepKernel,
+  transferKernel,
+];
 const port = workerData as MessagePort;
 
 function help({ kernel, job, chunks, control }: Assignment): void {

@@ -91,7 +91,8 @@ export class Tiling {
         const base = offsetAt(walk, sizes, Math.floor((from + at) / sizes[0]), 1);
         const first = (from + at) % sizes[0];
         const run = Math.min(sizes[0] - first, count - at);
-        if (typeof lane === 'number') for (let step = 0; step < run; step++) columns[at + step] = base + (first + step) * lane;
+        if (typeof lane === 'number')
+          for (let step = 0; step < run; step++) columns[at + step] = base + (first + step) * lane;
         else for (let step = 0; step < run; step++) columns[at + step] = base + lane[first + step];
         at += run;
       }

@@ -12,7 +12,19 @@ import type { Operand } from './sweep.ts';
 
 export const CLEARED = -Infinity;
 
-export const SPREAD_OPERATORS = ['FIRST', 'LAST', 'HFIRST', 'HLAST', 'MIN', 'MAX', 'EVEN', 'HEVEN', 'COPY', 'HCOPY', 'PROPORTIONAL'] as const;
+export const SPREAD_OPERATORS = [
+  'FIRST',
+  'LAST',
+  'HFIRST',
+  'HLAST',
+  'MIN',
+  'MAX',
+  'EVEN',
+  'HEVEN',
+  'COPY',
+  'HCOPY',
+  'PROPORTIONAL',
+] as const;
 export type SpreadOperator = (typeof SPREAD_OPERATORS)[number];
 
 export interface SpreadMethod {
@@ -141,7 +153,8 @@ function makeLoop(job: Spread, { receipt, source, weight, reserve }: Tiles, tool
     for (let taker = 0; taker < count; taker++) left -= shares[taker];
     if (by === 'NONE' || left === 0) return count;
     if (by === 'MIN' || by === 'MAX') {
-      for (let taker = 0; taker < count; taker++) takerWeights[taker] = weights[weightChildren[takers[taker]] + weightColumns[at]];
+      for (let taker = 0; taker < count; taker++)
+        takerWeights[taker] = weights[weightChildren[takers[taker]] + weightColumns[at]];
     }
     let child = by === 'HFIRST' ? first : by === 'HLAST' ? past - 1 : takers[single(by, count)];
     while (Math.abs(weights[weightChildren[child] + weightColumns[at]]) > LARGEST) child += by === 'HFIRST' ? 1 : -1;
@@ -177,7 +190,11 @@ function makeLoop(job: Spread, { receipt, source, weight, reserve }: Tiles, tool
   const sharer = (by: string): ((first: number, past: number, at: number) => number) => {
     const picksByBasis = by === 'MIN' || by === 'MAX';
     const needsBasis = by[0] !== 'H' && !(picksByBasis && naHandling !== undefined && naHandling !== 'IGNORE');
-    const [isEven, isCopy, isDivision] = [by.endsWith('EVEN'), by.endsWith('COPY'), by.endsWith('EVEN') || by === 'PROPORTIONAL'];
+    const [isEven, isCopy, isDivision] = [
+      by.endsWith('EVEN'),
+      by.endsWith('COPY'),
+      by.endsWith('EVEN') || by === 'PROPORTIONAL',
+    ];
     return (first, past, at) => {
       const count = enlist(first, past, at, needsBasis);
       if (count === 0) return 0;
@@ -210,7 +227,8 @@ function makeLoop(job: Spread, { receipt, source, weight, reserve }: Tiles, tool
     const amount = rest[0];
     if (hasLocks && !copies) {
       let reserved = 0;
-      for (let child = first; child < past; child++) reserved += reserves[(reserveChildren[child] + reserveColumns[at]) | 0] || 0;
+      for (let child = first; child < past; child++)
+        reserved += reserves[(reserveChildren[child] + reserveColumns[at]) | 0] || 0;
       rest[0] = !isWhole && Math.abs(amount - reserved) <= 1e-12 * Math.abs(amount) ? 0 : amount - reserved;
     }
     let count = share(first, past, at);
@@ -294,8 +312,13 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
   prepare(job) {
     const tiling = new Tiling(job);
     const { receipts, sources = receipts, weights, reserves = weights, firstChild } = job;
-    const [receipt, source, weight, reserve] = [receipts, sources, weights, reserves].map((operand) => tiling.tile(operand));
-    const widest = job.parents.reduce((most, _, parent) => Math.max(most, firstChild[parent + 1] - firstChild[parent]), 0);
+    const [receipt, source, weight, reserve] = [receipts, sources, weights, reserves].map((operand) =>
+      tiling.tile(operand),
+    );
+    const widest = job.parents.reduce(
+      (most, _, parent) => Math.max(most, firstChild[parent + 1] - firstChild[parent]),
+      0,
+    );
     let found = { setbacks: [] as Setback[], count: 0, stop: false };
     const setback = (cause: SetbackCause, offset: number, amount: number, basis: number): void => {
       found.stop = job.stopsAtDeadlock || cause === 'too large';
@@ -305,7 +328,11 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
     const { width } = tiling;
     const rows = new Int32Array(job.sizes[job.axis]);
     for (const [parent, step] of job.parents.entries()) rows[step] = (parent + 1) * width;
-    const relays = { width, relayed: new Uint8Array((job.parents.length + 1) * width), relayRows: job.children.map((step) => rows[step]) };
+    const relays = {
+      width,
+      relayed: new Uint8Array((job.parents.length + 1) * width),
+      relayRows: job.children.map((step) => rows[step]),
+    };
     const tools = { ...relays, family: familyOf(widest + 1), apportion, roundHalfAway, setback };
     const loop = (tiling.isLong ? specialised(makeLoop) : makeLoop)(job, { receipt, source, weight, reserve }, tools);
     return (chunk) => {

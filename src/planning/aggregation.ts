@@ -3,11 +3,11 @@
 import { type Box, regionOf, slotsIn, withSlots } from '../cube/box.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
-import type { Walk } from '../kernels/lanes.ts';
 import { type DataType, DECIMAL, fromUnits, SHORTDECIMAL } from '../cube/types.ts';
 import { Variable } from '../cube/variable.ts';
 import { Fault } from '../kernels/arithmetic.ts';
 import { type Capacity, type FoldMethod, foldKernel } from '../kernels/fold.ts';
+import type { Walk } from '../kernels/lanes.ts';
 import { type Branches, runPassage } from '../kernels/passage.ts';
 import { type Operand, runSweep } from '../kernels/sweep.ts';
 import type { AggregationOperator } from './aggregation-operators.ts';
@@ -58,7 +58,9 @@ export class CellFault extends Fault {
 
 function capacityOf(type: DataType): Capacity {
   if (type.limit !== undefined) return { limit: type.limit, rounding: 'whole' };
-  return type === SHORTDECIMAL ? { limit: 3.4028234663852886e38, rounding: 'single' } : { limit: Number.MAX_VALUE, rounding: 'none' };
+  return type === SHORTDECIMAL
+    ? { limit: 3.4028234663852886e38, rounding: 'single' }
+    : { limit: Number.MAX_VALUE, rounding: 'none' };
 }
 
 /** The sum and the number of the leaves behind each cell of an AVERAGE. They last, so that a later run can be partial. */
@@ -95,7 +97,10 @@ export class Aggregation {
   run(box: Box): void {
     this.steps.forEach((step, index) => {
       const covered = this.coverage(box, index);
-      if (!isPass(step)) return step(covered);
+      if (!isPass(step)) {
+        step(covered);
+        return;
+      }
       for (const { only, method } of step.variants) {
         if (!method || !this.variable.cells) continue;
         if (method.ofLeaves) this.average(index, method, narrowed(box, only));
@@ -133,7 +138,20 @@ export class Aggregation {
       const { sizes, axis, parents, firstChild, children } = grid.passage;
       const { limit, rounding } = capacityOf(variable.type);
       const job = {
-        sizes, axis, parents, firstChild, children, limit, rounding, values, weights, fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA,
+        sizes,
+        axis,
+        parents,
+        firstChild,
+        children,
+        limit,
+        rounding,
+        values,
+        weights,
+        fold,
+        skipsNA,
+        addsWeight,
+        zeroDivisorIsNA,
+        overflowIsNA,
         keepsStored: keepsStored && Uint8Array.from(grid.slotsOf('parents'), (slot) => Number(keepsStored(slot))),
       };
       for (const found of runPassage(variable.resources.machine.pool, foldKernel, job, [values])) {
@@ -168,9 +186,15 @@ export class Aggregation {
     for (const tally of [sums, counts]) this.fold(tally, plain, method, this.coverage(wide, index));
     const covered = this.coverage(box, index);
     const totals = slotsIn(covered, pass.dimension).filter((slot) => isTotal(pass.hierarchies, slot));
-    const mean = { whole: 'roundHalfAway(x0 / x1)', single: 'Math.fround(x0 / x1)', none: 'x0 / x1' }[capacityOf(variable.type).rounding];
+    const mean = { whole: 'roundHalfAway(x0 / x1)', single: 'Math.fround(x0 / x1)', none: 'x0 / x1' }[
+      capacityOf(variable.type).rounding
+    ];
     const keeps = (slot: number): boolean => pass.keepsStored?.(slot) ?? false;
-    const replaced = withSlots(covered, pass.dimension, totals.filter((slot) => !keeps(slot)));
+    const replaced = withSlots(
+      covered,
+      pass.dimension,
+      totals.filter((slot) => !keeps(slot)),
+    );
     // Erasing a total is rare, so the first try stops there rather than counting as it goes.
     const erases = 'x0 !== x0 && x2 === x2';
     if (this.sweep(variable, replaced, [sums, counts, variable], `${erases} ? fail('range') : ${mean}`)) {
@@ -179,7 +203,12 @@ export class Aggregation {
       this.erased += tally[0];
       this.sweep(variable, replaced, [sums, counts], mean);
     }
-    this.sweep(variable, withSlots(covered, pass.dimension, totals.filter(keeps)), [sums, counts, variable], `x2 === x2 ? x2 : ${mean}`);
+    this.sweep(
+      variable,
+      withSlots(covered, pass.dimension, totals.filter(keeps)),
+      [sums, counts, variable],
+      `x2 === x2 ? x2 : ${mean}`,
+    );
   }
 
   /** Stores an expression of variables over the same axes, or adds it up in one cell. Returns whether it faulted. */
@@ -187,10 +216,16 @@ export class Aggregation {
     const regions = sources.map((source) => regionOf(source, box));
     const sizes = [...regions[0].sizes];
     if (sizes.includes(0) || sources.some(({ cells }) => !cells)) return false;
-    const operand = (cells: unknown, { base, lanes }: Walk): Operand => ({ cells: cells as Float64Array, base, lanes: [...lanes] });
+    const operand = (cells: unknown, { base, lanes }: Walk): Operand => ({
+      cells: cells as Float64Array,
+      base,
+      lanes: [...lanes],
+    });
     const operands = sources.map(({ cells }, index) => operand(cells, regions[index]));
     const region = target instanceof Variable ? regionOf(target, box) : undefined;
-    const into = region ? operand((target as Variable).open(region), region) : operand(target, { base: 0, lanes: sizes.map(() => 0) });
+    const into = region
+      ? operand((target as Variable).open(region), region)
+      : operand(target, { base: 0, lanes: sizes.map(() => 0) });
     const loop = { sizes, operands, constants: [], declarations: 'let t;', expression, target: into };
     return runSweep(this.variable.resources.machine.pool, { ...loop, sink: region ? 'store' : 'sum' }) !== undefined;
   }
@@ -200,7 +235,9 @@ const wholeBranches = new WeakMap<Hierarchy, Branches>();
 
 function branchesFor(hierarchy: Hierarchy, { children }: AggregationOperator, slots: Int32Array): Branches {
   const isWhole = slots.length === hierarchy.topDown.length;
-  const all = (isWhole && wholeBranches.get(hierarchy)) || branchesOf(bottomUp(hierarchy, slots), (parent) => hierarchy.childrenOf(parent));
+  const all =
+    (isWhole && wholeBranches.get(hierarchy)) ||
+    branchesOf(bottomUp(hierarchy, slots), (parent) => hierarchy.childrenOf(parent));
   if (isWhole) wholeBranches.set(hierarchy, all);
   if (!children) return all;
   let index = 0;

@@ -16,7 +16,12 @@ export function withAncestors(hierarchies: readonly Hierarchy[], slots: Iterable
 /** The leaves that a status stands for, and their ancestors. A value with no descendant in status stands for all. */
 export function affectedBy(hierarchies: readonly Hierarchy[], status: Int32Array): Int32Array {
   if (hierarchies.length === 0 || status.length === hierarchies[0].dimension.size) return status;
-  const ancestors = new Set(withAncestors(hierarchies, hierarchies.flatMap(({ parents }) => Array.from(status, (slot) => parents[slot]).filter((parent) => parent >= 0))));
+  const ancestors = new Set(
+    withAncestors(
+      hierarchies,
+      hierarchies.flatMap(({ parents }) => Array.from(status, (slot) => parents[slot]).filter((parent) => parent >= 0)),
+    ),
+  );
   const lowest = status.filter((slot) => !ancestors.has(slot));
   const below = hierarchies.flatMap((hierarchy) => {
     const found = Array.from(lowest);
@@ -40,12 +45,18 @@ const agreement = new WeakMap<Hierarchy, { hierarchies: readonly Hierarchy[]; ag
 export function hierarchiesAgree(hierarchies: readonly Hierarchy[]): boolean {
   if (hierarchies.length < 2) return true;
   const known = agreement.get(hierarchies[0]);
-  if (known?.hierarchies.length === hierarchies.length && known.hierarchies.every((one, at) => one === hierarchies[at])) {
+  if (
+    known?.hierarchies.length === hierarchies.length &&
+    known.hierarchies.every((one, at) => one === hierarchies[at])
+  ) {
     return known.agree;
   }
   const agree = hierarchies.every((one) =>
     one.children.every((child) => {
-      return hierarchies.every((other) => other === one || other.isLeaf(child) || other.childrenOf(child).join() === one.childrenOf(child).join());
+      return hierarchies.every(
+        (other) =>
+          other === one || other.isLeaf(child) || other.childrenOf(child).join() === one.childrenOf(child).join(),
+      );
     }),
   );
   agreement.set(hierarchies[0], { hierarchies, agree });

@@ -56,7 +56,9 @@ export function descentOf(hierarchy: Hierarchy, status: Int32Array, protection?:
   for (const slot of topDown.toReversed()) if (parents[slot] >= 0) above[parents[slot]] |= inStatus[slot] | above[slot];
   const namesSources = !status.some((slot) => below[slot]);
   const isWalked = (slot: number): boolean => (inStatus[slot] | (below[slot] & (namesSources ? 1 : above[slot]))) === 1;
-  const givers = topDown.filter((slot) => isWalked(slot) && !shielded[slot] && hierarchy.childrenOf(slot).some(isWalked));
+  const givers = topDown.filter(
+    (slot) => isWalked(slot) && !shielded[slot] && hierarchy.childrenOf(slot).some(isWalked),
+  );
   const branches = branchesOf(givers, (parent) => hierarchy.childrenOf(parent));
 
   const [roles, locks, touched] = [0, 1, 2].map(() => new Uint8Array(dimension.slotCount));
@@ -84,8 +86,13 @@ export function descentOf(hierarchy: Hierarchy, status: Int32Array, protection?:
 export function flatDescent(dimension: Dimension, listed: Int32Array, protection?: Protection): Descent {
   const isProtected = flagged(dimension, protection?.slots);
   const children = inDimensionOrder(dimension, listed);
-  const standIn = Int32Array.of(children.find((slot) => !isProtected[slot]) ?? children[0]).subarray(0, children.length);
+  const standIn = Int32Array.of(children.find((slot) => !isProtected[slot]) ?? children[0]).subarray(
+    0,
+    children.length,
+  );
   const roles = flagged(dimension, standIn).map((flag) => flag * Role.STAND_IN);
-  const locks = children.some((slot) => isProtected[slot]) ? isProtected.map((flag) => flag * lockOf(protection)) : undefined;
+  const locks = children.some((slot) => isProtected[slot])
+    ? isProtected.map((flag) => flag * lockOf(protection))
+    : undefined;
   return { dimension, branches: branchesOf(standIn, () => children), roles, locks, open: standIn, reach: children };
 }

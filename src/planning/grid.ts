@@ -44,7 +44,8 @@ export function distinct(lists: readonly Int32Array[]): Int32Array {
   }, 0);
   all.sort();
   let count = 0;
-  for (let index = 0; index < all.length; index++) if (index === 0 || all[index] !== all[count - 1]) all[count++] = all[index];
+  for (let index = 0; index < all.length; index++)
+    if (index === 0 || all[index] !== all[count - 1]) all[count++] = all[index];
   return all.subarray(0, count);
 }
 
@@ -90,7 +91,12 @@ export class Grid {
       this.axes.map((axis, index): Course => {
         const steps = this.steps[index];
         if (!(axis instanceof Composite)) return { dimensions: [axis], slots: [steps] };
-        return { dimensions: axis.bases, slots: axis.columns.map((column) => pick(column, steps)), composite: axis, tuples: steps };
+        return {
+          dimensions: axis.bases,
+          slots: axis.columns.map((column) => pick(column, steps)),
+          composite: axis,
+          tuples: steps,
+        };
       }),
     );
   }
@@ -193,12 +199,18 @@ function groupBy(unordered: Int32Array, keys: Int32Array, count: number): { star
   for (const key of keys) if (key > 0) starts[key + 1]++;
   for (let key = 1; key < starts.length; key++) starts[key] += starts[key - 1];
   const items = new Int32Array(starts[count + 1]);
-  for (let index = 0; index < keys.length; index++) if (keys[index] > 0) items[starts[keys[index]]++] = unordered[index];
+  for (let index = 0; index < keys.length; index++)
+    if (keys[index] > 0) items[starts[keys[index]]++] = unordered[index];
   return { starts: starts.subarray(0, count + 1), items };
 }
 
 /** The composite among the axes that holds a dimension, with the branches followed through it. */
-export function lineageIn(axes: readonly Axis[], box: Box, dimension: Dimension, branches: Branches): Lineage | undefined {
+export function lineageIn(
+  axes: readonly Axis[],
+  box: Box,
+  dimension: Dimension,
+  branches: Branches,
+): Lineage | undefined {
   const composite = axes.find((axis) => axis instanceof Composite && axis.bases.includes(dimension));
   return composite && new Lineage(composite as Composite, box, dimension, branches);
 }
@@ -206,6 +218,11 @@ export function lineageIn(axes: readonly Axis[], box: Box, dimension: Dimension,
 /** Narrows a box to the values for which a variant of a pass applies. */
 export function narrowed(box: Box, only: ReadonlyMap<Dimension, ReadonlySet<number>>): Box {
   let narrow = box;
-  for (const [dimension, kept] of only) narrow = withSlots(narrow, dimension, slotsIn(box, dimension).filter((slot) => kept.has(slot)));
+  for (const [dimension, kept] of only)
+    narrow = withSlots(
+      narrow,
+      dimension,
+      slotsIn(box, dimension).filter((slot) => kept.has(slot)),
+    );
   return narrow;
 }

@@ -62,11 +62,19 @@ export class Aggregator implements Watcher {
     const { dimensions } = this.variable;
     const passes = steps.filter(isPass);
     const hierarchies = new Map(passes.map((pass) => [pass.dimension, pass.hierarchies]));
-    const affected = boxOver(dimensions, (dimension) => affectedBy(hierarchies.get(dimension) ?? [], slotsIn(status, dimension)));
-    const limits = dimensions.map((dimension) => (slotsIn(status, dimension).length < dimension.size ? slotsIn(status, dimension) : undefined));
+    const affected = boxOver(dimensions, (dimension) =>
+      affectedBy(hierarchies.get(dimension) ?? [], slotsIn(status, dimension)),
+    );
+    const limits = dimensions.map((dimension) =>
+      slotsIn(status, dimension).length < dimension.size ? slotsIn(status, dimension) : undefined,
+    );
     const isWhole = limits.every((limit) => !limit);
     const averages = passes.some(({ variants }) => variants.some(({ method }) => method?.ofLeaves));
-    const repeatable = signature && passes.length === steps.length && (isWhole || !averages) && passes.every((pass) => hierarchiesAgree(pass.hierarchies));
+    const repeatable =
+      signature &&
+      passes.length === steps.length &&
+      (isWhole || !averages) &&
+      passes.every((pass) => hierarchiesAgree(pass.hierarchies));
     const full = repeatable ? [...signature, ...passes.flatMap((pass) => pass.hierarchies)] : [];
     const sameStatus = same(limits, this.status);
     const known = repeatable && same(full, this.signature) && (sameStatus || this.status.every((limit) => !limit));
@@ -74,7 +82,8 @@ export class Aggregator implements Watcher {
     this.writes = undefined;
 
     const partial = writes && new Aggregation(this.variable, steps, this.tallies, true);
-    const done = writes && partial && this.runOver(partial, this.boxesFor(writes, hierarchies, isWhole ? undefined : affected));
+    const done =
+      writes && partial && this.runOver(partial, this.boxesFor(writes, hierarchies, isWhole ? undefined : affected));
     const aggregation = done ? partial : new Aggregation(this.variable, steps, this.tallies, false);
     if (!done) aggregation.run(affected);
 
@@ -106,7 +115,11 @@ export class Aggregator implements Watcher {
   }
 
   /** One box for each write, or one around them all if that is less work. */
-  private boxesFor(writes: readonly Write[], hierarchies: ReadonlyMap<Dimension, readonly Hierarchy[]>, within: Box | undefined): Box[] {
+  private boxesFor(
+    writes: readonly Write[],
+    hierarchies: ReadonlyMap<Dimension, readonly Hierarchy[]>,
+    within: Box | undefined,
+  ): Box[] {
     const { variable } = this;
     const { dimensions } = variable;
     const allowed = within && new Map(dimensions.map((dimension) => [dimension, new Set(slotsIn(within, dimension))]));
@@ -115,7 +128,9 @@ export class Aggregator implements Watcher {
         const slots = withAncestors(hierarchies.get(dimension) ?? [], slotsIn(box, dimension));
         return allowed ? slots.filter((slot) => allowed.get(dimension)?.has(slot)) : slots;
       });
-    const written = writes.map((write) => boxAround(variable, write.layout, 'offset' in write ? [write.offset] : edgesOf(write)));
+    const written = writes.map((write) =>
+      boxAround(variable, write.layout, 'offset' in write ? [write.offset] : edgesOf(write)),
+    );
     if (written.length <= 1) return written.map(raise);
     const around = raise(boxOver(dimensions, (dimension) => distinct(written.map((box) => slotsIn(box, dimension)))));
     const together = Math.min(boxSize(around), variable.layout.size);

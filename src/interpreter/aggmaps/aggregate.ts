@@ -13,15 +13,16 @@ import { affectedBy, isTotal } from '../../planning/ancestry.ts';
 import { distinct } from '../../planning/grid.ts';
 import { Aggregator, aggregateOnce } from '../../planning/incremental.ts';
 import { scratchAxes, scratchCopy, scratchVariable } from '../../planning/scratch.ts';
+import type { Definition } from '../../workspace/definition.ts';
 import { assignment, storeInto } from '../assignment.ts';
 import { convert } from '../expression/convert.ts';
 import { apply, type Expr } from '../expression/expr.ts';
 import { variableExpr } from '../expression/references.ts';
 import { faultError } from '../failure.ts';
+import { runModel } from '../models/run.ts';
 import type { Session } from '../session.ts';
 import { type AggregationPlan, type PlannedPass, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
-import { modelStep } from './models.ts';
 import { spaceIn } from './operands.ts';
 import { withPins, withStatus } from './specification.ts';
 
@@ -59,16 +60,26 @@ export function namingCells<Result>(variable: Variable, work: () => Result): Res
 }
 
 /** The plan's steps for a variable or a copy of it. `keeps` says which stored totals stand. */
-export function stepsFor(session: Session, plan: AggregationPlan, cells: Variable, allModels: boolean, keeps?: (pass: PlannedPass) => AggregationPass['keepsStored']): AggregationStep[] {
+export function stepsFor(
+  session: Session,
+  plan: AggregationPlan,
+  cells: Variable,
+  allModels: boolean,
+  keeps?: (pass: PlannedPass) => AggregationPass['keepsStored'],
+): AggregationStep[] {
   return plan.steps.flatMap((step): AggregationStep[] => {
     if ('relation' in step) return [keeps ? { ...step, keepsStored: keeps(step) } : step];
-    return step.isStored || allModels ? [modelStep(session, step.model, cells)] : [];
+    const model = session.binder.object<Definition>(step.model, 'model');
+    return step.isStored || allModels ? [(box) => withStatus(session, box, () => runModel(session, model, cells))] : [];
   });
 }
 
 function affectedBox({ status, passes }: AggregationPlan): Box {
   return boxOver([...status.keys()], (dimension) => {
-    return affectedBy(passes.find((pass) => pass.dimension === dimension)?.hierarchies ?? [], slotsIn(status, dimension));
+    return affectedBy(
+      passes.find((pass) => pass.dimension === dimension)?.hierarchies ?? [],
+      slotsIn(status, dimension),
+    );
   });
 }
 
@@ -78,7 +89,11 @@ function leftOut({ dimension, precomputed, hierarchies }: PlannedPass): ((slot: 
 }
 
 /** The box, less the values that a test for their dimension picks. */
-function except(box: Box, passes: readonly PlannedPass[], testFor: (pass: PlannedPass) => ((slot: number) => boolean) | undefined): Box {
+function except(
+  box: Box,
+  passes: readonly PlannedPass[],
+  testFor: (pass: PlannedPass) => ((slot: number) => boolean) | undefined,
+): Box {
   return boxOver([...box.keys()], (dimension) => {
     const pass = passes.find((candidate) => candidate.dimension === dimension);
     const test = pass && testFor(pass);
@@ -88,8 +103,14 @@ function except(box: Box, passes: readonly PlannedPass[], testFor: (pass: Planne
 
 /** Gives a variable's leaves in the box the values of an expression. */
 export function loadLeaves(session: Session, variable: Variable, plan: AggregationPlan, from: Expr): void {
-  const leaves = except(affectedBox(plan), plan.passes, ({ hierarchies }) => (slot) => isTotal(hierarchies, slot));
-  withStatus(session, leaves, assignment(session, variableExpr(variable), convert(session, from, variable.type)));
+  const leaves = except(
+    affectedBox(plan),
+    plan.passes,
+    ({ hierarchies }) =>
+      (slot) =>
+        isTotal(hierarchies, slot),
+  );
+  assignment(session, variableExpr(variable), from)((dimension) => slotsIn(leaves, dimension));
 }
 
 export function aggregate(session: Session, { variable, map, from, counter }: Aggregating): void {
@@ -117,7 +138,8 @@ function storeSome(session: Session, variable: Variable, map: AggregationSpecifi
   const copy = scratchCopy(variable);
   session.defer(() => copy.dispose());
   const plan = planAggregation(session, variable, map, inStatus, copy)[index];
-  const storesNothing = plan.passes.every(({ precomputed }) => precomputed?.length === 0) && plan.passes.length === plan.steps.length;
+  const storesNothing =
+    plan.passes.every(({ precomputed }) => precomputed?.length === 0) && plan.passes.length === plan.steps.length;
   if (storesNothing) return 0;
   const erased = aggregateOnce(copy, stepsFor(session, plan, copy, false, leftOut), plan.status);
   storeInto(session, variable, variableExpr(copy), spaceIn(copy, except(affectedBox(plan), plan.passes, leftOut)));
@@ -150,28 +172,52 @@ function retireTotals(variable: Variable, pass: PlannedPass): void {
 
 function replaceTotals(variable: Variable, earlier: Totals, slots: Int32Array, stale: Int32Array): void {
   const totals = new Totals(variable, earlier.relation, slots);
-  variable.resources.journal.set(variable, 'totals', variable.totals.map((other) => (other === earlier ? totals : other)));
+  variable.resources.journal.set(
+    variable,
+    'totals',
+    variable.totals.map((other) => (other === earlier ? totals : other)),
+  );
   earlier.erase(stale);
 }
 
 const PRESENCE: Operator = { text: (value) => `${value} * 0 + 1`, na: 'any' };
 
 /** How many leaves with a value are behind each cell. It is good until the epoch ends. */
-export function leafCounts(session: Session, variable: Variable, passes: readonly Pick<AggregationPass, 'dimension' | 'hierarchies'>[]): Variable {
+export function leafCounts(
+  session: Session,
+  variable: Variable,
+  passes: readonly Pick<AggregationPass, 'dimension' | 'hierarchies'>[],
+): Variable {
   const counts = scratchVariable(variable, INTEGER, scratchAxes(variable));
   session.defer(() => counts.dispose());
   const all = boxOver(variable.dimensions, ({ members }) => members.order);
   storeInto(session, counts, apply(PRESENCE, INTEGER, variableExpr(variable)), spaceIn(counts, all));
   const variants = [{ only: new Map<Dimension, Set<number>>(), method: { fold: 'sum', skipsNA: true } as const }];
-  aggregateOnce(counts, passes.map(({ dimension, hierarchies }) => ({ dimension, hierarchies, variants })), all);
+  aggregateOnce(
+    counts,
+    passes.map(({ dimension, hierarchies }) => ({ dimension, hierarchies, variants })),
+    all,
+  );
   return counts;
 }
 
 function storeCounts(session: Session, variable: Variable, counter: Variable, plan: AggregationPlan): void {
   const { dimensions } = variable;
-  if (counter.type.kind !== 'number' || counter === variable || counter.dimensions.length !== dimensions.length || !dimensions.every((own) => counter.dimensions.includes(own))) {
-    throw new DmlError(`${counter.name} cannot count for ${variable.name}: it must be another numeric variable with the same dimensions`);
+  if (
+    counter.type.kind !== 'number' ||
+    counter === variable ||
+    counter.dimensions.length !== dimensions.length ||
+    !dimensions.every((own) => counter.dimensions.includes(own))
+  ) {
+    throw new DmlError(
+      `${counter.name} cannot count for ${variable.name}: it must be another numeric variable with the same dimensions`,
+    );
   }
   const counts = leafCounts(session, variable, plan.passes);
-  withStatus(session, affectedBox(plan), assignment(session, variableExpr(counter), convert(session, variableExpr(counts), counter.type)));
+  const box = affectedBox(plan);
+  assignment(
+    session,
+    variableExpr(counter),
+    convert(session, variableExpr(counts), counter.type),
+  )((dimension) => slotsIn(box, dimension));
 }

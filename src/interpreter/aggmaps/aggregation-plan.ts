@@ -16,7 +16,15 @@ import { rescale } from '../expression/convert.ts';
 import { apply, constant, contains, type Expr } from '../expression/expr.ts';
 import { DECIMALOVERFLOW, DIVIDEBYZERO, NASKIP } from '../options/arithmetic.ts';
 import type { Session } from '../session.ts';
-import { AGGREGATION_WORDS, type AggregationArguments, type AggregationSpecification, aggregationWord, type ModelStatement, type RelationStatement, readAggregationArguments } from './aggregation-specification.ts';
+import {
+  AGGREGATION_WORDS,
+  type AggregationArguments,
+  type AggregationSpecification,
+  aggregationWord,
+  type ModelStatement,
+  type RelationStatement,
+  readAggregationArguments,
+} from './aggregation-specification.ts';
 import { bindWeights, forCellsOf, operandOver, operatorWord, variantsOf } from './operands.ts';
 
 export interface PlannedPass extends AggregationPass {
@@ -35,7 +43,13 @@ export interface AggregationPlan {
 }
 
 /** `cover` gives the values to aggregate. Weights that the map takes from the variable itself come from `cells`. */
-export function planAggregation(session: Session, variable: Variable, map: AggregationSpecification, cover: (dimension: Dimension) => Int32Array, cells: Variable = variable): AggregationPlan[] {
+export function planAggregation(
+  session: Session,
+  variable: Variable,
+  map: AggregationSpecification,
+  cover: (dimension: Dimension) => Int32Array,
+  cells: Variable = variable,
+): AggregationPlan[] {
   if (variable.type.kind === 'text' || variable.type.dimension) {
     throw new DmlError(`${variable.name} holds ${typeName(variable.type)} values, which cannot be aggregated`);
   }
@@ -46,28 +60,38 @@ export function planAggregation(session: Session, variable: Variable, map: Aggre
     const relation = binder.object<Variable>(step.relation, 'relation');
     const dimension = hierarchyDimension(relation);
     if ([...relations.values()].some(({ type }) => type.dimension === dimension)) {
-      throw new DmlError(`the map has two RELATION statements for ${dimension.name}`, { place: step.relation, fix: 'Give one relation a hierarchy dimension, or use two maps.' });
+      throw new DmlError(`the map has two RELATION statements for ${dimension.name}`, {
+        place: step.relation,
+        fix: 'Give one relation a hierarchy dimension, or use two maps.',
+      });
     }
     if (variable.dimensions.includes(dimension)) relations.set(step, relation);
   }
   if (relations.size === 0 && !map.steps.some((step) => 'model' in step)) {
     throw new DmlError(`the map has no RELATION for any dimension of ${variable.name}`);
   }
-  const shared = variable.dimensions.filter((own) => [...relations.values()].some(({ type, dimensions }) => own !== type.dimension && dimensions.includes(own)));
+  const shared = variable.dimensions.filter((own) =>
+    [...relations.values()].some(({ type, dimensions }) => own !== type.dimension && dimensions.includes(own)),
+  );
   const tangled = shared.find((own) => [...relations.values()].some(({ type }) => type.dimension === own));
   if (tangled) {
-    throw new DmlError(`a hierarchy in the map varies along ${tangled.name}, which the map also aggregates`, { fix: `Aggregate ${tangled.name} afterwards, with a map of its own.` });
+    throw new DmlError(`a hierarchy in the map varies along ${tangled.name}, which the map also aggregates`, {
+      fix: `Aggregate ${tangled.name} afterwards, with a map of its own.`,
+    });
   }
 
   const plans: AggregationPlan[] = [];
   Space.of(shared, cover).forEach(session.machine.pool, () => {
     const planner = new Planner(session, variable, cells, map, shared);
-    let status: Box = boxOver(variable.dimensions, (own) => (shared.includes(own) ? Int32Array.of(own.current) : cover(own)));
+    let status: Box = boxOver(variable.dimensions, (own) =>
+      shared.includes(own) ? Int32Array.of(own.current) : cover(own),
+    );
     const steps = map.steps.flatMap((step): (PlannedPass | ModelStatement)[] => {
       const relation = 'relation' in step && relations.get(step);
       if (!relation) return 'model' in step ? [step] : [];
       const pass = planner.pass(step, relation);
-      if (step.loadStatus) status = withSlots(status, pass.dimension, planner.valuesOf(step.loadStatus, pass.dimension));
+      if (step.loadStatus)
+        status = withSlots(status, pass.dimension, planner.valuesOf(step.loadStatus, pass.dimension));
       return [pass];
     });
     const passes = steps.filter((step) => 'relation' in step);
@@ -95,31 +119,48 @@ class Planner {
     const { operator, args = {} } = statement;
     const unknown = operator?.kind === 'name' && !binder.reference(operator);
     if (unknown) operatorWord(operator.text, AGGREGATION_WORDS, 'an aggregation operator or a variable', operator);
-    const texts = [operator ? binder.text(operator) : constant(TEXT, 'SUM'), ...('kind' in args ? [binder.text(args)] : [])];
+    const texts = [
+      operator ? binder.text(operator) : constant(TEXT, 'SUM'),
+      ...('kind' in args ? [binder.text(args)] : []),
+    ];
     this.inputs.push(...texts);
-    const variants = variantsOf(session, variable, dimension, texts, this.map.measures).map(({ only, method: [word, written] }) => {
-      return { only, method: this.method(statement, word, 'kind' in args ? parseArguments(written) : args) };
-    });
+    const variants = variantsOf(session, variable, dimension, texts, this.map.measures).map(
+      ({ only, method: [word, written] }) => {
+        return { only, method: this.method(statement, word, 'kind' in args ? parseArguments(written) : args) };
+      },
+    );
     // A line that is weighted by another line needs that line's totals first.
     variants.sort((a, b) => Number(a.method?.weights !== undefined) - Number(b.method?.weights !== undefined));
     const precompute = statement.precompute ?? this.map.precompute;
     const precomputed = precompute?.select(binder, dimension, dimension.members.order);
     const hierarchies = this.hierarchies(statement, relation);
-    return { dimension, relation, hierarchies, variants, precomputed: precomputed?.length === dimension.size ? undefined : precomputed };
+    return {
+      dimension,
+      relation,
+      hierarchies,
+      variants,
+      precomputed: precomputed?.length === dimension.size ? undefined : precomputed,
+    };
   }
 
   valuesOf(name: RelationStatement['relation'], dimension: Dimension): Int32Array {
     const valueset = this.session.binder.object<Valueset>(name, 'valueset');
     if (valueset.dimension === dimension) return valueset.status;
-    throw new DmlError(`${valueset.name} holds values of ${valueset.dimension.name}, not of ${dimension.name}`, { place: name });
+    throw new DmlError(`${valueset.name} holds values of ${valueset.dimension.name}, not of ${dimension.name}`, {
+      place: name,
+    });
   }
 
   signature(): unknown[] | undefined {
     const { session, variable } = this;
-    const signature: unknown[] = [this.map, ...[NASKIP, DIVIDEBYZERO, DECIMALOVERFLOW].map((option) => session.option(option))];
+    const signature: unknown[] = [
+      this.map,
+      ...[NASKIP, DIVIDEBYZERO, DECIMALOVERFLOW].map((option) => session.option(option)),
+    ];
     const visit = (part: Expr): boolean => {
       if (part.variable) signature.push(part.variable, part.variable.version);
-      for (const own of part.dimensions) signature.push(own.members.version, variable.dimensions.includes(own) || own.current);
+      for (const own of part.dimensions)
+        signature.push(own.members.version, variable.dimensions.includes(own) || own.current);
       // A part with no parts, and that is none of these, may read anything.
       const isOpaque = part.parts.length === 0 && !part.variable && !part.constant && part.dimensions.length === 0;
       if (part.constant) signature.push(String(part.read()));
@@ -135,25 +176,47 @@ class Planner {
     const chosen = new Map<Dimension, Int32Array>();
     for (let index = 0; index < choices.length; index++) {
       const choice = choices[index];
-      if (choice.kind !== 'name') throw new DmlError('expected a valueset, or a dimension and a value', { place: choice });
+      if (choice.kind !== 'name')
+        throw new DmlError('expected a valueset, or a dimension and a value', { place: choice });
       const isValueset = catalog.find(choice.value) instanceof Valueset || index + 1 === choices.length;
       const dimension = isValueset ? binder.object<Valueset>(choice, 'valueset').dimension : binder.dimension(choice);
       if (dimension === relation.type.dimension || !relation.dimensions.includes(dimension)) {
-        throw new DmlError(`${dimension.name} does not choose among the hierarchies of ${relation.name}`, { place: choice });
+        throw new DmlError(`${dimension.name} does not choose among the hierarchies of ${relation.name}`, {
+          place: choice,
+        });
       }
-      chosen.set(dimension, isValueset ? this.valuesOf(choice, dimension) : Int32Array.of(binder.member(choices[++index], dimension).read() as number));
+      chosen.set(
+        dimension,
+        isValueset
+          ? this.valuesOf(choice, dimension)
+          : Int32Array.of(binder.member(choices[++index], dimension).read() as number),
+      );
     }
-    const others = relation.dimensions.filter((own) => own !== relation.type.dimension && (chosen.has(own) || !this.shared.includes(own)));
+    const others = relation.dimensions.filter(
+      (own) => own !== relation.type.dimension && (chosen.has(own) || !this.shared.includes(own)),
+    );
     const hierarchies: Hierarchy[] = [];
-    Space.of(others, (own) => chosen.get(own) ?? own.status).forEach(machine.pool, () => void hierarchies.push(hierarchyOf(relation)));
+    Space.of(others, (own) => chosen.get(own) ?? own.status).forEach(
+      machine.pool,
+      () => void hierarchies.push(hierarchyOf(relation)),
+    );
     return hierarchies;
   }
 
-  private method(statement: RelationStatement, text: string | undefined, args: AggregationArguments): AggregationMethod | undefined {
+  private method(
+    statement: RelationStatement,
+    text: string | undefined,
+    args: AggregationArguments,
+  ): AggregationMethod | undefined {
     const { session, variable } = this;
     const place = statement.operator ?? statement.relation;
     // An operator variable that says nothing for a line leaves the default.
-    const word = operatorWord(aggregationWord(text ?? 'SUM') ?? text, AGGREGATION_WORDS, 'an aggregation operator', place);
+    const word = operatorWord(
+      aggregationWord(text ?? 'SUM') ?? text,
+      AGGREGATION_WORDS,
+      'an aggregation operator',
+      place,
+    );
     if (word === 'NOAGG') return undefined;
     const operator = AGGREGATION_OPERATORS[word];
     const picksOne = ['last', 'least', 'greatest'].includes(operator.fold) && operator.naWeight === undefined;
@@ -162,8 +225,16 @@ class Planner {
     }
     const { weights, naWeight } = args;
     if (operator.naWeight !== undefined && !weights) throw new DmlError(`${word} needs ARGS WEIGHTBY`, { place });
-    if (operator.naWeight === undefined && weights && statement.operator?.kind !== 'name' && !('kind' in (statement.args ?? {}))) {
-      throw new DmlError(`${word} takes no weights`, { place: weights, fix: 'Use a weighted operator, such as WSUM or WAVERAGE.' });
+    if (
+      operator.naWeight === undefined &&
+      weights &&
+      statement.operator?.kind !== 'name' &&
+      !('kind' in (statement.args ?? {}))
+    ) {
+      throw new DmlError(`${word} takes no weights`, {
+        place: weights,
+        fix: 'Use a weighted operator, such as WSUM or WAVERAGE.',
+      });
     }
     const method = {
       ...operator,
@@ -173,10 +244,15 @@ class Planner {
     };
     if (operator.naWeight === undefined || !weights) return method;
     const bound = bindWeights(session, this.cells, { weights, naWeight }, operator.naWeight);
-    const skipped = operator.addsWeight && method.skipsNA ? apply(operators.fillNumber, DECIMAL, bound, constant(DECIMAL, 0)) : bound;
+    const skipped =
+      operator.addsWeight && method.skipsNA ? apply(operators.fillNumber, DECIMAL, bound, constant(DECIMAL, 0)) : bound;
     const inUnits = operator.addsWeight ? rescale(skipped, variable.type) : skipped;
     this.inputs.push(forCellsOf(session, variable, inUnits));
-    return { ...method, weights: (hierarchy) => (space) => operandOver(session, forCellsOf(session, variable, inUnits, statement.parentAlias, hierarchy), space) };
+    return {
+      ...method,
+      weights: (hierarchy) => (space) =>
+        operandOver(session, forCellsOf(session, variable, inUnits, statement.parentAlias, hierarchy), space),
+    };
   }
 }
 

@@ -73,9 +73,14 @@ function readPrecompute(outer: Cursor): Precompute {
   const cursor = outer.acceptGroup('parentheses') ?? outer;
   const { mark, place } = cursor;
   if (cursor.at('AUTO') || cursor.peek(1)?.source.text[cursor.peek(1)?.offset ?? 0] === '%') {
-    throw new DmlError('PRECOMPUTE AUTO and percentages are not supported', { place, fix: 'List the values or levels to store.' });
+    throw new DmlError('PRECOMPUTE AUTO and percentages are not supported', {
+      place,
+      fix: 'List the values or levels to store.',
+    });
   }
-  const select: Selection = cursor.accept('NA', 'NONE') ? () => new Int32Array(0) : parseSelection(cursor, ...RELATION_CLAUSES);
+  const select: Selection = cursor.accept('NA', 'NONE')
+    ? () => new Int32Array(0)
+    : parseSelection(cursor, ...RELATION_CLAUSES);
   if (cursor !== outer) cursor.end();
   return { text: cursor.textSince(mark), select };
 }
@@ -90,7 +95,10 @@ function readRelation(cursor: Cursor): RelationStatement {
   readClauses(cursor, {
     PRECOMPUTE: () => Object.assign(statement, { precompute: readPrecompute(cursor) }),
     OPERATOR() {
-      statement.operator = readOperator(cursor, [...AGGREGATION_WORDS, ...AGGREGATION_WORDS.map((word) => word.slice(0, 3))]);
+      statement.operator = readOperator(cursor, [
+        ...AGGREGATION_WORDS,
+        ...AGGREGATION_WORDS.map((word) => word.slice(0, 3)),
+      ]);
     },
     PARENTALIAS: () => Object.assign(statement, { parentAlias: cursor.name('an alias') }),
     ARGS() {
@@ -107,27 +115,35 @@ function readRelation(cursor: Cursor): RelationStatement {
   return statement;
 }
 
-const refuseStatement = (word: string) => (cursor: Cursor): never => {
-  throw new DmlError(`${word} DIMENSION is not supported`, { place: cursor.place, fix: 'Use AGGREGATE ... FROM a formula that applies TOTAL.' });
-};
+const refuseStatement =
+  (word: string) =>
+  (cursor: Cursor): never => {
+    throw new DmlError(`${word} DIMENSION is not supported`, {
+      place: cursor.place,
+      fix: 'Use AGGREGATE ... FROM a formula that applies TOTAL.',
+    });
+  };
 
-export const parseAggregation = specificationParser<AggregationSpecification>(() => ({ pins: [], steps: [], indexes: true }), {
-  RELATION: (cursor, { steps }) => void steps.push(readRelation(cursor)),
-  MODEL(cursor, { steps }) {
-    const model = cursor.name('a model');
-    steps.push({ model, isStored: !cursor.accept('PRECOMPUTE') || cursor.expect('ALL', 'NA') === 'ALL' });
+export const parseAggregation = specificationParser<AggregationSpecification>(
+  () => ({ pins: [], steps: [], indexes: true }),
+  {
+    RELATION: (cursor, { steps }) => void steps.push(readRelation(cursor)),
+    MODEL(cursor, { steps }) {
+      const model = cursor.name('a model');
+      steps.push({ model, isStored: !cursor.accept('PRECOMPUTE') || cursor.expect('ALL', 'NA') === 'ALL' });
+    },
+    PRECOMPUTE(cursor, into) {
+      into.precompute = readPrecompute(cursor);
+    },
+    AGGINDEX(cursor, into) {
+      into.indexes = yesOrNo(cursor);
+    },
+    CACHE(cursor, into) {
+      into.cache = cursor.accept('NOSTORE', 'NONE', 'STORE', 'SESSION', 'DEFAULT');
+      cursor.accept('LEAF', 'NOLEAF');
+      cursor.accept('NA', 'NONA');
+    },
+    BREAKOUT: refuseStatement('BREAKOUT'),
+    DROP: refuseStatement('DROP'),
   },
-  PRECOMPUTE(cursor, into) {
-    into.precompute = readPrecompute(cursor);
-  },
-  AGGINDEX(cursor, into) {
-    into.indexes = yesOrNo(cursor);
-  },
-  CACHE(cursor, into) {
-    into.cache = cursor.accept('NOSTORE', 'NONE', 'STORE', 'SESSION', 'DEFAULT');
-    cursor.accept('LEAF', 'NOLEAF');
-    cursor.accept('NA', 'NONA');
-  },
-  BREAKOUT: refuseStatement('BREAKOUT'),
-  DROP: refuseStatement('DROP'),
-});
+);

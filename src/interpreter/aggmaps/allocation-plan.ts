@@ -15,7 +15,12 @@ import { type Descent, descentOf, flatDescent, type Protection } from '../../pla
 import { rescale, toNumber } from '../expression/convert.ts';
 import { compute, type Expr, retype } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
-import { type AllocationSpecification, FALLBACK_WORDS, type PassStatement, REMAINDER_WORDS } from './allocation-specification.ts';
+import {
+  type AllocationSpecification,
+  FALLBACK_WORDS,
+  type PassStatement,
+  REMAINDER_WORDS,
+} from './allocation-specification.ts';
 import { bindWeights, forCellsOf, operatorWord, variantsOf } from './operands.ts';
 
 export interface AllocateSyntax {
@@ -52,8 +57,10 @@ export interface AllocationPlan {
 
 export function targetOf({ binder }: Session, { source, target }: AllocateSyntax): Variable {
   const object = target ? binder.object(target, 'variable') : binder.object(source, 'variable', 'formula');
-  if (!(object instanceof Variable)) throw new DmlError(`${object.name} is a formula, so ALLOCATE needs a TARGET`, { place: source });
-  if (object.type.kind === 'text') throw new DmlError(`${object.name} holds text, which cannot be allocated`, { place: target ?? source });
+  if (!(object instanceof Variable))
+    throw new DmlError(`${object.name} is a formula, so ALLOCATE needs a TARGET`, { place: source });
+  if (object.type.kind === 'text')
+    throw new DmlError(`${object.name} holds text, which cannot be allocated`, { place: target ?? source });
   return object;
 }
 
@@ -62,29 +69,45 @@ export function planAllocation(session: Session, syntax: AllocateSyntax, map: Al
   const target = targetOf(session, syntax);
   const cellsOf = (expr: Expr): Expr => forCellsOf(session, target, expr);
   const passes = map.passes.flatMap((statement) => planPass(session, statement, target, map) ?? []);
-  if (passes.length === 0) throw new DmlError(`the map has no RELATION or VALUESET for any dimension of ${target.name}`);
+  if (passes.length === 0)
+    throw new DmlError(`the map has no RELATION or VALUESET for any dimension of ${target.name}`);
 
   const sourceObject = binder.object(syntax.source, 'variable', 'formula');
   const sourceVariable = sourceObject instanceof Variable ? sourceObject : undefined;
-  const given = target.type.kind === 'number' ? rescale(binder.number(syntax.source), target.type) : binder.as(syntax.source, target.type);
+  const given =
+    target.type.kind === 'number'
+      ? rescale(binder.number(syntax.source), target.type)
+      : binder.as(syntax.source, target.type);
   passes.forEach(({ descent: { dimension }, statement: { kind, name } }, index) => {
     if (passes.findIndex(({ descent }) => descent.dimension === dimension) < index) {
       throw new DmlError(`the map has two statements for ${dimension.name}`, { place: name });
     }
     if (kind === 'valueset' && given.dimensions.includes(dimension)) {
-      throw new DmlError(`${sourceObject.name} is dimensioned by ${dimension.name}, so it cannot be spread over a valueset of it`, {
-        place: syntax.source,
-        fix: `Use a source without ${dimension.name}, or a RELATION.`,
-      });
+      throw new DmlError(
+        `${sourceObject.name} is dimensioned by ${dimension.name}, so it cannot be spread over a valueset of it`,
+        {
+          place: syntax.source,
+          fix: `Use a source without ${dimension.name}, or a RELATION.`,
+        },
+      );
     }
   });
   if (map.sourceValue !== 'CURRENT' && !sourceVariable) {
-    throw new DmlError(`SOURCEVAL ${map.sourceValue} cannot change ${sourceObject.name}, which is a formula`, { place: syntax.source });
+    throw new DmlError(`SOURCEVAL ${map.sourceValue} cannot change ${sourceObject.name}, which is a formula`, {
+      place: syntax.source,
+    });
   }
 
   const targetLog = syntax.targetLog && binder.object<Variable>(syntax.targetLog, 'variable');
-  if (targetLog && (targetLog === target || targetLog.dimensions.length !== target.dimensions.length || !target.dimensions.every((own) => targetLog.dimensions.includes(own)))) {
-    throw new DmlError(`${targetLog.name} must be another variable with the dimensions of ${target.name}`, { place: syntax.targetLog });
+  if (
+    targetLog &&
+    (targetLog === target ||
+      targetLog.dimensions.length !== target.dimensions.length ||
+      !target.dimensions.every((own) => targetLog.dimensions.includes(own)))
+  ) {
+    throw new DmlError(`${targetLog.name} must be another variable with the dimensions of ${target.name}`, {
+      place: syntax.targetLog,
+    });
   }
   const weights = binder.bind(syntax.basis ?? syntax.source);
   const [basis, basisType] = [cellsOf(asWeights(weights)), weights.type.kind === 'number' ? weights.type : DECIMAL];
@@ -98,71 +121,147 @@ function asWeights(basis: Expr): Expr {
   return basis.type.dimension ? toNumber(basis) : retype(basis, DECIMAL);
 }
 
-function planPass(session: Session, statement: PassStatement, target: Variable, map: AllocationSpecification): AllocationPass | undefined {
+function planPass(
+  session: Session,
+  statement: PassStatement,
+  target: Variable,
+  map: AllocationSpecification,
+): AllocationPass | undefined {
   const { binder } = session;
   const path = binder.object<Variable | Valueset>(statement.name, statement.kind);
   const dimension = path instanceof Variable ? hierarchyDimension(path) : path.dimension;
   if (!target.dimensions.includes(dimension)) return undefined;
-  const protection = statement.protection && { ...statement.protection, slots: protectedValues(session, statement.protection.values, dimension) };
-  const hierarchy = path instanceof Variable ? atOneChoice(session, statement, path, () => hierarchyOf(path)) : undefined;
+  const protection = statement.protection && {
+    ...statement.protection,
+    slots: protectedValues(session, statement.protection.values, dimension),
+  };
+  const hierarchy =
+    path instanceof Variable ? atOneChoice(session, statement, path, () => hierarchyOf(path)) : undefined;
   const descent = hierarchy
     ? descentOf(hierarchy, dimension.status, protection)
-    : flatDescent(dimension, atOneChoice(session, statement, path, () => (path as Valueset).status), protection);
+    : flatDescent(
+        dimension,
+        atOneChoice(session, statement, path, () => (path as Valueset).status),
+        protection,
+      );
   const { weighting } = statement;
-  if (target.type.kind !== 'number' && (weighting || statement.sign !== 0 || Object.keys(statement.bounds).length > 0)) {
-    throw new DmlError(`${target.name} is ${typeName(target.type)}, so its shares cannot be added, weighted or bounded`, { place: statement.name });
+  if (
+    target.type.kind !== 'number' &&
+    (weighting || statement.sign !== 0 || Object.keys(statement.bounds).length > 0)
+  ) {
+    throw new DmlError(
+      `${target.name} is ${typeName(target.type)}, so its shares cannot be added, weighted or bounded`,
+      { place: statement.name },
+    );
   }
-  const weights = weighting && forCellsOf(session, target, bindWeights(session, target, weighting, weighting.adds ? 0 : 1), statement.parentAlias, hierarchy);
-  return { statement, hierarchy, protection, descent, weights, variants: methodsOf(session, statement, target, dimension, map) };
+  const weights =
+    weighting &&
+    forCellsOf(
+      session,
+      target,
+      bindWeights(session, target, weighting, weighting.adds ? 0 : 1),
+      statement.parentAlias,
+      hierarchy,
+    );
+  return {
+    statement,
+    hierarchy,
+    protection,
+    descent,
+    weights,
+    variants: methodsOf(session, statement, target, dimension, map),
+  };
 }
 
 function protectedValues({ binder }: Session, name: Name, dimension: Dimension): Int32Array {
   const valueset = binder.object<Valueset>(name, 'valueset');
   if (valueset.dimension === dimension && valueset.dimensions.length === 0) return valueset.status;
-  throw new DmlError(`${valueset.name} is not a plain valueset of ${dimension.name}`, { place: name, fix: 'To lock single cells, use ALLOCATE ... HOLD.' });
+  throw new DmlError(`${valueset.name} is not a plain valueset of ${dimension.name}`, {
+    place: name,
+    fix: 'To lock single cells, use ALLOCATE ... HOLD.',
+  });
 }
 
 /** Runs `read` with the other dimensions of a relation or a valueset at the one value that each is given. */
-function atOneChoice<Result>(session: Session, { name, qualifiers }: PassStatement, path: Variable | Valueset, read: () => Result): Result {
+function atOneChoice<Result>(
+  session: Session,
+  { name, qualifiers }: PassStatement,
+  path: Variable | Valueset,
+  read: () => Result,
+): Result {
   const others = path.dimensions.filter((own) => !(path instanceof Variable) || own !== path.type.dimension);
-  const given = new Map(qualifiers && session.binder.qualifiers(Cursor.inside(qualifiers), { name: path.name, dimensions: others }));
+  const given = new Map(
+    qualifiers && session.binder.qualifiers(Cursor.inside(qualifiers), { name: path.name, dimensions: others }),
+  );
   const space = Space.of(others, (own) => {
     const slot = given.get(own)?.read() ?? (own.status.length === 1 ? own.current : Number.NaN);
     if (!isNA(slot)) return Int32Array.of(slot as number);
-    throw new DmlError(`${path.name} varies along ${own.name}, and ALLOCATE follows one path`, { place: name, fix: `Choose it: ${name.text}(${own.name} 'value').` });
+    throw new DmlError(`${path.name} varies along ${own.name}, and ALLOCATE follows one path`, {
+      place: name,
+      fix: `Choose it: ${name.text}(${own.name} 'value').`,
+    });
   });
   const results: Result[] = [];
   space.forEach(session.machine.pool, () => void results.push(read()));
   return results[0];
 }
 
-function methodsOf(session: Session, statement: PassStatement, target: Variable, dimension: Dimension, map: AllocationSpecification): Variant<SpreadMethod>[] {
+function methodsOf(
+  session: Session,
+  statement: PassStatement,
+  target: Variable,
+  dimension: Dimension,
+  map: AllocationSpecification,
+): Variant<SpreadMethod>[] {
   const { binder } = session;
   const { fallback, remainder, naHandling, bounds } = statement;
   const place = statement.operator as Syntax;
-  const choose = <Word extends string>(syntax: Syntax | undefined, words: readonly Word[], what: string): Word | undefined => {
-    const text = syntax && (syntax.kind === 'name' && !binder.reference(syntax) ? syntax.text : binder.text(syntax).read());
+  const choose = <Word extends string>(
+    syntax: Syntax | undefined,
+    words: readonly Word[],
+    what: string,
+  ): Word | undefined => {
+    const text =
+      syntax && (syntax.kind === 'name' && !binder.reference(syntax) ? syntax.text : binder.text(syntax).read());
     return syntax && operatorWord(String(text), words, what, syntax);
   };
-  if (place.kind === 'name' && !binder.reference(place)) choose(place, SPREAD_OPERATORS, 'an allocation operator or a variable');
+  if (place.kind === 'name' && !binder.reference(place))
+    choose(place, SPREAD_OPERATORS, 'an allocation operator or a variable');
   const bound = (syntax: Syntax | undefined, none: number, rounds = false): number => {
     const units = syntax ? (rescale(binder.number(syntax), target.type).read() as number) : none;
     return isNA(units) ? none : rounds && syntax && target.type.limit ? roundHalfAway(units) : units;
   };
-  const common = { naHandling, fallback: choose(fallback, FALLBACK_WORDS, 'an NAOPERATOR'), remainder: choose(remainder, REMAINDER_WORDS, 'a REMOPERATOR') };
+  const common = {
+    naHandling,
+    fallback: choose(fallback, FALLBACK_WORDS, 'an NAOPERATOR'),
+    remainder: choose(remainder, REMAINDER_WORDS, 'a REMOPERATOR'),
+  };
   return variantsOf(session, target, dimension, [binder.text(place)], map.measures).map(({ only, method: [text] }) => {
     const operator = operatorWord(text, SPREAD_OPERATORS, 'an allocation operator', place);
-    if (target.type.kind !== 'number' && [operator, common.fallback].some((word) => word === 'PROPORTIONAL' || word?.endsWith('EVEN'))) {
+    if (
+      target.type.kind !== 'number' &&
+      [operator, common.fallback].some((word) => word === 'PROPORTIONAL' || word?.endsWith('EVEN'))
+    ) {
       throw new DmlError(`${target.name} is ${typeName(target.type)}, which cannot be divided`, { place });
     }
     if (naHandling && place.kind === 'text' && operator !== 'MIN' && operator !== 'MAX') {
       throw new DmlError('NAHANDLE applies only to the MIN and MAX operators', { place });
     }
     const [floor, ceiling] = [bound(bounds.FLOOR, -Infinity), bound(bounds.CEILING, Infinity)];
-    if ((bounds.FLOOR || bounds.CEILING) && statement.kind === 'relation' && operator !== 'PROPORTIONAL' && place.kind === 'text') {
+    if (
+      (bounds.FLOOR || bounds.CEILING) &&
+      statement.kind === 'relation' &&
+      operator !== 'PROPORTIONAL' &&
+      place.kind === 'text'
+    ) {
       throw new DmlError('FLOOR and CEILING apply only to the PROPORTIONAL operator', { place });
     }
-    const limits = { floor, ceiling, least: bound(bounds.MIN, -Infinity, true), most: bound(bounds.MAX, Infinity, true) };
+    const limits = {
+      floor,
+      ceiling,
+      least: bound(bounds.MIN, -Infinity, true),
+      most: bound(bounds.MAX, Infinity, true),
+    };
     return { only, method: { ...common, operator, bounds: Object.keys(bounds).length > 0 ? limits : undefined } };
   });
 }

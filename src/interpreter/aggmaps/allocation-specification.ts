@@ -37,9 +37,16 @@ export interface AllocationSpecification extends CommonSpecification {
 function readArguments(cursor: Cursor, pass: PassStatement): void {
   const protect = (handsDown: boolean) => (): void => {
     const words = new Set<string | undefined>([0, 1].map(() => cursor.accept('NONORMALIZE', 'READWRITE', 'WRITE')));
-    pass.protection = { values: cursor.name('a valueset'), handsDown: handsDown || words.has('WRITE'), normalizes: !words.has('NONORMALIZE') };
+    pass.protection = {
+      values: cursor.name('a valueset'),
+      handsDown: handsDown || words.has('WRITE'),
+      normalizes: !words.has('NONORMALIZE'),
+    };
   };
-  const bounds = (['FLOOR', 'CEILING', 'MIN', 'MAX'] as const).map((word) => [word, () => Object.assign(pass.bounds, { [word]: cursor.expression() })]);
+  const bounds = (['FLOOR', 'CEILING', 'MIN', 'MAX'] as const).map((word) => [
+    word,
+    () => Object.assign(pass.bounds, { [word]: cursor.expression() }),
+  ]);
   readClauses(cursor, {
     ...Object.fromEntries(bounds),
     NAHANDLE: () => Object.assign(pass, { naHandling: cursor.expect('IGNORE', 'CONSIDER', 'PREFER') }),
@@ -76,7 +83,16 @@ function readPass(kind: PassStatement['kind']): (cursor: Cursor, into: Allocatio
 }
 
 export const parseAllocation = specificationParser<AllocationSpecification>(
-  () => ({ pins: [], passes: [], sourceValue: 'CURRENT', skipsDeadlocks: false, detectsChildLocks: false, mostLogged: Infinity, stopsWhenLogIsFull: false, masked: [] }),
+  () => ({
+    pins: [],
+    passes: [],
+    sourceValue: 'CURRENT',
+    skipsDeadlocks: false,
+    detectsChildLocks: false,
+    mostLogged: Infinity,
+    stopsWhenLogIsFull: false,
+    masked: [],
+  }),
   {
     RELATION: readPass('relation'),
     VALUESET: readPass('valueset'),

@@ -40,7 +40,9 @@ export class Allocation {
     this.reach = this.boxOf(({ descent }) => descent.reach);
     this.inPlace = worksInPlace(plan);
     this.axes = this.inPlace ? target.axes : workingAxes(session, plan, this.reach);
-    const storesAlike = passes.every(({ statement }) => statement.sign === passes[0].statement.sign && (!statement.weighting || passes.length === 1));
+    const storesAlike = passes.every(
+      ({ statement }) => statement.sign === passes[0].statement.sign && (!statement.weighting || passes.length === 1),
+    );
     this.receipts = {
       amounts: this.inPlace ? target : this.blank(target.type),
       givers: storesAlike ? undefined : this.blank(DECIMAL),
@@ -75,14 +77,23 @@ export class Allocation {
     this.session.defer(() => variable.dispose());
     const cells = variable.open(variable.fit().whole, true);
     const region = regionOf(variable, this.reach);
-    copyWalk(this.session.machine, region.sizes, Float64Array.of(NA), { base: 0, lanes: region.sizes.map(() => 0) }, cells, region);
+    copyWalk(
+      this.session.machine,
+      region.sizes,
+      Float64Array.of(NA),
+      { base: 0, lanes: region.sizes.map(() => 0) },
+      cells,
+      region,
+    );
     return variable;
   }
 
   /** The basis, copied first if one pass would overwrite what a later one weighs by. */
   private steadyBasis(): Expr {
     const { basis, target, passes } = this.plan;
-    const overlaps = passes.slice(1).some(({ descent: { dimension, open, branches } }) => within(dimension, open, branches.children).length > 0);
+    const overlaps = passes
+      .slice(1)
+      .some(({ descent: { dimension, open, branches } }) => within(dimension, open, branches.children).length > 0);
     if (!this.inPlace || basis.variable !== target || !overlaps) return basis;
     const copy = scratchCopy(target);
     this.session.defer(() => copy.dispose());
@@ -111,7 +122,8 @@ export class Allocation {
       reported: log.room,
       stopsAtDeadlock: !plan.map.skipsDeadlocks,
     };
-    for (const found of runPassage(session.machine.pool, spreadKernel, job, [amounts])) log.take(found, pass, receipts.amounts);
+    for (const found of runPassage(session.machine.pool, spreadKernel, job, [amounts]))
+      log.take(found, pass, receipts.amounts);
     const received = grid.slotsOf('children').filter((_, child) => filled[child]);
     this.handedDown ||= received.length > 0;
     return received;
@@ -129,7 +141,10 @@ export class Allocation {
 function worksInPlace({ source, basis, target, passes, map, targetLog }: AllocationPlan): boolean {
   const isTarget = (expr: Expr): boolean => expr.variable === target && expr.parts.length === 0;
   const storesPlainly = ({ statement, variants }: AllocationPass): boolean =>
-    statement.kind === 'relation' && statement.sign === 0 && !statement.weighting && variants.every(({ method }) => !method.bounds);
+    statement.kind === 'relation' &&
+    statement.sign === 0 &&
+    !statement.weighting &&
+    variants.every(({ method }) => !method.bounds);
   return (
     isTarget(source) &&
     (isTarget(basis) || !contains(basis, (part) => part.variable === target || part.volatile)) &&

@@ -41,7 +41,13 @@ function parseDefault(cursor: Cursor): Action {
       const isList = syntax.kind !== 'name' || binder.bind(syntax).type.kind === 'text';
       if (!isList) return [syntax];
       const texts = binder.text(syntax).read();
-      return (isNA(texts) ? [] : String(texts).trim().split(/[\s,]+/)).map((text) => nameFrom(text, syntax));
+      return (
+        isNA(texts)
+          ? []
+          : String(texts)
+              .trim()
+              .split(/[\s,]+/)
+      ).map((text) => nameFrom(text, syntax));
     };
     for (const variable of listed.flatMap(namesIn).map((each) => binder.object(each, 'variable'))) {
       journal.set(variable, 'properties', new Map(variable.properties).set('$AGGMAP', property), catalog.touch);
@@ -111,7 +117,9 @@ const AGGREGATE: Command = {
 /** The parent relation of a variable's dimension, or of the first of its dimensions that has one. */
 function usualRelation({ catalog, binder }: Session, variable: Variable, over: Name | undefined): Variable {
   for (const dimension of over ? [binder.dimension(over)] : variable.dimensions) {
-    const relation = catalog.variables.find(({ type, dimensions }) => type.dimension === dimension && dimensions.includes(dimension));
+    const relation = catalog.variables.find(
+      ({ type, dimensions }) => type.dimension === dimension && dimensions.includes(dimension),
+    );
     if (relation) return relation;
   }
   throw new DmlError(`${over?.value ?? variable.name} has no parent relation to roll up`, { place: over });
@@ -136,13 +144,16 @@ const ROLLUP: Command = {
     return (session) => {
       const { binder } = session;
       const variable = binder.object<Variable>(name, 'variable');
-      const relation = names.using ? binder.object<Variable>(names.using, 'relation') : usualRelation(session, variable, names.over);
+      const relation = names.using
+        ? binder.object<Variable>(names.using, 'relation')
+        : usualRelation(session, variable, names.over);
       if (names.over && binder.dimension(names.over) !== hierarchyDimension(relation)) {
         throw new DmlError(`${relation.name} is not a parent relation of ${names.over.value}`, { place: names.using });
       }
       for (const across of names.across ?? []) binder.object(across, 'dimension', 'composite');
       let known = rollUpMaps.get(relation);
-      if (known?.name !== relation.name) known = { name: relation.name, map: parseAggregation(sourceOf('ROLLUP', `RELATION ${relation.name}`)) };
+      if (known?.name !== relation.name)
+        known = { name: relation.name, map: parseAggregation(sourceOf('ROLLUP', `RELATION ${relation.name}`)) };
       rollUpMaps.set(relation, known);
       aggregate(session, { variable, map: known.map });
     };
@@ -151,13 +162,17 @@ const ROLLUP: Command = {
 
 const ALLOCATE: Command = {
   name: 'ALLOCATE',
-  signature: 'ALLOCATE source [BASIS weights] [TARGET variable [TARGETLOG variable]] [USING map] [ERRORLOG file-unit] [HOLD condition]',
+  signature:
+    'ALLOCATE source [BASIS weights] [TARGET variable [TARGETLOG variable]] [USING map] [ERRORLOG file-unit] [HOLD condition]',
   help: 'Spreads amounts down hierarchies. The source is also the basis and the target unless others are given. Into an integer or NUMBER(p, s) target, the shares add up exactly. HOLD locks the cells for which its condition is true. ACROSS after BASIS is a storage hint, and is ignored.',
   example: "budget(store 'Total') = 50000\nALLOCATE budget BASIS sales USING spread",
   lacks: 'SOURCE conjoint, and a relation as TARGETLOG',
   parse(cursor) {
-    const syntax: AllocateSyntax & { using?: Name; across?: Name; errorLog?: Syntax } = { source: cursor.name('a variable') };
-    const naming = (field: string, what: string) => (): unknown => Object.assign(syntax, { [field]: cursor.name(what) });
+    const syntax: AllocateSyntax & { using?: Name; across?: Name; errorLog?: Syntax } = {
+      source: cursor.name('a variable'),
+    };
+    const naming = (field: string, what: string) => (): unknown =>
+      Object.assign(syntax, { [field]: cursor.name(what) });
     cursor.refuse(['SOURCE'], 'is not supported: LIMIT the dimensions to the cells that have changed');
     readClauses(cursor, {
       BASIS: naming('basis', 'a variable'),
@@ -178,10 +193,13 @@ const ALLOCATE: Command = {
         if (map.detectsChildLocks) for (const pass of plan.passes) log.detectChildLocks(pass);
         const handedDown = new Allocation(session, plan, log).run();
         log.finish();
-        if (!handedDown) session.notice(`ALLOCATE handed nothing down: no value of ${syntax.source.value} in status has a child to receive it`);
+        if (!handedDown)
+          session.notice(
+            `ALLOCATE handed nothing down: no value of ${syntax.source.value} in status has a child to receive it`,
+          );
       });
     };
   },
 };
 
-export const AGGMAP_COMMANDS = [AGGREGATE, ALLOCATE, AGGMAP, ALLOCMAP, ROLLUP];
+export const AGGMAP_COMMANDS: readonly Command[] = [AGGREGATE, ALLOCATE, AGGMAP, ALLOCMAP, ROLLUP];

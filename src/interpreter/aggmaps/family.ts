@@ -44,7 +44,10 @@ function readWithDefaultMap(object: Named, { session }: Arguments): Expr | undef
   const variable = object as Variable;
   binding.add(variable);
   try {
-    return { ...withTotals(session, bindRequest(session, variable, {}), alwaysRecomputes(variable)), target: variableExpr(variable).target };
+    return {
+      ...withTotals(session, bindRequest(session, variable, {}), alwaysRecomputes(variable)),
+      target: variableExpr(variable).target,
+    };
   } finally {
     binding.delete(variable);
   }
@@ -60,12 +63,20 @@ const AGGCOUNT: DmlFunction = {
       const relations = new Map(variable.totals.map(({ dimension, relation }) => [dimension, relation]));
       const passes = [...relations].map(([dimension, relation]) => {
         const hierarchies: ReturnType<typeof hierarchyOf>[] = [];
-        Space.of(relation.dimensions.filter((own) => own !== dimension)).forEach(session.machine.pool, () => void hierarchies.push(hierarchyOf(relation)));
+        Space.of(relation.dimensions.filter((own) => own !== dimension)).forEach(
+          session.machine.pool,
+          () => void hierarchies.push(hierarchyOf(relation)),
+        );
         return { dimension, hierarchies };
       });
       return tabulate(session, variableExpr(leafCounts(session, variable, passes)), space) as Float64Array;
     };
-    return summary(session, { type: INTEGER, dimensions: variable.dimensions, parts: [variableExpr(variable)], compute });
+    return summary(session, {
+      type: INTEGER,
+      dimensions: variable.dimensions,
+      parts: [variableExpr(variable)],
+      compute,
+    });
   },
 };
 
@@ -75,10 +86,13 @@ function describeMap(session: Session, map: Definition, choice: string, position
   const { binder, catalog } = session;
   const aggregation = map.body && map.mapType === 'AGGMAP' ? parseAggregation(map.body) : undefined;
   const statements = aggregation?.steps.filter((step) => 'relation' in step) ?? [];
-  const passes = map.body && !aggregation ? parseAllocation(map.body).passes.filter(({ kind }) => kind === 'relation') : [];
+  const passes =
+    map.body && !aggregation ? parseAllocation(map.body).passes.filter(({ kind }) => kind === 'relation') : [];
   const relations = [...statements.map(({ relation }) => relation), ...passes.map(({ name }) => name)];
-  const dimensionAt = (index: number): ReturnType<typeof hierarchyDimension> => hierarchyDimension(binder.object<Variable>(relations[index], 'relation'));
-  if (AT_POSITION.includes(choice) && !relations[position]) throw new DmlError(`${map.name} has no RELATION statement ${position + 1}`);
+  const dimensionAt = (index: number): ReturnType<typeof hierarchyDimension> =>
+    hierarchyDimension(binder.object<Variable>(relations[index], 'relation'));
+  if (AT_POSITION.includes(choice) && !relations[position])
+    throw new DmlError(`${map.name} has no RELATION statement ${position + 1}`);
   const precompute = statements[position]?.precompute;
   switch (choice) {
     case 'MAPTYPE':
@@ -94,9 +108,18 @@ function describeMap(session: Session, map: Definition, choice: string, position
     case 'MODELS':
       return lines(aggregation?.steps.flatMap((step) => ('model' in step ? step.model.value : [])) ?? []);
     case 'ADDED_MODELS':
-      return lines(session.state(AddedModels).of(map).map(({ value }) => value));
+      return lines(
+        session
+          .state(AddedModels)
+          .of(map)
+          .map(({ value }) => value),
+      );
     case 'VARIABLES':
-      return lines(catalog.variables.filter((variable) => propertyName(variable, '$AGGMAP')?.value === map.name).map(({ name }) => name));
+      return lines(
+        catalog.variables
+          .filter((variable) => propertyName(variable, '$AGGMAP')?.value === map.name)
+          .map(({ name }) => name),
+      );
     case 'AGGINDEX':
       return aggregation ? Number(aggregation.indexes) : NA;
     case 'STORE':
@@ -107,14 +130,29 @@ function describeMap(session: Session, map: Definition, choice: string, position
     default: {
       const dimension = dimensionAt(position);
       const { order } = dimension.members;
-      return aggregation ? lines(Array.from(precompute?.select(binder, dimension, order) ?? order, (slot) => dimension.label(slot))) : NA;
+      return aggregation
+        ? lines(Array.from(precompute?.select(binder, dimension, order) ?? order, (slot) => dimension.label(slot)))
+        : NA;
     }
   }
 }
 
 const AT_POSITION = ['RELATION', 'PRECOMPUTE', 'STATUS'];
-const CHOICE_TYPES: Readonly<Record<string, DataType>> = { NUMRELS: INTEGER, AGGINDEX: BOOLEAN, STORE: BOOLEAN, FCACHE: BOOLEAN };
-const CHOICES = ['MAPTYPE', 'RELATIONS', 'DIMENSION', 'MODELS', 'ADDED_MODELS', 'VARIABLES', ...Object.keys(CHOICE_TYPES)];
+const CHOICE_TYPES: Readonly<Record<string, DataType>> = {
+  NUMRELS: INTEGER,
+  AGGINDEX: BOOLEAN,
+  STORE: BOOLEAN,
+  FCACHE: BOOLEAN,
+};
+const CHOICES = [
+  'MAPTYPE',
+  'RELATIONS',
+  'DIMENSION',
+  'MODELS',
+  'ADDED_MODELS',
+  'VARIABLES',
+  ...Object.keys(CHOICE_TYPES),
+];
 
 const AGGMAPINFO: DmlFunction = {
   name: 'AGGMAPINFO',
@@ -127,18 +165,31 @@ const AGGMAPINFO: DmlFunction = {
     cursor.refuse(['CHILDREN', 'CUSTOMMEMBERS']);
     const choice = cursor.expect(...CHOICES, ...AT_POSITION);
     const position = AT_POSITION.includes(choice) ? args.decimal() : constant(INTEGER, 1);
-    return derived(CHOICE_TYPES[choice] ?? TEXT, [position], () => describeMap(session, map, choice, (position.read() as number) - 1));
+    return derived(CHOICE_TYPES[choice] ?? TEXT, [position], () =>
+      describeMap(session, map, choice, (position.read() as number) - 1),
+    );
   },
 };
 
 function listOf(name: string, what: string, words: readonly string[]): DmlFunction {
-  return { name, signature: name, help: `The ${what} operators, one on each line.`, bind: () => constant(TEXT, words.join('\n')) };
+  return {
+    name,
+    signature: name,
+    help: `The ${what} operators, one on each line.`,
+    bind: () => constant(TEXT, words.join('\n')),
+  };
 }
 
 export const aggmaps: Family = {
   title: 'Aggregation and allocation',
   commands: AGGMAP_COMMANDS,
-  functions: [AGGREGATE, AGGCOUNT, AGGMAPINFO, listOf('AGGROPS', 'aggregation', AGGREGATION_WORDS), listOf('ALLOCOPS', 'allocation', SPREAD_OPERATORS)],
+  functions: [
+    AGGREGATE,
+    AGGCOUNT,
+    AGGMAPINFO,
+    listOf('AGGROPS', 'aggregation', AGGREGATION_WORDS),
+    listOf('ALLOCOPS', 'allocation', SPREAD_OPERATORS),
+  ],
   options: [ALLOCERRLOGFORMAT, ALLOCERRLOGHEADER],
   readers: { variable: readWithDefaultMap },
 };

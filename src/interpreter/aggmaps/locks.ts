@@ -39,13 +39,22 @@ function carryUp({ machine }: Session, passage: Passage, weights: Operand, reser
 }
 
 /** What one pass weighs by: HOLD's locks, and its own protected and out-of-status values. */
-export function locksOfPass(session: Session, plan: AllocationPlan, index: number, common: Locked, grid: Grid): { weights: Operand; reserves?: Operand } {
+export function locksOfPass(
+  session: Session,
+  plan: AllocationPlan,
+  index: number,
+  common: Locked,
+  grid: Grid,
+): { weights: Operand; reserves?: Operand } {
   const { descent, statement } = plan.passes[index];
   const { dimension, locks } = descent;
   const { space } = grid;
   const basis = { ...common, weights: overLaterLists(plan, index, common.weights) };
   if (!locks) {
-    return { weights: operandOver(session, basis.weights, space), reserves: basis.reserves && operandOver(session, basis.reserves, space) };
+    return {
+      weights: operandOver(session, basis.weights, space),
+      reserves: basis.reserves && operandOver(session, basis.reserves, space),
+    };
   }
   const isLocked = perSlot(BOOLEAN, dimension, (slot) => Number(locks[slot] !== Lock.FREE));
   const counts = perSlot(DECIMAL, dimension, (slot) => Number(locks[slot] === Lock.KEEPS_AMOUNT));
@@ -72,7 +81,13 @@ function overLaterLists({ passes }: AllocationPlan, index: number, weights: Expr
 }
 
 /** HOLD: a held total holds all under it, and the locks count in every pass, whichever dimension they lie along. */
-export function locksOfHold(session: Session, plan: AllocationPlan, hold: Expr, axes: readonly Axis[], reach: Box): Locked {
+export function locksOfHold(
+  session: Session,
+  plan: AllocationPlan,
+  hold: Expr,
+  axes: readonly Axis[],
+  reach: Box,
+): Locked {
   const { target, passes } = plan;
   const filledWith = (type: DataType, own: readonly Axis[], value: Expr, box: Box): Variable => {
     const variable = scratchVariable(target, type, own);
@@ -82,9 +97,13 @@ export function locksOfHold(session: Session, plan: AllocationPlan, hold: Expr, 
     return variable;
   };
 
-  const hierarchies = passes.flatMap(({ hierarchy }) => hierarchy ?? []).filter(({ dimension }) => hold.dimensions.includes(dimension));
+  const hierarchies = passes
+    .flatMap(({ hierarchy }) => hierarchy ?? [])
+    .filter(({ dimension }) => hold.dimensions.includes(dimension));
   const everywhere = boxOver(target.dimensions, (dimension) => {
-    return hierarchies.some((hierarchy) => hierarchy.dimension === dimension) ? dimension.members.order : slotsIn(reach, dimension);
+    return hierarchies.some((hierarchy) => hierarchy.dimension === dimension)
+      ? dimension.members.order
+      : slotsIn(reach, dimension);
   });
   const heldAxes = axes.filter((axis) => basesOf(axis).some((base) => hold.dimensions.includes(base)));
   const held = filledWith(BOOLEAN, heldAxes, apply(IF_YES, BOOLEAN, hold, number(1), number(NA)), everywhere);
@@ -95,7 +114,15 @@ export function locksOfHold(session: Session, plan: AllocationPlan, hold: Expr, 
     const receipts = grid.open(held, 'children');
     const { parents, children } = grid.passage;
     const flags = { roles: new Uint8Array(parents.length).fill(Role.SOURCE), filled: new Uint8Array(children.length) };
-    const job = { ...grid.passage, ...flags, receipts, weights: receipts, pass: 0, reported: 0, stopsAtDeadlock: false };
+    const job = {
+      ...grid.passage,
+      ...flags,
+      receipts,
+      weights: receipts,
+      pass: 0,
+      reported: 0,
+      stopsAtDeadlock: false,
+    };
     runPassage(session.machine.pool, spreadKernel, { ...job, operator: 'HCOPY' as const }, [receipts]);
   }
 
@@ -104,7 +131,8 @@ export function locksOfHold(session: Session, plan: AllocationPlan, hold: Expr, 
   // The last pass's dimension comes first, at the values where the earlier passes end.
   let box = reach;
   const downHierarchies = passes.filter(({ hierarchy }) => hierarchy).map(({ descent }) => descent);
-  for (const { dimension, branches } of downHierarchies) box = withSlots(box, dimension, without(dimension, slotsIn(reach, dimension), branches.parents));
+  for (const { dimension, branches } of downHierarchies)
+    box = withSlots(box, dimension, without(dimension, slotsIn(reach, dimension), branches.parents));
   for (const { dimension, branches } of downHierarchies.toReversed()) {
     const grid = new Grid(axes, box, dimension, branches);
     if (!grid.isEmpty) carryUp(session, grid.passage, grid.open(weights, 'parents'), grid.open(reserves, 'parents'));

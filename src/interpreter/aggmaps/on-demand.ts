@@ -56,7 +56,12 @@ function computedFor(variable: Variable): Computed {
 /** The variables whose totals are being computed. A weight or a model that reads one gets its stored cells. */
 const computing = new Set<Variable>();
 
-function plansFor(session: Session, variable: Variable, map: AggregationSpecification, cells?: Variable): AggregationPlan[] {
+function plansFor(
+  session: Session,
+  variable: Variable,
+  map: AggregationSpecification,
+  cells?: Variable,
+): AggregationPlan[] {
   return withPins(session, map, () => planAggregation(session, variable, map, ({ members }) => members.order, cells));
 }
 
@@ -98,8 +103,11 @@ export function withTotals(session: Session, request: Aggregating, recomputes: b
     if (copy) return copy;
     const computed = computedFor(variable);
     const isKnown = plan?.signature && !other && !from && plan.passes.length === plan.steps.length;
-    const signature = isKnown ? [recomputes, ...(plan.signature ?? []), ...plan.passes.flatMap((pass) => pass.hierarchies)] : [{}];
-    if (signature.length !== computed.signature.length || signature.some((item, at) => item !== computed.signature[at])) computed.drop();
+    const signature = isKnown
+      ? [recomputes, ...(plan.signature ?? []), ...plan.passes.flatMap((pass) => pass.hierarchies)]
+      : [{}];
+    if (signature.length !== computed.signature.length || signature.some((item, at) => item !== computed.signature[at]))
+      computed.drop();
     computed.copy ??= computeCopy(session, request, recomputes);
     computed.signature = signature;
     computed.readers++;
@@ -115,7 +123,8 @@ export function withTotals(session: Session, request: Aggregating, recomputes: b
     const value = variable.read() as number;
     if (computing.has(variable) || (!recomputes && !from && !isNA(value))) return value;
     const isComputed = ({ steps, passes }: AggregationPlan): boolean =>
-      steps.length > passes.length || passes.some(({ dimension, hierarchies }) => dimension.current >= 0 && isTotal(hierarchies, dimension.current));
+      steps.length > passes.length ||
+      passes.some(({ dimension, hierarchies }) => dimension.current >= 0 && isTotal(hierarchies, dimension.current));
     return from || currentPlans().some(isComputed) ? (totals().read() as number) : value;
   }
 

@@ -28,9 +28,12 @@ export function operandOver(session: Session, expr: Expr, space: Space): Operand
     const loop = new Fusion(session, space);
     const indexes = loop.locate(expr.variable)?.indexes;
     const { cells } = expr.variable;
-    if (cells && indexes?.every(({ slots }) => !slots.includes(-1))) return { cells: cells as Float64Array, ...loop.walk(indexes) };
+    if (cells && indexes?.every(({ slots }) => !slots.includes(-1)))
+      return { cells: cells as Float64Array, ...loop.walk(indexes) };
   }
-  const varying = space.courses.filter(({ dimensions }) => dimensions.some((dimension) => expr.dimensions.includes(dimension)));
+  const varying = space.courses.filter(({ dimensions }) =>
+    dimensions.some((dimension) => expr.dimensions.includes(dimension)),
+  );
   return tableOver(session, expr, space, new Space(varying));
 }
 
@@ -59,16 +62,30 @@ export interface Weighting {
 }
 
 /** A WEIGHTBY clause as numbers. A relation points to the cells of the variable itself that hold the weights. */
-export function bindWeights(session: Session, variable: Variable, { weights, naWeight }: Weighting, usualFill: number): Expr {
+export function bindWeights(
+  session: Session,
+  variable: Variable,
+  { weights, naWeight }: Weighting,
+  usualFill: number,
+): Expr {
   const named = session.binder.bind(weights);
   const { dimension } = named.type;
-  const found = dimension && variable.dimensions.includes(dimension) ? qualify(variableExpr(variable), [[dimension, named]]) : named;
+  const found =
+    dimension && variable.dimensions.includes(dimension)
+      ? qualify(variableExpr(variable), [[dimension, named]])
+      : named;
   const fill = naWeight ? (session.binder.decimal(naWeight).read() as number) : usualFill;
   return apply(operators.fillNumber, DECIMAL, toDecimal(found, weights), constant(DECIMAL, fill));
 }
 
 /** `expr` for the cells of a variable, with a PARENTALIAS standing at each value's parent. */
-export function forCellsOf(session: Session, variable: Variable, expr: Expr, alias?: Name, hierarchy?: Hierarchy): Expr {
+export function forCellsOf(
+  session: Session,
+  variable: Variable,
+  expr: Expr,
+  alias?: Name,
+  hierarchy?: Hierarchy,
+): Expr {
   if (!alias || !hierarchy) return alongRelations(session, expr, variable.dimensions);
   const { dimension, parents } = hierarchy;
   const other = session.binder.dimension(alias);
@@ -80,7 +97,12 @@ export function forCellsOf(session: Session, variable: Variable, expr: Expr, ali
 }
 
 /** The keyword that an operator's text stands for. */
-export function operatorWord<Word extends string>(text: string | undefined, words: readonly Word[], what: string, place: Place): Word {
+export function operatorWord<Word extends string>(
+  text: string | undefined,
+  words: readonly Word[],
+  what: string,
+  place: Place,
+): Word {
   const word = text?.trim().toUpperCase() as Word;
   if (words.includes(word)) return word;
   const fix = didYouMean(word ?? '', words) ?? `The choices are ${words.join(', ')}.`;
@@ -91,7 +113,13 @@ export function operatorWord<Word extends string>(text: string | undefined, word
  * Splits a pass along `dimension` by what some text expressions hold: an operator variable may differ from one line
  * item to the next. A measure dimension stands at the variable's name.
  */
-export function variantsOf(session: Session, variable: Variable, dimension: Dimension, exprs: readonly Expr[], measures?: Name): Variant<(string | undefined)[]>[] {
+export function variantsOf(
+  session: Session,
+  variable: Variable,
+  dimension: Dimension,
+  exprs: readonly Expr[],
+  measures?: Name,
+): Variant<(string | undefined)[]>[] {
   const measure = measures && session.binder.dimension(measures);
   const texts = exprs.map((expr) => {
     if (!measure || !expr.dimensions.includes(measure)) return forCellsOf(session, variable, expr);
@@ -100,7 +128,8 @@ export function variantsOf(session: Session, variable: Variable, dimension: Dime
     return forCellsOf(session, variable, qualify(expr, [[measure, constant(measure.type, slot)]]));
   });
   const varying = variable.dimensions.filter((own) => texts.some(({ dimensions }) => dimensions.includes(own)));
-  if (varying.includes(dimension)) throw new DmlError(`an operator cannot vary along ${dimension.name}, the dimension that it works on`);
+  if (varying.includes(dimension))
+    throw new DmlError(`an operator cannot vary along ${dimension.name}, the dimension that it works on`);
   // Values of the first dimension that agree share a variant.
   const variants = new Map<string, { only: Map<Dimension, Set<number>>; method: (string | undefined)[] }>();
   Space.of(varying, ({ members }) => members.order).forEach(session.machine.pool, () => {

@@ -22,9 +22,17 @@ export interface Receipts {
 }
 
 const UNLESS_CLEARED: Operator = { text: (amount) => `${amount} === ${CLEARED} ? NaN : ${amount}` };
-const IF_PRESENT: Operator = { text: (test, then, otherwise) => `${test} === ${test} ? ${then} : ${otherwise}`, eager: 1 };
+const IF_PRESENT: Operator = {
+  text: (test, then, otherwise) => `${test} === ${test} ? ${then} : ${otherwise}`,
+  eager: 1,
+};
 
-export function storeReceipts(session: Session, plan: AllocationPlan, { amounts, givers, spent }: Receipts, box: Box): void {
+export function storeReceipts(
+  session: Session,
+  plan: AllocationPlan,
+  { amounts, givers, spent }: Receipts,
+  box: Box,
+): void {
   const { target, targetLog, passes } = plan;
   const { type } = target;
   const received = variableExpr(amounts);
@@ -32,7 +40,8 @@ export function storeReceipts(session: Session, plan: AllocationPlan, { amounts,
   const share = isBounded ? apply(UNLESS_CLEARED, type, received) : received;
 
   const weighted = ({ statement, weights }: AllocationPass): Expr => {
-    if (!weights) return convert(session, type.scale === undefined && type.kind === 'number' ? toDecimal(share) : share, type);
+    if (!weights)
+      return convert(session, type.scale === undefined && type.kind === 'number' ? toDecimal(share) : share, type);
     const operator = statement.weighting?.adds ? operators.add : operators.multiply;
     return convert(session, checked(apply(operator, DECIMAL, toDecimal(share), weights)), type);
   };
@@ -51,7 +60,9 @@ export function storeReceipts(session: Session, plan: AllocationPlan, { amounts,
     const [fresh, old] = [convert(session, value, variable.type), variableExpr(variable)];
     // Unless a receipt can turn into NA, no branch is needed to tell the cells that received.
     const canBlank = isBounded || givers || passes.some((pass) => pass.weights);
-    const result = canBlank ? apply(IF_PRESENT, variable.type, received, fresh, old) : apply(operators.fillNumber, variable.type, fresh, old);
+    const result = canBlank
+      ? apply(IF_PRESENT, variable.type, received, fresh, old)
+      : apply(operators.fillNumber, variable.type, fresh, old);
     storeInto(session, variable, result, spaceIn(amounts, box));
   };
 
@@ -61,7 +72,13 @@ export function storeReceipts(session: Session, plan: AllocationPlan, { amounts,
 }
 
 /** SOURCEVAL: for the source cells that were handed down and received nothing themselves. */
-function clearSources(session: Session, { sourceVariable, map, passes }: AllocationPlan, received: Expr, spent: Variable, box: Box): void {
+function clearSources(
+  session: Session,
+  { sourceVariable, map, passes }: AllocationPlan,
+  received: Expr,
+  spent: Variable,
+  box: Box,
+): void {
   const source = sourceVariable as Variable;
   const left = constant(source.type, map.sourceValue === 'ZERO' ? 0 : NA);
   const old = variableExpr(source);
@@ -71,7 +88,10 @@ function clearSources(session: Session, { sourceVariable, map, passes }: Allocat
   // The cell that stands in for a list's parent may well receive, as one of the list.
   const after = lists.length > 0 ? left : apply(IF_PRESENT, source.type, received, old, left);
   const space = spaceIn(spent, cells);
-  if (source.dimensions.length === spent.dimensions.length && source.dimensions.every((own) => spent.dimensions.includes(own))) {
+  if (
+    source.dimensions.length === spent.dimensions.length &&
+    source.dimensions.every((own) => spent.dimensions.includes(own))
+  ) {
     storeInto(session, source, apply(IF_PRESENT, source.type, variableExpr(spent), after, old), space);
   } else space.forEach(session.machine.pool, () => void (spent.read() === 1 && source.store(after.read())));
 }

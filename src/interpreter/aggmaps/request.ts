@@ -1,11 +1,11 @@
 // The clauses that the AGGREGATE command and the AGGREGATE function share, and the properties that stand in for them.
 import type { Named } from '../../cube/named.ts';
+import { Space } from '../../cube/space.ts';
 import { isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
-import type { Cursor } from '../../language/cursor.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import type { Cursor } from '../../language/cursor.ts';
 import type { Name } from '../../language/syntax.ts';
-import { Space } from '../../cube/space.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { dimensionsOf, type Expr } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
@@ -25,7 +25,8 @@ export class AddedModels {
 
   change(map: Named, model: Name, adds: boolean): void {
     const rest = this.of(map).filter(({ value }) => value !== model.value);
-    if (!adds && rest.length === this.of(map).length) throw new DmlError(`${model.value} has not been added to ${map.name}`, { place: model });
+    if (!adds && rest.length === this.of(map).length)
+      throw new DmlError(`${model.value} has not been added to ${map.name}`, { place: model });
     let other: readonly Name[] = adds ? [...rest, model] : rest;
     this.session.journal.apply(() => {
       const held = this.of(map);
@@ -36,10 +37,15 @@ export class AddedModels {
   }
 }
 
-function specificationOf(session: Session, map: Definition & { body: NonNullable<Definition['body']> }): AggregationSpecification {
+function specificationOf(
+  session: Session,
+  map: Definition & { body: NonNullable<Definition['body']> },
+): AggregationSpecification {
   const written = parseAggregation(map.body);
   const added = session.state(AddedModels).of(map);
-  return added.length === 0 ? written : { ...written, steps: [...written.steps, ...added.map((model) => ({ model, isStored: false }))] };
+  return added.length === 0
+    ? written
+    : { ...written, steps: [...written.steps, ...added.map((model) => ({ model, isStored: false }))] };
 }
 
 /** FROMVAR: each cell comes from the object that a text variable names there. */
@@ -85,7 +91,10 @@ export function bindRequest(session: Session, variable: Variable, clauses: Reque
 
 const KEYWORDS = ['USING', 'FROM', 'FROMVAR', 'FORCEORDER', 'FORCECALC', 'FUNCDATA', 'COUNTVAR'];
 
-export function readRequest(cursor: Cursor, isFunction: boolean): RequestClauses & { bind(session: Session): Aggregating[] } {
+export function readRequest(
+  cursor: Cursor,
+  isFunction: boolean,
+): RequestClauses & { bind(session: Session): Aggregating[] } {
   const names = isFunction ? [cursor.name('a variable')] : cursor.names('a variable', ...KEYWORDS);
   cursor.acceptGroup('parentheses')?.refuse(['PARTITION'], 'is not supported: variables have no partitions');
   const clauses: RequestClauses = {};
@@ -99,7 +108,9 @@ export function readRequest(cursor: Cursor, isFunction: boolean): RequestClauses
     ...(isFunction ? { FORCECALC: () => Object.assign(clauses, { recomputes: true }) } : { FUNCDATA() {} }),
   });
   if (clauses.from && clauses.fromVar) throw new DmlError('FROM and FROMVAR exclude each other', { place });
-  if (clauses.counters && clauses.counters.length !== names.length) throw new DmlError('COUNTVAR needs one variable for each that is aggregated', { place });
-  const bind = (session: Session): Aggregating[] => names.map((name, index) => bindRequest(session, session.binder.object<Variable>(name, 'variable'), clauses, index));
+  if (clauses.counters && clauses.counters.length !== names.length)
+    throw new DmlError('COUNTVAR needs one variable for each that is aggregated', { place });
+  const bind = (session: Session): Aggregating[] =>
+    names.map((name, index) => bindRequest(session, session.binder.object<Variable>(name, 'variable'), clauses, index));
   return { ...clauses, bind };
 }

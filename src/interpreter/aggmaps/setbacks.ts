@@ -12,7 +12,11 @@ import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
 
 const FIELDS =
   '%p is the parent value, %y its amount, %z its basis, %c the child, %d the dimension, %r the relation, %s, %b and %t the source, basis and target, %e the cause and %n its number. Digits after % give a width.';
-export const ALLOCERRLOGFORMAT = textOption('ALLOCERRLOGFORMAT', '%8p %8y %8z %e (%n)', `A line of ALLOCATE's ERRORLOG file. ${FIELDS}`);
+export const ALLOCERRLOGFORMAT = textOption(
+  'ALLOCERRLOGFORMAT',
+  '%8p %8y %8z %e (%n)',
+  `A line of ALLOCATE's ERRORLOG file. ${FIELDS}`,
+);
 export const ALLOCERRLOGHEADER = textOption(
   'ALLOCERRLOGHEADER',
   'Dim      Source   Basis\n%-8d %-8v %-8b Description\n-------- -------- -------- -----------',
@@ -43,7 +47,11 @@ export class SetbackLog {
   /** How many more entries are worth wording. */
   get room(): number {
     const { mostLogged, stopsWhenLogIsFull } = this.plan.map;
-    return Math.max(Math.min(mostLogged, this.write || (stopsWhenLogIsFull && mostLogged < Infinity) ? Infinity : MOST_NOTICES) - this.logged, 0);
+    return Math.max(
+      Math.min(mostLogged, this.write || (stopsWhenLogIsFull && mostLogged < Infinity) ? Infinity : MOST_NOTICES) -
+        this.logged,
+      0,
+    );
   }
 
   /** `receipts` names the cells. */
@@ -66,7 +74,9 @@ export class SetbackLog {
   finish(): void {
     const { masked, mostLogged } = this.plan.map;
     if (this.unlisted > 0 && !masked.includes(DEADLOCK) && this.logged < mostLogged) {
-      this.session.notice(`ALLOCATE skipped ${this.unlisted.toLocaleString('en-US')} more deadlocks; ERRORLOG would list them`);
+      this.session.notice(
+        `ALLOCATE skipped ${this.unlisted.toLocaleString('en-US')} more deadlocks; ERRORLOG would list them`,
+      );
     }
   }
 
@@ -74,16 +84,25 @@ export class SetbackLog {
     const { session, plan } = this;
     const { type } = plan.target;
     const cell = receipts.cellName(offset);
-    if (cause === 'too large') throw faultError(new Fault(type.limit ? 'range' : 'overflow', fromUnits(amount, type)), cell, type);
+    if (cause === 'too large')
+      throw faultError(new Fault(type.limit ? 'range' : 'overflow', fromUnits(amount, type)), cell, type);
     const y = display(session, amount, type);
     const text = `cannot allocate ${y} from ${cell}: ${CAUSES[cause]}`;
     if (!plan.map.skipsDeadlocks) {
-      const fix = cause === 'locked' ? 'Free a child, or change the amount.' : 'Give the children a basis (AGGREGATE it first, if only leaves have one), or add NAOPERATOR HEVEN.';
+      const fix =
+        cause === 'locked'
+          ? 'Free a child, or change the amount.'
+          : 'Give the children a basis (AGGREGATE it first, if only leaves have one), or add NAOPERATOR HEVEN.';
       throw new DmlError(text, { fix: `${fix} DEADLOCK SKIP goes on without it.`, errorName: 'DEADLOCK' });
     }
     const { dimension } = pass.descent;
     const p = dimension.label(receipts.slotsAt(offset)[receipts.dimensions.indexOf(dimension)]);
-    this.enter(DEADLOCK, text, pass, { p, y, z: display(session, Number.isFinite(basis) ? basis : NA, plan.basisType), e: text });
+    this.enter(DEADLOCK, text, pass, {
+      p,
+      y,
+      z: display(session, Number.isFinite(basis) ? basis : NA, plan.basisType),
+      e: text,
+    });
   }
 
   private enter(code: number, text: string, pass: AllocationPass, own: Readonly<Record<string, string>>): void {
@@ -92,18 +111,32 @@ export class SetbackLog {
     if (map.masked.includes(code)) return;
     if (this.room > 0) {
       const s = syntax.source.value;
-      const fields = { d: pass.descent.dimension.name, r: pass.statement.name.value, s, v: s, b: syntax.basis?.value ?? s, t: target.name, n: `${code}`, ...own };
-      if (write && this.logged === 0 && session.option(ALLOCERRLOGHEADER)) write(fill(session.option(ALLOCERRLOGHEADER), fields));
+      const fields = {
+        d: pass.descent.dimension.name,
+        r: pass.statement.name.value,
+        s,
+        v: s,
+        b: syntax.basis?.value ?? s,
+        t: target.name,
+        n: `${code}`,
+        ...own,
+      };
+      if (write && this.logged === 0 && session.option(ALLOCERRLOGHEADER))
+        write(fill(session.option(ALLOCERRLOGHEADER), fields));
       if (write) write(fill(session.option(ALLOCERRLOGFORMAT), fields));
       else session.notice(text);
       this.logged++;
     } else this.unlisted++;
     if (map.stopsWhenLogIsFull && this.logged >= map.mostLogged) {
-      throw new DmlError(`ALLOCATE stopped, as ERRORLOG MAX ${map.mostLogged} STOP says: ${text}`, { errorName: 'DEADLOCK' });
+      throw new DmlError(`ALLOCATE stopped, as ERRORLOG MAX ${map.mostLogged} STOP says: ${text}`, {
+        errorName: 'DEADLOCK',
+      });
     }
   }
 }
 
 function fill(format: string, fields: Readonly<Record<string, string>>): string {
-  return format.replace(/%-?(\d{0,3})([a-z%])/g, (_, width: string, letter: string) => (letter === '%' ? '%' : (fields[letter] ?? 'NA').padEnd(Number(width))));
+  return format.replace(/%-?(\d{0,3})([a-z%])/g, (_, width: string, letter: string) =>
+    letter === '%' ? '%' : (fields[letter] ?? 'NA').padEnd(Number(width)),
+  );
 }

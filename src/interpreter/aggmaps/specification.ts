@@ -51,7 +51,11 @@ export function specificationParser<Specification extends CommonSpecification>(
 /** Reads clauses in any order, each at most once, until none fits. */
 export function readClauses(cursor: Cursor, clauses: Readonly<Record<string, () => unknown>>): void {
   const seen = new Set<string>();
-  for (let { place } = cursor, word = cursor.accept(...Object.keys(clauses)); word; { place } = cursor, word = cursor.accept(...Object.keys(clauses))) {
+  for (
+    let { place } = cursor, word = cursor.accept(...Object.keys(clauses));
+    word;
+    { place } = cursor, word = cursor.accept(...Object.keys(clauses))
+  ) {
     if (seen.has(word)) throw new DmlError(`${word} is given twice`, { place });
     seen.add(word);
     clauses[word]();
@@ -73,15 +77,24 @@ export function nameFrom(text: string, { source, offset }: Place): Name {
 /** The name that a property of an object holds. */
 export function propertyName(owner: Named, property: string): Name | undefined {
   const text = owner.properties.get(property)?.value;
-  return typeof text === 'string' ? nameFrom(text, { source: sourceOf(`${property} of ${owner.name}`, text), offset: 0 }) : undefined;
+  return typeof text === 'string'
+    ? nameFrom(text, { source: sourceOf(`${property} of ${owner.name}`, text), offset: 0 })
+    : undefined;
 }
 
 /** The map that a statement names, or else the variable's default one. */
-export function mapFor(binder: Binder, name: Name | undefined, variable: Named, type: 'AGGMAP' | 'ALLOCMAP'): Definition & { body: Source } {
+export function mapFor(
+  binder: Binder,
+  name: Name | undefined,
+  variable: Named,
+  type: 'AGGMAP' | 'ALLOCMAP',
+): Definition & { body: Source } {
   const named = name ?? propertyName(variable, `$${type}`);
   const map = named && binder.object<Definition>(named, 'aggmap');
   if (!map) {
-    throw new DmlError(`${variable.name} has no default map`, { fix: `Add USING and a map's name, or give it the property $${type}.` });
+    throw new DmlError(`${variable.name} has no default map`, {
+      fix: `Add USING and a map's name, or give it the property $${type}.`,
+    });
   }
   if (map.body && map.mapType === type) return map as Definition & { body: Source };
   const problem = map.mapType ? `holds an ${map.mapType}, not an ${type}` : 'is empty';

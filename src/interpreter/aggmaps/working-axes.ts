@@ -16,17 +16,25 @@ export function workingAxes(session: Session, plan: AllocationPlan, reach: Box):
   const { target, source, basis, passes } = plan;
   const axes = scratchAxes(target);
   const ignoresBasis = passes.some(({ variants }) =>
-    variants.some(({ method }) => [method.operator, method.fallback, method.remainder].some((word) => word?.startsWith('H')) || (method.naHandling ?? 'IGNORE') !== 'IGNORE'),
+    variants.some(
+      ({ method }) =>
+        [method.operator, method.fallback, method.remainder].some((word) => word?.startsWith('H')) ||
+        (method.naHandling ?? 'IGNORE') !== 'IGNORE',
+    ),
   );
   for (const composite of axes) {
     if (!(composite instanceof Composite)) continue;
     const { bases } = composite;
     const own = passes.filter(({ descent }) => bases.includes(descent.dimension));
-    const isAlike = ({ support }: Expr): boolean => support?.bases.length === bases.length && support.bases.every((base) => bases.includes(base));
+    const isAlike = ({ support }: Expr): boolean =>
+      support?.bases.length === bases.length && support.bases.every((base) => bases.includes(base));
     const adopt = ({ support }: Expr, sparse: boolean): void => {
       if (sparse && target.axes.includes(support as Composite)) return;
       const cover = (base: (typeof bases)[number]): Int32Array => slotsIn(reach, base);
-      Space.of(bases, cover, sparse && support ? [support] : []).forEach(session.machine.pool, () => void composite.add(composite.currentSlots()));
+      Space.of(bases, cover, sparse && support ? [support] : []).forEach(
+        session.machine.pool,
+        () => void composite.add(composite.currentSlots()),
+      );
     };
     const followsBasis = isAlike(basis) && !ignoresBasis && own.every(({ statement }) => statement.kind === 'relation');
     adopt(source, isAlike(source));
