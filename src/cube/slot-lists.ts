@@ -1,14 +1,15 @@
 // Set operations on ordered lists of slots. Each takes time in proportion to its lists, however large the dimension.
 import { type Dimension, ranksOf } from './dimension.ts';
+import { withRoom } from './members.ts';
 
 export const NO_SLOTS = new Int32Array(0);
 
-/** By slot. All zero between calls: whoever sets a flag clears it, and evaluates nothing meanwhile. */
-let flags = new Uint8Array(0);
+/** Arrays by slot that hold only zeros. A borrower clears the flags that it set before it gives one back. */
+const spareFlags: Uint8Array[] = [];
 
-function flagsFor({ slotCount }: Dimension): Uint8Array {
-  if (flags.length < slotCount) flags = new Uint8Array(slotCount * 2);
-  return flags;
+function borrowFlags({ slotCount }: Dimension): Uint8Array {
+  const flags = spareFlags.pop();
+  return flags && flags.length >= slotCount ? flags : new Uint8Array(slotCount * 2);
 }
 
 function setFlags(marks: Uint8Array, slots: Int32Array, value: number): void {
@@ -20,27 +21,56 @@ export function trimmed(slots: Int32Array, length: number): Int32Array {
   return length * 2 < slots.length ? slots.slice(0, length) : slots.subarray(0, length);
 }
 
-/** Each slot of the lists once, in order of first appearance. A negative entry stands for NA, and is dropped. */
-export function distinct(dimension: Dimension, lists: readonly Int32Array[]): Int32Array {
-  const seen = flagsFor(dimension);
-  const total = lists.reduce((count, { length }) => count + length, 0);
-  const result = new Int32Array(Math.min(total, dimension.slotCount));
-  let length = 0;
-  for (const list of lists) {
-    for (let index = 0; index < list.length; index++) {
-      const slot = list[index];
-      if (slot < 0 || seen[slot] === 1) continue;
-      seen[slot] = 1;
-      result[length++] = slot;
-    }
+/** Collects slots, each once, in the order in which they come. */
+export class SlotCollector {
+  /** Entries from `length` on mean nothing. */
+  slots: Int32Array = new Int32Array(16);
+  length = 0;
+  private readonly flags: Uint8Array;
+
+  constructor(dimension: Dimension) {
+    this.flags = borrowFlags(dimension);
   }
-  const slots = trimmed(result, length);
-  setFlags(seen, slots, 0);
-  return slots;
+
+  has(slot: number): boolean {
+    return this.flags[slot] === 1;
+  }
+
+  /** A negative slot or NA is no value, and is dropped. */
+  add(slot: number): void {
+    if (!(slot >= 0) || this.flags[slot] === 1) return;
+    if (this.length === this.slots.length) this.slots = withRoom(this.slots, this.length + 1);
+    this.flags[slot] = 1;
+    this.slots[this.length++] = slot;
+  }
+
+  addAll(slots: ArrayLike<number>): void {
+    for (let index = 0; index < slots.length; index++) this.add(slots[index]);
+  }
+
+  /** Ends its use. */
+  finish(): Int32Array {
+    const slots = trimmed(this.slots, this.length);
+    setFlags(this.flags, slots, 0);
+    spareFlags.push(this.flags);
+    return slots;
+  }
+}
+
+/** Each slot of the lists once, in order of first appearance. */
+export function distinct(dimension: Dimension, lists: readonly ArrayLike<number>[]): Int32Array {
+  const collector = new SlotCollector(dimension);
+  for (const list of lists) collector.addAll(list);
+  return collector.finish();
+}
+
+/** As `distinct`, for lists that each hold no slot twice. */
+export function united(dimension: Dimension, lists: readonly Int32Array[]): Int32Array {
+  return lists.length === 1 ? lists[0] : distinct(dimension, lists);
 }
 
 function sift(dimension: Dimension, slots: Int32Array, others: Int32Array, wanted: number): Int32Array {
-  const among = flagsFor(dimension);
+  const among = borrowFlags(dimension);
   const result = new Int32Array(slots.length);
   setFlags(among, others, 1);
   let length = 0;
@@ -49,6 +79,7 @@ function sift(dimension: Dimension, slots: Int32Array, others: Int32Array, wante
     length += among[slots[index]] ^ wanted ^ 1;
   }
   setFlags(among, others, 0);
+  spareFlags.push(among);
   return trimmed(result, length);
 }
 
@@ -56,15 +87,17 @@ function sift(dimension: Dimension, slots: Int32Array, others: Int32Array, wante
 export function within(dimension: Dimension, slots: Int32Array, others: Int32Array): Int32Array {
   const { members } = dimension;
   if (others === members.order) return slots;
-  if (slots === members.order && others.length * 64 < slots.length) return inDimensionOrder(dimension, others);
-  return sift(dimension, slots, others, 1);
+  return slots === members.order ? inDimensionOrder(dimension, others) : sift(dimension, slots, others, 1);
 }
 
 export function without(dimension: Dimension, slots: Int32Array, others: Int32Array): Int32Array {
   return others.length === 0 ? slots : sift(dimension, slots, others, 0);
 }
 
-export function inDimensionOrder({ members }: Dimension, slots: Int32Array): Int32Array {
+export function inDimensionOrder(dimension: Dimension, slots: Int32Array): Int32Array {
+  const { members } = dimension;
+  if (slots === members.order || slots.length < 2) return slots;
+  if (slots.length * 64 >= members.order.length) return sift(dimension, members.order, slots, 1);
   return slots
     .map((slot) => members.positionOf(slot))
     .sort()
@@ -103,4 +136,35 @@ export function rankIn(dimension: Dimension, slots: Int32Array, slot: number): n
   if (typeof known !== 'number') return known[slot] ?? -1;
   searched.set(slots, known > dimension.slotCount ? ranksOf(dimension, slots) : known + slots.length);
   return slots.indexOf(slot);
+}
+
+/** The items that share each key, in their own order. An item whose key is NA or negative is in no group. */
+export class Groups {
+  private readonly starts: Int32Array;
+  private readonly items: Int32Array;
+
+  constructor(items: Int32Array, keys: ArrayLike<number>, keyCount: number) {
+    const starts = new Int32Array(keyCount + 2);
+    for (let index = 0; index < items.length; index++) if (keys[index] >= 0) starts[keys[index] + 2]++;
+    for (let key = 2; key < starts.length; key++) starts[key] += starts[key - 1];
+    this.items = new Int32Array(starts[keyCount + 1]);
+    for (let index = 0; index < items.length; index++) {
+      if (keys[index] >= 0) this.items[starts[keys[index] + 1]++] = items[index];
+    }
+    this.starts = starts;
+  }
+
+  of(key: number): Int32Array {
+    const [from, to] = [this.starts[key], this.starts[key + 1]];
+    return from < to ? this.items.subarray(from, to) : NO_SLOTS;
+  }
+
+  /** The groups of distinct keys, one after another. */
+  ofEach(keys: Int32Array): Int32Array {
+    const { starts, items } = this;
+    const result = new Int32Array(keys.reduce((count, key) => count + starts[key + 1] - starts[key], 0));
+    let length = 0;
+    for (const key of keys) for (let at = starts[key]; at < starts[key + 1]; at++) result[length++] = items[at];
+    return result;
+  }
 }

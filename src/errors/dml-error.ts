@@ -2,8 +2,8 @@ import { locate, type Place, type Position } from './place.ts';
 
 export interface ErrorDetails {
   readonly place?: Place;
-  /** What to write or do instead. */
-  readonly fix?: string;
+  /** What to write or do instead. A function puts off a costly search until the fix is shown. */
+  readonly fix?: string | (() => string | undefined);
   /** What ERRORNAME holds after a TRAP takes the error. */
   readonly errorName?: string;
   readonly cause?: unknown;
@@ -16,7 +16,7 @@ const CALLS_SHOWN = 8;
 export class DmlError extends Error {
   override readonly name = 'DmlError';
   place: Place | undefined;
-  fix: string | undefined;
+  private remedy: ErrorDetails['fix'];
   readonly errorName: string;
   /** The statements through which the error climbed, innermost first. */
   readonly calls: Place[] = [];
@@ -24,8 +24,17 @@ export class DmlError extends Error {
   constructor(message: string, { place, fix, errorName = 'ERROR', cause }: ErrorDetails = {}) {
     super(message, { cause });
     this.place = place;
-    this.fix = fix;
+    this.remedy = fix;
     this.errorName = errorName;
+  }
+
+  get fix(): string | undefined {
+    if (typeof this.remedy === 'function') this.remedy = this.remedy();
+    return this.remedy;
+  }
+
+  set fix(fix: string | undefined) {
+    this.remedy = fix;
   }
 
   get position(): Position | undefined {

@@ -35,7 +35,9 @@ import { programCommands } from './programs/commands.ts';
 import { trapCommands } from './programs/traps.ts';
 import type { Family } from './records.ts';
 import { reportFamily } from './report/family.ts';
+import { contextCommands } from './status/context.ts';
 import { statusFunctions } from './status/functions.ts';
+import { listFunctions } from './status/list-functions.ts';
 import { pushCommands } from './status/push.ts';
 
 /** The whole language. Families with the same title are listed together. */
@@ -48,7 +50,9 @@ export const FAMILIES: readonly Family[] = [
   combinationFunctions,
   limitCommands,
   statusFunctions,
+  listFunctions,
   pushCommands,
+  contextCommands,
   programCommands,
   trapCommands,
   models,

@@ -13,6 +13,7 @@ import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import type { Command, Family } from '../records.ts';
+import { Pushed } from '../status/push.ts';
 import { parseSelection } from '../status/selection.ts';
 import { at } from './data-type.ts';
 import { parseAxis } from './dimension-list.ts';
@@ -247,7 +248,9 @@ const MAINTAIN: Command = {
       }
       at(place, () => checkVerb(dimension, verb));
       maintain(binder, dimension);
-      if (verb !== 'RENAME') dimension.resetStatus();
+      if (verb === 'RENAME') return;
+      dimension.resetStatus();
+      binder.session.state(Pushed).forget(dimension);
     };
   },
 };

@@ -3,11 +3,14 @@ import { Composite } from '../../cube/composite.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
+import { NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Cursor } from '../../language/cursor.ts';
 import type { Group } from '../../language/syntax.ts';
+import { LIMITSTRICT } from '../options/status.ts';
+import type { Session } from '../session.ts';
 import type { Binder } from './binder.ts';
-import { type Expr, retype } from './expr.ts';
+import { derived, type Expr, retype } from './expr.ts';
 import { dimensionExpr, type Qualifier } from './references.ts';
 import { conjointValue, tupleMembers } from './tuples.ts';
 
@@ -17,6 +20,19 @@ export interface Qualified {
   readonly dimensions: readonly Dimension[];
 }
 
+/** A member as a qualifier or a LIMIT takes it: with LIMITSTRICT off, a value that is not there is NA. */
+export function sought(session: Session, member: Expr): Expr {
+  if (session.option(LIMITSTRICT)) return member;
+  return derived(member.type, [member], () => {
+    try {
+      return member.read();
+    } catch (error) {
+      if (error instanceof DmlError && error.errorName === 'BADMEMBER') return NA;
+      throw error;
+    }
+  });
+}
+
 /** One pair; or, after SPARSE or a composite's name, a value for each of its bases. */
 function readPairs(binder: Binder, cursor: Cursor): Qualifier[] {
   if (cursor.peek(1)?.kind === 'angles' && cursor.accept('SPARSE')) return binder.qualifiers(cursor.group('angles'));
@@ -24,11 +40,11 @@ function readPairs(binder: Binder, cursor: Cursor): Qualifier[] {
   const object = binder.session.catalog.find(name.value);
   if (object instanceof Surrogate) {
     const { dimension, naming } = object;
-    return [[dimension, retype(binder.member(cursor.expression(), naming), dimension.type)]];
+    return [[dimension, retype(sought(binder.session, binder.member(cursor.expression(), naming)), dimension.type)]];
   }
   if (!(object instanceof Composite)) {
     const dimension = binder.dimension(name);
-    return [[dimension, binder.member(cursor.expression(), dimension)]];
+    return [[dimension, sought(binder.session, binder.member(cursor.expression(), dimension))]];
   }
   if (cursor.peek()?.kind !== 'angles') cursor.fail('<');
   const parts = cursor.take() as Group;

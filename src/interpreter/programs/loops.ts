@@ -1,5 +1,6 @@
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
+import { stillLive } from '../../cube/slot-lists.ts';
 import { type Course, inStatus, Space } from '../../cube/space.ts';
 import { type Axis, basesOf } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -57,6 +58,15 @@ export class Loops {
   outerStatus(dimension: Dimension): Int32Array {
     const found = this.innermost(dimension);
     return found?.looping ? (found.limited ?? dimension.members.order) : dimension.status;
+  }
+
+  /** The statuses that the holds on a dimension will put back, outermost first. */
+  statusesOf(dimension: Dimension): { slots: Int32Array; current: number }[] {
+    const own = this.found.filter((found) => found.dimension === dimension);
+    return own.map(({ limited, current }) => ({
+      slots: stillLive(dimension, limited ?? dimension.members.order),
+      current,
+    }));
   }
 
   /** Refuses a change of status that would disturb a loop. */

@@ -10,7 +10,9 @@ import { convert } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { compute, derived, dimensionsOf, type Expr } from '../expression/expr.ts';
 import { dimensionExpr, variableExpr } from '../expression/references.ts';
+import { Loops } from '../programs/loops.ts';
 import type { DmlFunction, Family } from '../records.ts';
+import { LSIZE } from '../report/options.ts';
 import type { Session } from '../session.ts';
 import { remembered } from './remembered.ts';
 import { stackedStatus, statusStack } from './stack.ts';
@@ -30,23 +32,23 @@ function oncePerStatement(session: Session, expr: Expr): Expr {
 
 /** One value of a list. It comes as its name where only a text tells which dimension it is of. */
 function oneValue(source: ListSource, more: readonly Expr[], choose: (list: ValueList) => number | undefined): Expr {
-  return ofList(source.fixed?.dimension.type ?? TEXT, source, more, (list) => {
+  return ofList(source.fixed?.naming.type ?? TEXT, source, more, (list) => {
     const slot = choose(list);
-    return slot === undefined ? NA : source.fixed ? slot : list.dimension.label(slot);
+    return slot === undefined ? NA : source.fixed ? slot : list.naming.label(slot);
   });
 }
 
 /** Reads a value of the list's dimension. Without one, it is the current value. */
-function memberArgument(args: Arguments, source: ListSource): { expr: Expr[]; slotIn(dimension: Dimension): number } {
+function memberArgument(args: Arguments, source: ListSource): { expr: Expr[]; slotIn(list: ValueList): number } {
   const syntax = args.more ? args.cursor.expression() : undefined;
   if (source.fixed) {
-    const { dimension } = source.fixed;
-    const member = syntax ? args.binder.member(syntax, dimension) : dimensionExpr(dimension);
+    const { dimension, naming } = source.fixed;
+    const member = syntax ? args.binder.member(syntax, naming) : dimensionExpr(dimension);
     return { expr: [member], slotIn: () => member.read() as number };
   }
-  if (!syntax) return { expr: [], slotIn: ({ current }) => (current < 0 ? NA : current) };
+  if (!syntax) return { expr: [], slotIn: ({ dimension: { current } }) => (current < 0 ? NA : current) };
   const value = args.binder.bind(syntax);
-  return { expr: [value], slotIn: ({ type }) => convert(args.session, value, type, syntax).read() as number };
+  return { expr: [value], slotIn: ({ naming }) => convert(args.session, value, naming.type, syntax).read() as number };
 }
 
 function extreme({ dimension: { members }, slots }: ValueList, direction: number): number | undefined {
@@ -55,11 +57,6 @@ function extreme({ dimension: { members }, slots }: ValueList, direction: number
     if (best === undefined || (members.positionOf(slot) - members.positionOf(best)) * direction > 0) best = slot;
   }
   return best;
-}
-
-export function lineWidth(session: Session): number {
-  const option = session.vocabulary.options.get('LSIZE');
-  return option ? (session.option(option) as number) : 80;
 }
 
 const CHARLIST: DmlFunction = {
@@ -99,8 +96,8 @@ const VALUES: DmlFunction = {
     const source = listArgument(args);
     const all = args.cursor.accept('STATUS', 'NOSTATUS') === 'NOSTATUS';
     const positions = args.cursor.accept('INTEGER') !== undefined;
-    const lines = ofList(TEXT, source, [], ({ dimension, holder, slots }) => {
-      return linesOf(dimension, all && holder === dimension ? dimension.members.order : slots(), positions);
+    const lines = ofList(TEXT, source, [], ({ dimension, naming, holder, slots }) => {
+      return linesOf(naming, all && holder === dimension ? dimension.members.order : slots(), positions);
     });
     return oncePerStatement(args.session, lines);
   },
@@ -124,10 +121,10 @@ const STATLIST: DmlFunction = {
     const source = listArgument(args);
     const positions = args.cursor.accept('TEXT', 'INTEGER') === 'INTEGER';
     const widths = args.more ? [args.decimal()] : [];
-    const text = ofList(TEXT, source, widths, ({ dimension, slots }) => {
-      const width = (widths[0]?.read() as number | undefined) ?? lineWidth(session);
+    const text = ofList(TEXT, source, widths, ({ naming, slots }) => {
+      const width = (widths[0]?.read() as number | undefined) ?? session.option(LSIZE);
       if (!(width >= 1)) throw new DmlError('the width must be 1 or more', { place });
-      return summarize(dimension, slots(), width, positions);
+      return summarize(naming, slots(), width, positions);
     });
     return oncePerStatement(session, text);
   },
@@ -177,13 +174,15 @@ const STATVAL: DmlFunction = {
 const STATRANK: DmlFunction = {
   name: 'STATRANK',
   signature: 'STATRANK(list [value])',
-  help: 'The place of a value, or of the current value, in a status or a valueset; NA if it is not there.',
+  help: 'The place of a value, or of the current value, in a status or a valueset; NA if it is not there. Inside FOR, it goes by the status that the loop runs over.',
   example: "SHOW STATRANK(store 'York')",
   bind(args) {
     const source = listArgument(args);
     const { expr, slotIn } = memberArgument(args, source);
-    return ofList(INTEGER, source, expr, ({ dimension, slots }) => {
-      return rankIn(dimension, slots(), slotIn(dimension)) + 1 || NA;
+    return ofList(INTEGER, source, expr, (list) => {
+      const { dimension, holder } = list;
+      const slots = holder === dimension ? args.session.state(Loops).outerStatus(dimension) : list.slots();
+      return rankIn(dimension, slots, slotIn(list)) + 1 || NA;
     });
   },
 };
@@ -197,9 +196,7 @@ const INSTAT: DmlFunction = {
     const source = listArgument(args);
     if (!args.more) args.cursor.fail('a value');
     const { expr, slotIn } = memberArgument(args, source);
-    return ofList(BOOLEAN, source, expr, ({ dimension, slots }) => {
-      return Number(rankIn(dimension, slots(), slotIn(dimension)) >= 0);
-    });
+    return ofList(BOOLEAN, source, expr, (list) => Number(rankIn(list.dimension, list.slots(), slotIn(list)) >= 0));
   },
 };
 

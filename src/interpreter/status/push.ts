@@ -41,7 +41,7 @@ export class Pushed {
   }
 
   /** Oldest first. */
-  statusesOf(dimension: Dimension): PastStatus[] {
+  statusesOf(dimension: Dimension): (PastStatus & { readonly holds: number })[] {
     return this.entries.flatMap((entry) => (isOf(entry, dimension) && entry.status?.()) || []);
   }
 

@@ -1,23 +1,32 @@
 // A dimension's status, a valueset and the LIMIT and SORT functions are all one thing to those who read them: an
 // ordered list of a dimension's values. In an expression it is a text with one value on each line.
 import { Dimension, unionOf } from '../../cube/dimension.ts';
+import type { Named } from '../../cube/named.ts';
 import { NO_SLOTS } from '../../cube/slot-lists.ts';
 import { Space } from '../../cube/space.ts';
+import { Surrogate } from '../../cube/surrogate.ts';
 import { type Cell, isNA, NA, TEXT } from '../../cube/types.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
+import { withArticle } from '../../workspace/catalog.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import type { Binder } from '../expression/binder.ts';
+import { convert } from '../expression/convert.ts';
 import { dimensionsOf, type Expr } from '../expression/expr.ts';
 import type { Qualifier } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import { remembered } from './remembered.ts';
 
-export interface ValueList {
-  /** Whose values it lists. */
+/** A dimension, perhaps under the names of a surrogate. */
+export interface Naming {
   readonly dimension: Dimension;
+  /** What prints and finds its values: the dimension itself, unless a surrogate was named. */
+  readonly naming: Dimension;
+}
+
+export interface ValueList extends Naming {
   /** The dimensions whose current values decide which list it is. */
   readonly dimensions: readonly Dimension[];
   readonly parts: readonly Expr[];
@@ -29,12 +38,12 @@ export interface ValueList {
   change?(choose: () => Int32Array): void;
 }
 
-export function statusList(dimension: Dimension): ValueList {
+export function statusList(dimension: Dimension, naming = dimension): ValueList {
   const change = (choose: () => Int32Array): void => {
     const slots = choose();
     dimension.limit(slots === dimension.members.order ? undefined : slots);
   };
-  return { dimension, dimensions: [], parts: [], slots: () => dimension.status, holder: dimension, change };
+  return { dimension, naming, dimensions: [], parts: [], slots: () => dimension.status, holder: dimension, change };
 }
 
 export function valuesetList(session: Session, valueset: Valueset, qualifiers: readonly Qualifier[] = []): ValueList {
@@ -54,6 +63,7 @@ export function valuesetList(session: Session, valueset: Valueset, qualifiers: r
 
   return {
     dimension: valueset.dimension,
+    naming: valueset.dimension,
     dimensions: unionOf(free, dimensionsOf(parts)),
     parts,
     holder: valueset,
@@ -88,7 +98,7 @@ interface ListExpr extends Expr {
 }
 
 export function listExpr(session: Session, list: ValueList, positions = false): ListExpr {
-  const read = remembered(session, list, () => linesOf(list.dimension, list.slots(), positions));
+  const read = remembered(session, list, () => linesOf(list.naming, list.slots(), positions));
   return { type: TEXT, dimensions: list.dimensions, parts: list.parts, read, list };
 }
 
@@ -102,10 +112,18 @@ export function readValueset(valueset: Valueset, { binder, cursor, more, session
   return listExpr(session, valuesetList(session, valueset, more ? binder.qualifiers(cursor, valueset) : []));
 }
 
-/** The dimension that the syntax names, if it is just such a name. */
-export function namedDimension({ scope, session }: Binder, syntax: Syntax): Dimension | undefined {
-  const object = syntax.kind === 'name' && !scope?.(syntax) ? session.catalog.find(syntax.value) : undefined;
-  return object instanceof Dimension ? object : undefined;
+function statusOf(object: Named | undefined): ValueList | undefined {
+  if (object instanceof Surrogate) return statusList(object.dimension, object.naming);
+  return object instanceof Dimension ? statusList(object) : undefined;
+}
+
+/** The status that the syntax stands for, if it is just the name of a dimension or a surrogate. */
+export function namedStatus({ scope, session }: Binder, syntax: Syntax): ValueList | undefined {
+  return syntax.kind === 'name' && !scope?.(syntax) ? statusOf(session.catalog.find(syntax.value)) : undefined;
+}
+
+export function namedDimension(binder: Binder, syntax: Syntax): Dimension | undefined {
+  return namedStatus(binder, syntax)?.dimension;
 }
 
 /** A list that may be named by a text, and is then known only when that has been read. */
@@ -119,27 +137,30 @@ function fixedSource(fixed: ValueList): ListSource {
   return { fixed, dimensions: fixed.dimensions, parts: fixed.parts, now: () => fixed };
 }
 
+function notAList({ scope, session }: Binder, syntax: Syntax): DmlError {
+  const name = syntax.kind === 'call' ? syntax.name : syntax;
+  const object = name.kind === 'name' && !scope?.(name) ? session.catalog.find(name.value) : undefined;
+  const message = object && `${object.name} is ${withArticle(object.kind)}, not a dimension or a valueset`;
+  const fix = object?.kind === 'composite' ? 'A composite has no status. Use its base dimensions.' : undefined;
+  return new DmlError(message ?? 'expected a dimension or a valueset', { place: syntax, fix });
+}
+
 export function bindList(binder: Binder, syntax: Syntax): ListSource {
   const { session } = binder;
-  const dimension = namedDimension(binder, syntax);
-  if (dimension) return fixedSource(statusList(dimension));
-  if (syntax.kind === 'name' && !binder.scope?.(syntax)) {
-    binder.object(
-      syntax,
-      'dimension',
-      'valueset',
-      ...(isTextObject(binder, syntax) ? ['variable', 'relation', 'formula'] : []),
-    );
-  }
+  const status = namedStatus(binder, syntax);
+  if (status) return fixedSource(status);
   const expr = binder.bind(syntax);
   const list = listOf(expr);
   if (list) return fixedSource(list);
-  const text = binder.text(syntax);
+  const isName = (expr.type.dimension?.keyType ?? expr.type).kind === 'text';
+  const isComposite = syntax.kind === 'name' && session.catalog.find(syntax.value)?.kind === 'composite';
+  if (!isName || isComposite) throw notAList(binder, syntax);
+  const text = convert(session, expr, TEXT);
   const now = (): ValueList => {
     const name = text.read();
     const object = isNA(name) ? undefined : session.catalog.find(String(name).trim().toUpperCase());
-    if (object instanceof Dimension) return statusList(object);
-    if (object instanceof Valueset) return valuesetList(session, object);
+    const named = object instanceof Valueset ? valuesetList(session, object) : statusOf(object);
+    if (named) return named;
     throw new DmlError(`${isNA(name) ? 'NA' : `'${name}'`} is not the name of a dimension or a valueset`, {
       place: syntax,
     });
@@ -147,9 +168,13 @@ export function bindList(binder: Binder, syntax: Syntax): ListSource {
   return text.constant ? fixedSource(now()) : { dimensions: text.dimensions, parts: [text], now };
 }
 
-function isTextObject({ session }: Binder, name: Name): boolean {
-  const { type } = (session.catalog.find(name.value) ?? {}) as Partial<Expr>;
-  return type?.kind === 'text' || type?.kind === 'member';
+/** A list whose dimension is known before anything is read. */
+export function fixedList(binder: Binder, syntax: Syntax): ValueList {
+  const { fixed } = bindList(binder, syntax);
+  if (fixed) return fixed;
+  const error = notAList(binder, syntax);
+  error.fix = 'To use the name that a text holds, put & before it.';
+  throw error;
 }
 
 /** A name with any parentheses that follow it, or a text. Unlike an expression, it ends there. */
@@ -164,6 +189,6 @@ export function parseList(cursor: Cursor): Syntax {
 
 export function listArgument({ binder, cursor }: Arguments): ListSource {
   // A dimension takes no qualifiers here, so parentheses after one start the next argument.
-  const dimension = cursor.atName() && namedDimension(binder, cursor.peek() as Name);
+  const dimension = cursor.atName() && namedStatus(binder, cursor.peek() as Name);
   return bindList(binder, dimension ? cursor.name() : parseList(cursor));
 }
