@@ -1,11 +1,15 @@
 import { aggmaps } from './aggmaps/family.ts';
+import { annotationCommands } from './commands/annotations.ts';
 import { basicCommands } from './commands/basics.ts';
+import { clearCommands } from './commands/clear.ts';
 import { forecastCommands } from './commands/forecast.ts';
 import { formatCommands } from './commands/formats.ts';
 import { formulas } from './commands/formula.ts';
 import { limitCommands } from './commands/limit.ts';
+import { listingCommands } from './commands/listings.ts';
 import { maintainCommands } from './commands/maintain.ts';
 import { objectCommands } from './commands/objects.ts';
+import { redefiningCommands } from './commands/redefine.ts';
 import { regressCommands } from './commands/regress.ts';
 import { likeOptions } from './expression/like.ts';
 import { basicFunctions } from './functions/basics.ts';
@@ -18,6 +22,7 @@ import { infoFunctions } from './functions/info.ts';
 import { lagFunctions } from './functions/lag.ts';
 import { lineFunctions } from './functions/lines.ts';
 import { numericFunctions } from './functions/numeric.ts';
+import { objectFunctions } from './functions/obj.ts';
 import { randomNumbers } from './functions/random.ts';
 import { rankFunctions } from './functions/rank.ts';
 import { regexpFunctions } from './functions/regexp.ts';
@@ -26,6 +31,7 @@ import { runningFunctions } from './functions/running.ts';
 import { statisticalFunctions } from './functions/statistics.ts';
 import { stringFunctions } from './functions/strings.ts';
 import { totalFunctions } from './functions/total.ts';
+import { unravelFunctions } from './functions/unravel.ts';
 import { models } from './models/family.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
 import { dateOptions } from './options/dates.ts';
@@ -46,6 +52,12 @@ export const FAMILIES: readonly Family[] = [
   basicFunctions,
   objectCommands,
   formulas,
+  annotationCommands,
+  listingCommands,
+  redefiningCommands,
+  clearCommands,
+  objectFunctions,
+  unravelFunctions,
   maintainCommands,
   combinationFunctions,
   limitCommands,

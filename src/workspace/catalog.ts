@@ -5,13 +5,21 @@ import type { Named } from '../cube/named.ts';
 import { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
 import type { Place } from '../errors/place.ts';
+import { NameDimension } from './name-dimension.ts';
 
 /** A set of named objects. */
 export class Workspace {
   /** In order of definition. */
   readonly objects = new Map<string, Named>();
+  /** The order that MOVE has given. It is for the eye only, and may name objects that have gone. */
+  listing: readonly Named[] = [];
 
   constructor(readonly name: string) {}
+
+  /** The objects in the order in which they are shown. */
+  get listed(): Named[] {
+    return [...new Set([...this.listing.filter(({ removed }) => !removed), ...this.objects.values()])];
+  }
 }
 
 /** The attached workspaces, and the names in them. */
@@ -26,7 +34,18 @@ export class Catalog {
   /** The running program's own valuesets, which are found first. */
   locals: ReadonlyMap<string, Named> | undefined;
 
+  private mirrored: { names: NameDimension; version: number } | undefined;
+
   constructor(private readonly journal: Journal) {}
+
+  /** The NAME dimension, brought up to date. */
+  get names(): NameDimension {
+    this.mirrored ??= { names: new NameDimension(this.journal), version: -1 };
+    const { names, version } = this.mirrored;
+    if (version !== this.version) names.mirror(this.workspaces[0].listed.map(({ name }) => name));
+    this.mirrored.version = this.version;
+    return names;
+  }
 
   readonly touch = (): void => {
     this.version++;
@@ -42,7 +61,7 @@ export class Catalog {
       const object = workspace.objects.get(name.slice(bang + 1));
       if (object) return object;
     }
-    return undefined;
+    return name === 'NAME' ? this.names : undefined;
   }
 
   /** Every object, in lookup order. */
@@ -77,8 +96,9 @@ export class Catalog {
     this.consider(object);
   }
 
-  remove(object: Named): void {
-    const user = this.objects.find(({ needs }) => needs.includes(object));
+  /** An object that `livesOn` without a name may still be in use. */
+  remove(object: Named, livesOn = false): void {
+    const user = !livesOn && this.objects.find(({ needs }) => needs.includes(object));
     if (user) throw new DmlError(`${object.name} cannot be deleted while ${user.name} uses it`);
     if (this.considered === object) this.consider(undefined);
     const { objects } = this.homeOf(object) as Workspace;
@@ -122,6 +142,18 @@ function refill(objects: Map<string, Named>, list: readonly Named[]): Named[] {
   objects.clear();
   for (const object of list) objects.set(object.name, object);
   return old;
+}
+
+/** The objects and all that they need, each after what it needs and otherwise in the order given. */
+export function dependenciesOf(objects: Iterable<Named>): Named[] {
+  const ordered = new Set<Named>();
+  const visit = (object: Named): void => {
+    if (ordered.has(object)) return;
+    object.needs.forEach(visit);
+    ordered.add(object);
+  };
+  for (const object of objects) visit(object);
+  return [...ordered];
 }
 
 export function alreadyDefined({ name, kind }: Named, place?: Place): DmlError {

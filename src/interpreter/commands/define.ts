@@ -13,7 +13,7 @@ import { Definition } from '../../workspace/definition.ts';
 import type { Binder } from '../expression/binder.ts';
 import { truthOf } from '../expression/convert.ts';
 import { parseFormula } from '../expression/formula.ts';
-import type { Command } from '../records.ts';
+import type { Action, Command } from '../records.ts';
 import type { Session } from '../session.ts';
 import { acceptDataType, acceptWidth } from './data-type.ts';
 import { parseDimension, parseSurrogate } from './define-dimension.ts';
@@ -162,8 +162,32 @@ export function defineObject(session: Session, name: Name, make: (name: string) 
   if (taken) throw alreadyDefined(taken, name);
   const object = make(value);
   catalog.add(object, home);
-  const fleeting = object.sessionOnly ? undefined : object.needs.find(({ sessionOnly }) => sessionOnly);
-  if (fleeting) throw new DmlError(`${fleeting.name} is a SESSION object, so ${value} must be one too`);
+  for (const need of object.needs) checkNeed(session, object, need);
+}
+
+/** Refuses to build an object on one that would not be there when its workspace is next attached. */
+export function checkNeed({ catalog }: Session, object: Named, need: Named): void {
+  if (need.name === '') return;
+  const home = catalog.homeOf(need);
+  if (!home) throw new DmlError(`no object can be defined over ${need.name}`);
+  if (need.sessionOnly && !object.sessionOnly) {
+    throw new DmlError(`${need.name} is a SESSION object, so ${object.name} must be one too`);
+  }
+}
+
+/** Reads what follows `DEFINE name`. */
+export function parseDefinition(name: Name, cursor: Cursor): Action {
+  cursor.refuse(['PARTITION', 'WORKSHEET']);
+  const [kind, clauses] = kindOf(cursor);
+  const closing = new Closing();
+  const make = DEFINERS[kind](clauses, closing);
+  closing.read(clauses);
+  clauses.end();
+  const { temporary, sessionOnly, workspace } = closing;
+  return (session) => {
+    const made = (value: string): Named => Object.assign(make(value, session.binder), { temporary, sessionOnly });
+    defineObject(session, name, made, workspace);
+  };
 }
 
 export const DEFINE: Command = {
@@ -186,18 +210,5 @@ export const DEFINE: Command = {
   example: 'DEFINE store DIMENSION TEXT\nDEFINE sales VARIABLE NUMBER(12, 2) <store>',
   lacks:
     'PARTITION TEMPLATE, WORKSHEET, NOORDER, dimensions of DATETIME values, and the time-zone, interval, RAW and ROWID types',
-  parse(cursor) {
-    const name = cursor.name();
-    cursor.refuse(['PARTITION', 'WORKSHEET']);
-    const [kind, clauses] = kindOf(cursor);
-    const closing = new Closing();
-    const make = DEFINERS[kind](clauses, closing);
-    closing.read(clauses);
-    clauses.end();
-    const { temporary, sessionOnly, workspace } = closing;
-    return (session) => {
-      const made = (value: string): Named => Object.assign(make(value, session.binder), { temporary, sessionOnly });
-      defineObject(session, name, made, workspace);
-    };
-  },
+  parse: (cursor) => parseDefinition(cursor.name(), cursor),
 };

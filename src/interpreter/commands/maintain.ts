@@ -10,6 +10,7 @@ import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
+import { NameDimension } from '../../workspace/name-dimension.ts';
 import type { Binder } from '../expression/binder.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import type { Command, Family } from '../records.ts';
@@ -23,7 +24,7 @@ import { acceptPeriodCount, addPeriods } from './time-dimensions.ts';
 /** A change to a dimension's values. It reads its arguments under the status that it finds, and resets that after. */
 type Maintenance = (binder: Binder, dimension: Dimension) => void;
 
-const PLACES = ['FIRST', 'LAST', 'BEFORE', 'AFTER'] as const;
+export const PLACES = ['FIRST', 'LAST', 'BEFORE', 'AFTER'] as const;
 
 /** How many of the present values go before the place. */
 type Position = (binder: Binder, dimension: Dimension) => number;
@@ -34,7 +35,7 @@ function existing(binder: Binder, dimension: Dimension, syntax: Syntax): number 
   return slot;
 }
 
-function parsePosition(cursor: Cursor, word: string | undefined): Position {
+export function parsePosition(cursor: Cursor, word: string | undefined): Position {
   if (word === 'FIRST') return () => 0;
   if (word !== 'BEFORE' && word !== 'AFTER') return (_, { size }) => size;
   const value = cursor.expression();
@@ -209,7 +210,7 @@ const VERBS = { ADD: parseAdd, MERGE: parseMerge, DELETE: parseDelete, MOVE: par
 function checkVerb(dimension: Dimension, verb: string): void {
   const { name, origin } = dimension;
   if (origin !== dimension) throw new DmlError(`${name} is an alias`, { fix: `Maintain ${origin.name}.` });
-  if (dimension instanceof Concat && verb !== 'MOVE') dimension.keyFor();
+  if (dimension instanceof NameDimension || (dimension instanceof Concat && verb !== 'MOVE')) dimension.keyFor();
   if (dimension instanceof Conjoint && verb === 'RENAME') {
     throw new DmlError(`the values of ${name} take their names from its bases`, { fix: 'Rename the value there.' });
   }

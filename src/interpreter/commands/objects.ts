@@ -4,12 +4,14 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Source } from '../../errors/place.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import { loneWord, readStatements, type Statement, sourceOf } from '../../language/reader.ts';
+import type { Name } from '../../language/syntax.ts';
 import { withArticle } from '../../workspace/catalog.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { compute } from '../expression/expr.ts';
 import type { Command, DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
-import { DEFINE } from './define.ts';
+import { at } from './data-type.ts';
+import { attachedWorkspace, DEFINE } from './define.ts';
 
 /** The object last defined or considered, which must be of the kind if one is given. */
 export function considered<Found extends Named = Named>({ catalog }: Session, kind?: string): Found {
@@ -18,6 +20,14 @@ export function considered<Found extends Named = Named>({ catalog }: Session, ki
   if (!object) throw new DmlError('no object is being considered', { fix });
   if (!kind || object.kind === kind) return object as Found;
   throw new DmlError(`${object.name} is ${withArticle(object.kind)}, not ${withArticle(kind)}`, { fix });
+}
+
+/** An object of a workspace, which NAME and a program's locals are not. */
+export function storedObject(session: Session, name: Name, workspace?: Name): Named {
+  const prefix = workspace ? `${attachedWorkspace(session, workspace).name}!` : '';
+  const object = session.binder.object({ ...name, value: prefix + name.value });
+  if (session.catalog.homeOf(object)) return object;
+  throw new DmlError(`${object.name} is not an object of a workspace`, { place: name });
 }
 
 /** A body, as a block up to END or as a text expression whose last line may be END. */
@@ -43,18 +53,19 @@ const CONSIDER: Command = {
   help: 'Makes an object the one that LD, PROPERTY, EQ, VNF and the bodies of programs, models and aggmaps apply to.',
   parse(cursor) {
     const name = cursor.name();
-    return ({ catalog, binder }) => catalog.consider(binder.object(name));
+    return (session) => session.catalog.consider(storedObject(session, name));
   },
 };
 
 const DELETE: Command = {
   name: 'DELETE',
-  signature: 'DELETE name ...',
+  signature: 'DELETE name ... [AW workspace]',
   help: 'Removes objects, in the order given. A dimension can go only after the objects that use it.',
   parse(cursor) {
-    const names = cursor.names('an object');
-    return ({ catalog, binder }) => {
-      for (const name of names) catalog.remove(binder.object(name));
+    const names = cursor.names('an object', 'AW');
+    const workspace = cursor.accept('AW') ? cursor.name('a workspace') : undefined;
+    return (session) => {
+      for (const name of names) at(name, () => session.catalog.remove(storedObject(session, name, workspace)));
     };
   },
 };
@@ -62,11 +73,14 @@ const DELETE: Command = {
 const EXISTS: DmlFunction = {
   name: 'EXISTS',
   signature: "EXISTS('name')",
-  help: 'Whether an attached workspace has an object of that name.',
+  help: 'Whether an attached workspace has an object of that name. Options count as objects.',
   example: "SHOW EXISTS('sales')",
   bind(args) {
-    const { catalog } = args.session;
-    return compute(BOOLEAN, [args.text()], (name: string) => (catalog.find(name.trim().toUpperCase()) ? 1 : 0));
+    const { catalog, vocabulary } = args.session;
+    return compute(BOOLEAN, [args.text()], (text: string) => {
+      const name = text.trim().toUpperCase();
+      return catalog.find(name) || vocabulary.options.has(name) ? 1 : 0;
+    });
   },
 };
 

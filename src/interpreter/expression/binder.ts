@@ -13,6 +13,7 @@ import type { Session } from '../session.ts';
 import { Arguments } from './arguments.ts';
 import { convert, toDecimal, toNumber, truthOf } from './convert.ts';
 import { constant, type Expr } from './expr.ts';
+import { withNaTrigger } from './formula.ts';
 import { looseType, MAX_PRODUCT_SCALE, operate } from './operations.ts';
 import { type Qualified, readQualifiers } from './qualifiers.ts';
 import { dimensionExpr, optionExpr, type Qualifier, qualify, variableExpr } from './references.ts';
@@ -27,6 +28,11 @@ export class Binder {
     readonly session: Session,
     readonly scope?: Scope,
   ) {}
+
+  /** The binder that sees the workspace's objects alone. */
+  get unscoped(): Binder {
+    return new Binder(this.session);
+  }
 
   bind(syntax: Syntax): Expr {
     switch (syntax.kind) {
@@ -142,7 +148,7 @@ export class Binder {
           : undefined;
     const expr = reader?.(object, new Arguments(this, cursor, name)) ?? own;
     if (!expr) throw new DmlError(`${object.name} is ${withArticle(object.kind)}, and has no value`, { place: name });
-    return this.qualified(expr, name, cursor);
+    return this.qualified(object instanceof Variable ? withNaTrigger(this.session, object, expr) : expr, name, cursor);
   }
 
   private qualified(expr: Expr, name: Name, cursor: Cursor): Expr {

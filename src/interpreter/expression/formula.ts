@@ -1,28 +1,56 @@
 // A formula's text is bound in place of its name, so it joins the loop of whatever statement uses it.
+import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import { type DataType, DECIMAL, isWhole, NA, NA_TYPE, NAMED_TYPES, NUMBER } from '../../cube/types.ts';
-import { basesOf } from '../../cube/variable.ts';
+import type { Named } from '../../cube/named.ts';
+import {
+  type Cell,
+  type DataType,
+  DECIMAL,
+  isNA,
+  isWhole,
+  NA,
+  NA_TYPE,
+  NAMED_TYPES,
+  NUMBER,
+} from '../../cube/types.ts';
+import { basesOf, type Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Source } from '../../errors/place.ts';
+import { operators } from '../../kernels/operators.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { readStatements, sourceOf } from '../../language/reader.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { Definition } from '../../workspace/definition.ts';
 import { acceptDataType } from '../commands/data-type.ts';
 import { parseAxes } from '../commands/dimension-list.ts';
+import { switchOption } from '../options/option.ts';
 import type { Session } from '../session.ts';
-import { Binder } from './binder.ts';
+import type { Binder } from './binder.ts';
 import { convert } from './convert.ts';
-import { constant, derived, type Expr } from './expr.ts';
+import { apply, constant, derived, type Expr } from './expr.ts';
 import { type Qualifier, qualify } from './references.ts';
 import { alongRelations } from './related.ts';
 
 /** Formulas that each use the one before twice would otherwise double the work at every step, without end. */
 const MAX_EXPANSIONS = 100_000;
 
-/** The formulas whose text is being bound, outermost first. */
+export const RECURSIVE = switchOption(
+  'RECURSIVE',
+  false,
+  'Whether a formula or a $NATRIGGER may use itself. One that does needs a data type, and is read cell by cell.',
+);
+
+/** A text that stands for an object's value, or for part of it. */
+interface Rule {
+  readonly owner: Named;
+  readonly body: Source | undefined;
+  readonly type: DataType | undefined;
+  readonly dimensions: readonly Dimension[];
+}
+
+/** The objects whose text is being bound, outermost first, each with a box that will hold the result. */
 class Expansion {
-  readonly open: Definition[] = [];
+  readonly open = new Map<Named, { expr?: Expr }>();
   count = 0;
 }
 
@@ -41,37 +69,73 @@ function syntaxOf(body: Source): Syntax {
   return syntax;
 }
 
-/** The formula's value. Its text sees the workspace's objects, and never the locals of a program. */
-export function formulaExpr(session: Session, formula: Definition): Expr {
+/** A rule's use of itself: it reads what the outer binding gives, once that is finished. */
+function recursion(session: Session, { owner, type, dimensions }: Rule, box: { expr?: Expr }): Expr {
+  if (session.option(RECURSIVE) && type) {
+    const read = (): Cell => {
+      session.machine.pool.poll();
+      return (box.expr as Expr).read();
+    };
+    return { type, dimensions, parts: [], read, volatile: true };
+  }
+  const open = [...session.state(Expansion).open.keys()];
+  const cycle = [...open.slice(open.indexOf(owner)), owner].map(({ name }) => name).join(' > ');
+  throw new DmlError(`${owner.name} depends on itself: ${cycle}`, {
+    fix: type
+      ? 'If that is meant, set RECURSIVE = YES.'
+      : 'If that is meant, give it a data type and set RECURSIVE = YES.',
+  });
+}
+
+/** A rule's value. Its text sees the workspace's objects, and never the locals of a program. */
+function expand(session: Session, rule: Rule): Expr {
   const expansion = session.state(Expansion);
   const { open } = expansion;
-  if (open.includes(formula)) {
-    const cycle = [...open.slice(open.indexOf(formula)), formula].map(({ name }) => name).join(' > ');
-    throw new DmlError(`the formula ${formula.name} depends on itself: ${cycle}`, {
-      fix: 'For a value that builds on an earlier one, assign to a variable or use a model.',
-    });
-  }
-  expansion.count = open.length === 0 ? 0 : expansion.count + 1;
+  const outer = open.get(rule.owner);
+  if (outer) return recursion(session, rule, outer);
+  expansion.count = open.size === 0 ? 0 : expansion.count + 1;
   if (expansion.count > MAX_EXPANSIONS) {
-    throw new DmlError(`${open[0].name} uses other formulas more than ${MAX_EXPANSIONS} times`, {
+    throw new DmlError(`${[...open.keys()][0].name} uses other formulas more than ${MAX_EXPANSIONS} times`, {
       fix: 'Store some of them in variables.',
     });
   }
-  open.push(formula);
+  const box: { expr?: Expr } = {};
+  open.set(rule.owner, box);
   try {
-    const syntax = formula.body && syntaxOf(formula.body);
-    const expr = syntax ? new Binder(session).bind(syntax) : constant(NA_TYPE, NA);
-    const { type = expr.type } = formula;
-    // NUMBER holds any number as it is, so exact units stay exact.
-    const typed = type === NUMBER && expr.type.kind === 'number' ? expr : convert(session, expr, type, syntax);
-    return forcedInto(session, typed, formula.dimensions);
+    const syntax = rule.body && syntaxOf(rule.body);
+    const expr = syntax ? session.binder.unscoped.bind(syntax) : constant(NA_TYPE, NA);
+    const typed = convert(session, expr, rule.type ?? expr.type, syntax);
+    box.expr = forcedInto(session, typed, rule.dimensions);
+    // NUMBER holds any number as it is, so a formula's exact units stay exact.
+    const exact = rule.type === NUMBER && expr.type.kind === 'number' && rule.owner.kind === 'formula';
+    return exact ? forcedInto(session, expr, rule.dimensions) : box.expr;
   } finally {
-    open.pop();
+    open.delete(rule.owner);
   }
 }
 
+export function formulaExpr(session: Session, formula: Definition): Expr {
+  const { body, type, dimensions } = formula;
+  return expand(session, { owner: formula, body, type, dimensions });
+}
+
+/** A variable's value, with its $NATRIGGER standing in for NA. A sparse variable has it only at its tuples. */
+export function withNaTrigger(session: Session, variable: Variable, stored: Expr): Expr {
+  const text = variable.properties.get('$NATRIGGER')?.value;
+  if (text === undefined || isNA(text)) return stored;
+  if (typeof text !== 'string')
+    throw new DmlError(`the $NATRIGGER of ${variable.name} must be an expression in quotes`);
+  const { type, dimensions, support, target } = stored;
+  const body = sourceOf(`${variable.name} $NATRIGGER`, text);
+  const trigger = expand(session, { owner: variable, body, type, dimensions });
+  const composites = variable.axes.filter((axis) => axis instanceof Composite);
+  const atTuples = (): Cell => (composites.some(({ current }) => current < 0) ? NA : trigger.read());
+  const filler = composites.length > 0 ? derived(type, [trigger], atTuples) : trigger;
+  return { ...apply(operators.fill, type, stored, filler), support, target };
+}
+
 /** `expr` over exactly these dimensions. Any other follows a relation from them, or stands at its first in status. */
-function forcedInto(session: Session, expr: Expr, dimensions: readonly Dimension[]): Expr {
+export function forcedInto(session: Session, expr: Expr, dimensions: readonly Dimension[]): Expr {
   const related = alongRelations(session, expr, dimensions);
   const pinned = related.dimensions
     .filter((dimension) => !dimensions.includes(dimension))
@@ -84,7 +148,8 @@ function forcedInto(session: Session, expr: Expr, dimensions: readonly Dimension
 /** The type that DEFINE could have declared for a result. */
 export function declarable(type: DataType): DataType {
   if (type.kind === 'na') return DECIMAL;
-  if (type.dimension || type.precision) return type;
+  if (type.dimension) return type;
+  if (type.precision) return exactNumber(type.precision, type.scale ?? 0);
   return type.kind === 'number' && type.scale !== undefined && !isWhole(type)
     ? NUMBER
     : (NAMED_TYPES.get(type.name) ?? type);
@@ -110,7 +175,7 @@ export function parseFormula(cursor: Cursor): (name: string, binder: Binder) => 
   const syntax = cursor.expression();
   const text = cursor.textSince(mark);
   return (name, { session }) => {
-    const expr = new Binder(session).bind(syntax);
+    const expr = session.binder.unscoped.bind(syntax);
     const formula = new Definition(name, 'formula', declarable(expr.type), expr.dimensions);
     formula.body = sourceOf(name, text);
     return formula;

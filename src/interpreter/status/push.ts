@@ -40,6 +40,10 @@ export class Pushed {
     }
   }
 
+  countOf(subject: object): number {
+    return this.entries.filter((entry) => isOf(entry, subject)).length;
+  }
+
   /** Oldest first. */
   statusesOf(dimension: Dimension): (PastStatus & { readonly holds: number })[] {
     return this.entries.flatMap((entry) => (isOf(entry, dimension) && entry.status?.()) || []);
