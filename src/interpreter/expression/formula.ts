@@ -6,6 +6,7 @@ import {
   type Cell,
   type DataType,
   DECIMAL,
+  exactNumber,
   isNA,
   isWhole,
   NA,
