@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
-import type { Value } from '../index.ts';
+import { check, type Value } from '../index.ts';
 import { type BatchOptions, runBatch } from './batch.ts';
+import { Streams } from './streams.ts';
 
 const USAGE_ERROR = 2;
 
@@ -49,6 +50,16 @@ program
       for (const script of scripts) engine.runFile(script);
       for (const dml of execute) engine.run(dml, undefined, '-e');
     });
+  });
+
+program
+  .command('check')
+  .description('list every syntax error in scripts, without running them')
+  .argument('<script...>', 'DML files, in the order in which they would run')
+  .action((scripts: string[]) => {
+    const [mistakes, streams] = [check(scripts), new Streams()];
+    for (const mistake of mistakes) streams.warn(mistake.describe());
+    process.exitCode = mistakes.length > 0 ? 1 : 0;
   });
 
 try {

@@ -53,7 +53,7 @@ function adoption(target: Target, value: Expr): AssignmentPlan {
   return { store, storeSingle: () => false };
 }
 
-function parseTarget(cursor: Cursor): Syntax {
+export function parseTarget(cursor: Cursor): Syntax {
   const name = cursor.name('a variable');
   const args = cursor.peek();
   if (args?.kind !== 'parentheses') return name;

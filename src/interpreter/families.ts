@@ -12,6 +12,7 @@ import { objectCommands } from './commands/objects.ts';
 import { redefiningCommands } from './commands/redefine.ts';
 import { regressCommands } from './commands/regress.ts';
 import { likeOptions } from './expression/like.ts';
+import { fileCommands } from './files/commands.ts';
 import { basicFunctions } from './functions/basics.ts';
 import { characterFunctions } from './functions/characters.ts';
 import { choiceFunctions } from './functions/choice.ts';
@@ -38,6 +39,7 @@ import { dateOptions } from './options/dates.ts';
 import { displayOptions } from './options/display.ts';
 import { localeOptions } from './options/locale.ts';
 import { programCommands } from './programs/commands.ts';
+import { programTools } from './programs/tools.ts';
 import { trapCommands } from './programs/traps.ts';
 import type { Family } from './records.ts';
 import { reportFamily } from './report/family.ts';
@@ -67,6 +69,8 @@ export const FAMILIES: readonly Family[] = [
   contextCommands,
   programCommands,
   trapCommands,
+  programTools,
+  fileCommands,
   models,
   aggmaps,
   totalFunctions,

@@ -28,6 +28,8 @@ export type Action = (session: Session) => void;
 interface CommandBase extends Topic {
   /** It runs other statements or records, and what they have finished stands even if it then fails. */
   readonly keepsFinished?: boolean;
+  /** For a command with a body that is not a program: returns what parses that body's statements, in turn. */
+  bodyParser?(): (statement: Statement) => unknown;
 }
 
 /** Parsing looks up no object, so `prorata check` can do it. Whatever `parse` leaves unread is an error. */

@@ -45,6 +45,8 @@ export class Session implements Resources {
   readonly machine: Machine;
   /** Binds names as the running program sees them. */
   binder: Binder;
+  /** What file names are relative to. */
+  directory: string;
   /** Takes traces instead, while there is a DBGOUTFILE. */
   debugOutput: ((text: string) => void) | undefined;
   /** Where results go. OUTFILE puts another here, and later puts this one back. */
@@ -67,6 +69,7 @@ export class Session implements Resources {
   ) {
     this.machine = new Machine(settings);
     this.binder = new Binder(this);
+    this.directory = settings.directory;
     this.outfile = new Outfile(settings.onOutput);
   }
 
@@ -94,7 +97,7 @@ export class Session implements Resources {
 
   /** Every file name that a user gives passes through here. */
   path(name: string): string {
-    return resolve(this.settings.directory, name);
+    return resolve(this.directory, name);
   }
 
   option<Value extends Cell>(option: Option<Value>): Value {

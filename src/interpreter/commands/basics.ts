@@ -3,9 +3,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { parseAssignment } from '../assignment.ts';
 import { display } from '../expression/display.ts';
-import { runScript } from '../programs/script.ts';
 import type { Command, Family } from '../records.ts';
-import { readScript } from '../script-file.ts';
 import { bound, type Session } from '../session.ts';
 
 /** The text that an argument holds now. `what` words the refusal of NA. */
@@ -41,18 +39,4 @@ const SHOW: Command = {
   },
 };
 
-const INFILE: Command = {
-  name: 'INFILE',
-  signature: "INFILE 'file'",
-  help: 'Runs the statements in a file.',
-  keepsFinished: true,
-  parse(cursor) {
-    const file = cursor.expression();
-    return (session) => {
-      const name = requiredText(session, file, 'a file name');
-      runScript(session, readScript(name, session.path(name)));
-    };
-  },
-};
-
-export const basicCommands: Family = { title: 'Basics', commands: [SET, SHOW, INFILE] };
+export const basicCommands: Family = { title: 'Basics', commands: [SET, SHOW] };

@@ -3,12 +3,14 @@ import { regressionInfo } from '../commands/regress.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import type { Expr } from '../expression/expr.ts';
 import { modelInfo } from '../models/info.ts';
+import { parseInfo } from '../programs/parse.ts';
 import type { DmlFunction, Family } from '../records.ts';
 
 /** By the word that INFO starts with: what reads the rest of its arguments. */
 const TOPICS: Readonly<Record<string, (args: Arguments) => Expr>> = {
   FORECAST: forecastInfo,
   MODEL: modelInfo,
+  PARSE: parseInfo,
   REGRESS: regressionInfo,
 };
 

@@ -8,6 +8,7 @@ import type { Action, Command, Family } from '../records.ts';
 import { MODEL_OPTIONS } from './options.ts';
 import { MODEL_REPORTS } from './reports.ts';
 import { runModel } from './run.ts';
+import { statementParser } from './specification.ts';
 
 const MODEL: Command = {
   name: 'MODEL',
@@ -24,6 +25,7 @@ const MODEL: Command = {
     'a listed dimension, and stands for the solution variable at that value. Its name as a command runs the model for ' +
     'the cells in status, all or nothing.',
   example: 'DEFINE pnl MODEL\nMODEL\nDIMENSION line\nprofit = margin - rent\nmargin = sales - cost\nEND\npnl budget',
+  bodyParser: statementParser,
   parse(cursor, statement) {
     const body = parseBody(cursor, statement);
     return (session) => {

@@ -58,6 +58,11 @@ function addStatement(specification: Specification, statement: Statement): void 
   cursor.end();
 }
 
+export function statementParser(): (statement: Statement) => void {
+  const specification = { statements: [], dimensions: [], equations: [] };
+  return (statement) => addStatement(specification, statement);
+}
+
 const parsed = new WeakMap<Source, Specification>();
 
 export function parseSpecification(source: Source | undefined): Specification {

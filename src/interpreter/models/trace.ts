@@ -19,7 +19,7 @@ export class Trace {
   }
 
   say(text: string): void {
-    this.session.print(`(MOD= ${this.model.chain[0].name}) ${text}`);
+    this.session.trace(`(MOD= ${this.model.chain[0].name}) ${text}`);
   }
 
   around(block: Block, work: () => void): void {

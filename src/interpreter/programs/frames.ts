@@ -54,6 +54,8 @@ export class Reported extends DmlError {}
 
 export class Calls {
   readonly frames: Frame[] = [];
+  /** The INFILE statements that wait for all programs to end. */
+  readonly deferred: (() => void)[] = [];
   /** The last error that a TRAP took or that ended a statement of a script. */
   error: DmlError | undefined;
 

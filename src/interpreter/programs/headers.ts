@@ -58,7 +58,7 @@ export function parseLoopAxes(cursor: Cursor, ...until: readonly string[]): Read
 }
 
 /** Whether a SWITCH's value matches a CASE. A text and a number are compared as texts. */
-function matcher(session: Session, control: Expr, value: Expr): Expr {
+export function matcher(session: Session, control: Expr, value: Expr): Expr {
   const mixed = control.type.kind !== value.type.kind && [control, value].some(({ type }) => type.kind === 'text');
   const asText = mixed && [control, value].some(({ type }) => type.kind === 'number' || type.kind === 'boolean');
   const [left, right] = [control, value].map((side) => (asText ? convert(session, side, TEXT) : side));

@@ -34,11 +34,14 @@ interface Found {
 const KEPT_SINGLES = 1 << 14;
 const singles: Int32Array[] = [];
 
-function single(slots: Int32Array, step: number): Int32Array {
-  const slot = slots[step];
-  if (slot >= KEPT_SINGLES) return slots.subarray(step, step + 1);
-  while (singles.length <= slot) singles.push(Int32Array.of(singles.length));
-  return singles[slot];
+/** Sets the status to one value, past the journal: for use under a hold. */
+export function narrowTo(dimension: Dimension, slot: number): void {
+  const { limited } = dimension;
+  if (dimension.current === slot && limited?.length === 1 && limited[0] === slot) return;
+  while (slot < KEPT_SINGLES && singles.length <= slot) singles.push(new Int32Array(1).fill(singles.length));
+  const single = slot < KEPT_SINGLES ? singles[slot] : new Int32Array(1);
+  single[0] = slot;
+  dimension.narrow(single);
 }
 
 /** The dimensions that FOR loops and TEMPSTAT blocks hold now, in all running programs. */
@@ -170,9 +173,7 @@ class Passes implements Hold {
         const dimension = dimensions[index];
         const slot = slots[index][steps[axis]];
         if (dimension.members.positionOf(slot) < 0) return false;
-        const { limited } = dimension;
-        if (dimension.current === slot && limited?.length === 1 && limited[0] === slot) continue;
-        dimension.narrow(single(slots[index], steps[axis]));
+        narrowTo(dimension, slot);
       }
     }
     return true;

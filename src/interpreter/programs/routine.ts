@@ -132,6 +132,11 @@ export class RoutineBuilder implements Routine {
     else this.emit('run', statement);
   }
 
+  /** Goes on outside all blocks, after a mistake in one. */
+  abandonBlocks(): void {
+    [this.breakables.length, this.within, this.depth] = [0, undefined, 0];
+  }
+
   private get here(): number {
     return this.instructions.length;
   }

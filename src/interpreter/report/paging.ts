@@ -135,15 +135,18 @@ export const BLANK: Command = {
     }),
 };
 
+export function parsePageBreak(cursor: Cursor): Action {
+  return parseCount(cursor, 'PAGE', (session, needed = Infinity) => {
+    if (session.option(PAGING) && linesLeft(session) < needed) session.state(Pager).endPage();
+  });
+}
+
 export const PAGE: Command = {
   name: 'PAGE',
   signature: 'PAGE [n]',
   help: 'While PAGING is on, ends the page. With n, only if fewer than n lines are left.',
   example: 'PAGE 12',
-  parse: (cursor) =>
-    parseCount(cursor, 'PAGE', (session, needed = Infinity) => {
-      if (session.option(PAGING) && linesLeft(session) < needed) session.state(Pager).endPage();
-    }),
+  parse: parsePageBreak,
 };
 
 const STANDARD_HEADING_WIDTH = 26;

@@ -1,0 +1,181 @@
+// FILEQUERY and FILESET.
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { BOOLEAN, type Cell, type DataType, INTEGER, isNA, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { attempt } from '../../errors/system.ts';
+import { DEFAULT_CHARSET } from '../../exchange/character-sets.ts';
+import { InputFile, MAX_RECORD_LENGTH, OutputFile } from '../../exchange/record-files.ts';
+import type { Syntax } from '../../language/syntax.ts';
+import { convert } from '../expression/convert.ts';
+import { derived } from '../expression/expr.ts';
+import { optionExpr } from '../expression/references.ts';
+import type { Command, DmlFunction, Option } from '../records.ts';
+import { LSIZE } from '../report/options.ts';
+import { PAGING_OPTIONS, parsePageBreak } from '../report/paging.ts';
+import type { Session } from '../session.ts';
+import { boundUnit, type OpenFile, STANDARD_UNIT, Units } from './units.ts';
+
+const PAGING = new Map([...PAGING_OPTIONS, LSIZE].map((option) => [option.name, option]));
+
+/** Whether the computers of each ORIGIN put the most significant byte first. */
+export const BIG_ENDIAN: ReadonlyMap<string, boolean> = new Map([
+  ...['PC', 'IBMPC', 'INTEL5', 'ALPHA', 'NTALPHA'].map((name) => [name, false] as const),
+  ...['HP', 'HPS700', 'HPS800', 'MIPS', 'RS6000', 'SOLARIS2', 'SUNOS4'].map((name) => [name, true] as const),
+]);
+
+/** In the last part of the path, `*` stands for any characters and `?` for one. */
+function exists(path: string): boolean {
+  const pattern = basename(path);
+  if (existsSync(path)) return true;
+  if (!/[*?]/.test(pattern) || !statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) return false;
+  return readdirSync(dirname(path)).some((name) => matches(name, pattern));
+}
+
+/** Each part between stars takes its first place that fits, which never needs undoing. */
+function matches(name: string, pattern: string): boolean {
+  const parts = pattern.split('*');
+  const fits = (part: string, at: number): boolean =>
+    at + part.length <= name.length && part.split('').every((one, index) => one === '?' || one === name[at + index]);
+  let at = 0;
+  return parts.every((part, index) => {
+    const isLast = index === parts.length - 1;
+    if (index > 0 && isLast) at = Math.max(at, name.length - part.length);
+    while (index > 0 && at < name.length && !fits(part, at)) at++;
+    at += part.length;
+    return fits(part, at - part.length) && (!isLast || at === name.length);
+  });
+}
+
+function isReadOnly(path: string): boolean {
+  statSync(path);
+  try {
+    accessSync(path, constants.W_OK);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+type Query<Subject> = readonly [DataType, (subject: Subject, units: Units) => Cell | boolean];
+
+const PATH_QUERIES: Readonly<Record<string, Query<string>>> = {
+  EXISTS: [BOOLEAN, exists],
+  NUMBYTES: [LONGINTEGER, (path) => statSync(path).size],
+  RO: [BOOLEAN, isReadOnly],
+  UNIT: [INTEGER, (path, { files }) => [...files].find(([, file]) => file.settings.path === path)?.[0] ?? NA],
+};
+
+const ofInput = (query: (file: InputFile) => Cell | boolean) => (file: OpenFile) =>
+  file instanceof InputFile ? query(file) : NA;
+const READS: Query<OpenFile> = [BOOLEAN, (file) => file instanceof InputFile];
+const WRITES: Query<OpenFile> = [BOOLEAN, (file) => file instanceof OutputFile];
+
+const UNIT_QUERIES: Readonly<Record<string, Query<OpenFile>>> = {
+  READ: READS,
+  R: READS,
+  WRITE: WRITES,
+  W: WRITES,
+  APPEND: WRITES,
+  EOF: [BOOLEAN, (file) => file instanceof InputFile && file.ended],
+  FILENAME: [TEXT, ({ settings }) => settings.name],
+  LINENUM: [INTEGER, (file) => (file instanceof InputFile ? file.count : file.lines)],
+  LSIZE: [INTEGER, ofInput(({ recordLength }) => recordLength)],
+  NLS_CHARSET: [TEXT, ({ settings }) => settings.charset ?? DEFAULT_CHARSET],
+  ORIGIN: [TEXT, ofInput(({ origin }) => origin)],
+  TABEXPAND: [BOOLEAN, ofInput(({ tabStop }) => tabStop > 0)],
+};
+
+export const FILEQUERY: DmlFunction = {
+  name: 'FILEQUERY',
+  signature:
+    "FILEQUERY(unit | 'file' EXISTS | NUMBYTES | RO | UNIT)\nFILEQUERY(unit READ | WRITE | APPEND | EOF | FILENAME | LINENUM | LSIZE | NLS_CHARSET | ORIGIN | TABEXPAND | paging-option)",
+  help: 'A fact about a file. With EXISTS, the name may hold * and ?.',
+  example: "SHOW FILEQUERY('sales.csv' EXISTS)",
+  lacks: 'CHANGED and PAUSEATPAGEEND',
+  bind(args) {
+    const { cursor, session } = args;
+    const given = args.any();
+    const id = convert(session, given, given.type.kind === 'text' ? TEXT : INTEGER);
+    cursor.refuse(['CHANGED', 'PAUSEATPAGEEND']);
+    const word = cursor.expect(...Object.keys(PATH_QUERIES), ...Object.keys(UNIT_QUERIES), ...PAGING.keys());
+    const option = PAGING.get(word);
+    const [byPath, byUnit] = [PATH_QUERIES[word], UNIT_QUERIES[word]];
+    if (!byPath && id.type === TEXT) throw new DmlError(`${word} needs the unit of an open file, not its name`);
+    const units = session.state(Units);
+    const answer = (file: Cell): Cell | boolean => {
+      if (option && (file === STANDARD_UNIT || !byUnit || units.file(file) instanceof OutputFile)) {
+        const isPaged = units.writingTo(file, () => session.option(PAGING.get('PAGING') as Option));
+        if (isPaged || word !== 'LINENUM' || file === STANDARD_UNIT)
+          return units.writingTo(file, () => session.option(option));
+      }
+      if (byUnit) return byUnit[1](units.file(file), units);
+      const { name, path } =
+        typeof file === 'string' ? { name: file, path: session.path(file) } : units.file(file).settings;
+      units.flush();
+      return attempt(`look at ${name}`, () => byPath[1](path, units));
+    };
+    const read = (): Cell => {
+      const file = id.read();
+      const result = isNA(file) ? NA : answer(file);
+      return typeof result === 'boolean' ? Number(result) : result;
+    };
+    return { ...derived(option?.type ?? (byPath ?? byUnit)[0], [id], read), volatile: true };
+  },
+};
+
+function whole(word: string, value: Cell, least: number, most: number): number {
+  if (typeof value === 'number' && value >= least && value <= most) return value;
+  throw new DmlError(`${word} runs from ${least} to ${most}`);
+}
+
+function setInput(file: InputFile, word: string, value: Cell): void {
+  const origin = String(value).toUpperCase();
+  if (word === 'LSIZE') file.recordLength = whole(word, value, 1, MAX_RECORD_LENGTH);
+  else if (word === 'TABEXPAND') file.tabStop = whole(word, value, 0, 255);
+  else if (BIG_ENDIAN.has(origin)) file.origin = origin;
+  else {
+    const fix = `These are: ${[...BIG_ENDIAN.keys()].join(', ')}.`;
+    throw new DmlError(`the ORIGIN ${origin} is not supported`, { fix });
+  }
+}
+
+function set(session: Session, unit: Cell, word: string, syntax: Syntax): void {
+  const { binder } = session;
+  const units = session.state(Units);
+  const option =
+    word === 'LSIZE' && units.files.get(unit as number) instanceof InputFile ? undefined : PAGING.get(word);
+  const isBare = word === 'ORIGIN' && syntax.kind === 'name' && !binder.reference(syntax);
+  const value = isBare ? syntax.value : binder.as(syntax, option?.type ?? (word === 'ORIGIN' ? TEXT : INTEGER)).read();
+  if (option) units.writingTo(unit, () => optionExpr(session, option).target?.store(value));
+  else setInput(units.input(unit), word, value);
+}
+
+export const FILESET: Command = {
+  name: 'FILESET',
+  signature: "FILESET unit LSIZE n | TABEXPAND n | ORIGIN 'computer' | paging-option value ...",
+  help: 'For a file that is read: the length of binary records, the distance between tab stops (0 keeps tabs), or the kind of computer whose byte order its numbers have. For one that is written: its own PAGING, PAGESIZE, PAGEPRG, PAGENUM, LINENUM, TMARGIN or BMARGIN.',
+  lacks: 'PAUSEATPAGEEND, and the EBCDIC and VAX origins',
+  parse(cursor) {
+    const unit = boundUnit(cursor.expression());
+    const pairs: [string, Syntax][] = [];
+    do {
+      cursor.refuse(['PAUSEATPAGEEND']);
+      pairs.push([cursor.expect('TABEXPAND', 'ORIGIN', ...PAGING.keys()), cursor.expression()]);
+    } while (!cursor.done);
+    return (session) => {
+      for (const [word, syntax] of pairs) set(session, unit(session), word, syntax);
+    };
+  },
+};
+
+export const FILEPAGE: Command = {
+  name: 'FILEPAGE',
+  signature: 'FILEPAGE unit [n]',
+  help: 'As PAGE, for a file whose PAGING has been set with FILESET.',
+  parse(cursor) {
+    const unit = boundUnit(cursor.expression());
+    const endPage = parsePageBreak(cursor);
+    return (session) => session.state(Units).writingTo(unit(session), () => endPage(session));
+  },
+};

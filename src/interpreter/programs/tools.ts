@@ -1,0 +1,86 @@
+// What programs use to look at themselves and at the clock.
+import { type DataType, DECIMAL, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { parseTarget } from '../assignment.ts';
+import { derived } from '../expression/expr.ts';
+import { switchOption } from '../options/option.ts';
+import type { Command, DmlFunction, Family, Option } from '../records.ts';
+import { bound } from '../session.ts';
+import { ALLCOMPILE, COMPILE, COMPILEMESSAGE } from './compile.ts';
+import { Calls } from './frames.ts';
+import { INFILE } from './infile.ts';
+import { PARSE } from './parse.ts';
+import { INF_STOP_ON_ERROR } from './script.ts';
+
+const NAP_MILLISECONDS = 20;
+
+const SLEEP: Command = {
+  name: 'SLEEP',
+  signature: 'SLEEP seconds',
+  help: 'Waits for at least that long.',
+  example: 'SLEEP 0.01',
+  parse(cursor) {
+    const syntax = cursor.expression();
+    return ({ binder, machine }) => {
+      const seconds = binder.decimal(syntax).read() as number;
+      if (!(seconds >= 0)) throw new DmlError('SLEEP needs seconds that are not negative or NA', { place: syntax });
+      const [end, never] = [performance.now() + seconds * 1000, new Int32Array(new SharedArrayBuffer(4))];
+      for (let left = seconds * 1000; left > 0; left = end - performance.now()) {
+        Atomics.wait(never, 0, 0, Math.min(left, NAP_MILLISECONDS));
+        machine.pool.poll();
+      }
+    };
+  },
+};
+
+const SET1: Command = {
+  name: 'SET1',
+  signature: 'SET1 target = expression',
+  help: 'Stores one value, in the first cell in status.',
+  parse(cursor) {
+    const left = parseTarget(cursor);
+    cursor.expect('=');
+    const right = cursor.expression();
+    const store = bound((binder) => {
+      const { target, type } = binder.bind(left);
+      if (!target) throw new DmlError('this cannot be assigned to', { place: left });
+      const value = binder.as(right, type);
+      return () => target.store(value.read());
+    });
+    return (session) => store(session)();
+  },
+};
+
+const BACK: DmlFunction = {
+  name: 'BACK',
+  signature: 'BACK',
+  help: 'The names of the running programs, one on each line, innermost first.',
+  bind: ({ session }) =>
+    derived(TEXT, [], () => {
+      const running = session.state(Calls).frames.filter(({ invocation }) => invocation);
+      return (
+        running
+          .map(({ name }) => name)
+          .reverse()
+          .join('\n') || NA
+      );
+    }),
+};
+
+function clock(name: string, type: DataType, help: string, compute: () => number): Option {
+  return { name, signature: name, help, type, initial: 0, compute };
+}
+
+export const programTools: Family = {
+  title: 'Programs',
+  commands: [INFILE, COMPILE, ALLCOMPILE, PARSE, SLEEP, SET1],
+  functions: [BACK],
+  options: [
+    INF_STOP_ON_ERROR,
+    COMPILEMESSAGE,
+    switchOption('BADLINE', false, 'Has no effect: an error always shows its line and the calls that led to it.'),
+    switchOption('COMPILEWARN', false, 'Has no effect: a body is read when first used, and no compiled form is saved.'),
+    clock('SECONDS', LONGINTEGER, 'The whole seconds since the start of 1970.', () => Math.floor(Date.now() / 1000)),
+    clock('DSECONDS', DECIMAL, 'The seconds since the process started, for timing.', () => performance.now() / 1000),
+  ],
+};
