@@ -1,4 +1,5 @@
 import type { Suite } from './suite.ts';
+import { models } from './suites/models.ts';
 import { reports } from './suites/reports.ts';
 import { series } from './suites/series.ts';
 import { startUp } from './suites/start-up.ts';
@@ -8,4 +9,5 @@ export const SUITES: readonly Suite[] = [
   startUp,
   reports,
   series,
+  models,
 ];

@@ -80,7 +80,7 @@ const FRESH_CODE_CELLS = 1 << 21;
 
 type Block = (fromColumn: number, toColumn: number, fromRow: number, toRow: number) => void;
 
-function laneText(lane: Lane, table: string, index: string): string {
+export function laneText(lane: Lane, table: string, index: string): string {
   if (typeof lane !== 'number') return ` + ${table}[${index}]`;
   return lane === 0 ? '' : lane === 1 ? ` + ${index}` : ` + Math.imul(${index}, ${lane})`;
 }

@@ -9,6 +9,7 @@ import { NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError, Interruption } from '../../errors/dml-error.ts';
 import { Fault } from '../../kernels/arithmetic.ts';
+import type { Store } from '../../kernels/cascade.ts';
 import { type Walk, walkOf } from '../../kernels/lanes.ts';
 import { Formula, type Operator } from '../../kernels/operators.ts';
 import { type Operand, runSweep, type SinkName, type SweepFault } from '../../kernels/sweep.ts';
@@ -43,6 +44,8 @@ export class Fusion {
   recurrent = false;
   /** Where the loop writes, if that is a variable. Set it before asking for any text. */
   written: Location | undefined;
+  /** Variables that other stores in the same loop write. Their cells cannot be read ahead either. */
+  alsoWritten: ReadonlySet<Variable | undefined> | undefined;
   private readonly coordinates = new Map<Dimension, Coordinate>();
   private readonly operands: Operand[] = [];
   private readonly constants: number[] = [];
@@ -176,14 +179,26 @@ export class Fusion {
     return { ...this.walk(indexes), layout: variable.layout, sizes: this.space.sizes };
   }
 
-  /** Runs the loop, once. */
-  run(expression: string, sink: SinkName, cells: Float64Array, { base, lanes }: Walk): SweepFault | undefined {
-    const { operands, constants, recurrent } = this;
-    return runSweep(this.session.machine.pool, {
-      sizes: [...this.space.sizes],
+  /** What the loop does at each cell. */
+  store(expression: string, cells: Float64Array, { base, lanes }: Walk): Store {
+    const { operands, constants, formula } = this;
+    return {
       target: { cells, base, lanes: [...lanes] },
-      declarations: this.formula.declarations,
-      ...{ operands, constants, expression, sink, recurrent },
+      declarations: formula.declarations,
+      operands,
+      constants,
+      expression,
+    };
+  }
+
+  /** Runs the loop, once. */
+  run(expression: string, sink: SinkName, cells: Float64Array, walk: Walk): SweepFault | undefined {
+    const { space, recurrent } = this;
+    return runSweep(this.session.machine.pool, {
+      ...this.store(expression, cells, walk),
+      sizes: [...space.sizes],
+      sink,
+      recurrent,
     });
   }
 
@@ -258,6 +273,7 @@ export class Fusion {
   /** What is computed for the whole statement is computed before any store, so it does not count. */
   readsWritten(expr: Expr): boolean {
     if (!this.written || expr.prepare) return false;
+    if (this.alsoWritten?.has(expr.variable)) return true;
     return expr.variable === this.written.variable || expr.parts.some((part) => this.readsWritten(part));
   }
 }

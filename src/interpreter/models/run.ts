@@ -6,6 +6,7 @@ import type { IterationSettings } from '../../planning/model-iteration.ts';
 import { type Block, type Element, equationsIn } from '../../planning/model-order.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import type { Session } from '../session.ts';
+import { solveBatch } from './batch.ts';
 import { hasSimultaneous } from './blocks.ts';
 import { type CompiledModel, compileModel } from './compile.ts';
 import { iterationSettings, MODERROR, MODTRACE } from './options.ts';
@@ -42,6 +43,18 @@ export class Run implements Solver {
     return this.finished.has(asked) && !spoilt ? 'SOLVED' : 'EXECUTION INCOMPLETE';
   }
 
+  /** Solves the outermost elements, many at once where that is possible. */
+  solveInTurn(elements: readonly Element[]): void {
+    for (let at = 0; at < elements.length; ) {
+      const count = this.trace ? 0 : solveBatch(this, elements, at);
+      if (count === 0) this.solve(elements[at++], inStatus);
+      for (const element of elements.slice(at, at + count)) {
+        if (typeof element !== 'number') for (const blocks of [this.begun, this.finished]) blocks.add(element);
+      }
+      at += count;
+    }
+  }
+
   solve(element: Element, cover: Coverage): void {
     const { session, model, trace } = this;
     session.machine.pool.poll();
@@ -62,7 +75,7 @@ export class Run implements Solver {
 
   private solveBlock(block: Block, cover: Coverage): void {
     if (block.kind === 'SIMULTANEOUS') this.iterate(block, cover);
-    else if (block.kind === 'SIMPLE') for (const element of block.elements) this.solve(element, cover);
+    else if (block.kind === 'SIMPLE') this.solveInTurn(block.elements);
     else {
       for (const slot of stepsOf(this.model, block, cover)) {
         const only = Int32Array.of(slot);
@@ -116,7 +129,9 @@ export function runModel(session: Session, model: Definition, solution: Variable
   }
   const run = new Run(session, compiled);
   session.state(Runs).latest.set(model, run);
-  run.solve(compiled.root, inStatus);
+  const { root } = compiled;
+  if (root.kind === 'SIMPLE') run.solve(root, inStatus);
+  else run.solveInTurn([root]);
   if ([...run.solutions.values()].some(({ blank }) => blank)) {
     session.notice(
       `Simultaneous equations in ${model.name} began as NA and stayed NA. Store starting values, or set NASKIP2 = YES.`,

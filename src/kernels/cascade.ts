@@ -1,0 +1,208 @@
+// Many stores over one space, run a tile at a time, so that what one stores is still in the cache when the next reads
+// it. Tiles go in loop order. A store may therefore read, of what others store, its own cell and any earlier one along
+// the `along` axis, which is never divided between threads.
+import { Fault } from './arithmetic.ts';
+import { generate } from './generate.ts';
+import type { Kernel } from './kernel.ts';
+import { type Lane, laneOffset, product, simplify } from './lanes.ts';
+import { isShared } from './memory.ts';
+import { operatorBindings } from './operators.ts';
+import { PARALLEL_CELLS, type Pool } from './pool.ts';
+import { laneText, type Operand, type Sweep, type SweepFault } from './sweep.ts';
+
+export type Store = Pick<Sweep, 'target' | 'operands' | 'constants' | 'declarations' | 'expression'>;
+
+/** Stores that take turns at each cell, since they read each other's earlier cells. */
+export type Stage = readonly Store[];
+
+interface CascadeJob {
+  readonly sizes: readonly number[];
+  readonly stages: readonly Stage[];
+  /** Each chunk has `grain` steps of this axis, and all of the others. */
+  readonly split: number;
+  readonly grain: number;
+}
+
+export interface CascadeFault extends SweepFault {
+  /** Counted through all the stages. */
+  readonly store: number;
+}
+
+/** What a stage's loop reads. It all arrives as an argument, so stages of one shape share their optimised code. */
+interface Inputs {
+  readonly walks: readonly Operand[];
+  readonly arrays: readonly Float64Array[];
+  readonly constants: Float64Array;
+  /** Each walk's offset along the axes after the first two. */
+  readonly bases: Int32Array;
+  /** The store that met a fault, and the offset of its cell. */
+  readonly failedAt: Int32Array;
+}
+
+type Loop = (inputs: Inputs, fromColumn: number, toColumn: number, fromRow: number, toRow: number) => void;
+
+const CHUNK_CELLS = 1 << 14;
+const TILE_CELLS = 1024;
+/** Where each cell has a cache line to itself, fewer fit. */
+const SCATTERED_TILE_CELLS = 256;
+const JOINED_STAGES = 4;
+const JOINING_CELLS = 1 << 18;
+const KEPT_LOOPS = 500;
+const loops = new Map<string, Loop>();
+
+function walksOf(stage: Stage): Operand[] {
+  return stage.flatMap(({ operands, target }) => [...operands, target]);
+}
+
+function loopText(stage: Stage, { walks, arrays }: Inputs): string {
+  let head = arrays.map((_, index) => `const a${index} = inputs.arrays[${index}];`).join('');
+  let perRow = '';
+  const offsets = walks.map(({ lanes }, index) => {
+    head += `const b${index} = inputs.bases[${index}];`;
+    for (const [axis, table] of ['c', 'r'].entries()) {
+      if (typeof lanes[axis] !== 'number') head += `const ${table}${index} = inputs.walks[${index}].lanes[${axis}];`;
+    }
+    perRow += `const o${index} = (b${index}${laneText(lanes[1], `r${index}`, 'row')}) | 0;`;
+    return `(o${index}${laneText(lanes[0], `c${index}`, 'column')}) | 0`;
+  });
+  const cell = (walk: number): string => `a${arrays.indexOf(walks[walk].cells)}[${offsets[walk]}]`;
+  let [walk, constant] = [0, 0];
+  const targets: string[] = [];
+  const stores = stage.map(({ operands, constants, declarations, expression }, store) => {
+    const names = constants.map((_, index) => {
+      head += `const n${constant} = inputs.constants[${constant}];`;
+      return `const k${index} = n${constant++};`;
+    });
+    const loads = operands.map((_, index) => `const x${index} = ${cell(walk++)};`);
+    targets.push(offsets[walk]);
+    return `{ store = ${store}; ${declarations} ${names.join('')} ${loads.join('')} ${cell(walk++)} = ${expression}; }`;
+  });
+  return `return (inputs, fromColumn, toColumn, fromRow, toRow) => {
+    ${head}
+    for (let row = fromRow; row < toRow; row++) {
+      ${perRow}
+      let column = fromColumn, store = 0;
+      try {
+        for (; column < toColumn; column++) { ${stores.join('\n')} }
+      } catch (fault) {
+        inputs.failedAt.set([store, [${targets}][store]]);
+        throw fault;
+      }
+    }
+  };`;
+}
+
+function compile(stage: Stage): { inputs: Inputs; loop: Loop } {
+  const walks = walksOf(stage);
+  const inputs = {
+    walks,
+    arrays: [...new Set(walks.map(({ cells }) => cells))],
+    constants: Float64Array.from(stage.flatMap(({ constants }) => constants)),
+    bases: new Int32Array(walks.length),
+    failedAt: new Int32Array(2),
+  };
+  const text = loopText(stage, inputs);
+  if (loops.size > KEPT_LOOPS) loops.clear();
+  const loop = loops.get(text) ?? generate<Loop>(operatorBindings(), text);
+  loops.set(text, loop);
+  return { inputs, loop };
+}
+
+/** Moves `steps` to the next plane of a box, and says whether there is one. */
+function advance(steps: number[], from: readonly number[], to: readonly number[]): boolean {
+  for (let axis = 2; axis < steps.length; axis++) {
+    if (++steps[axis] < to[axis]) return true;
+    steps[axis] = from[axis];
+  }
+  return false;
+}
+
+function standAt({ walks, bases }: Inputs, steps: readonly number[]): void {
+  for (let index = 0; index < walks.length; index++) {
+    let offset = walks[index].base;
+    for (let axis = 2; axis < steps.length; axis++) offset += laneOffset(walks[index].lanes[axis], steps[axis]);
+    bases[index] = offset;
+  }
+}
+
+export const cascadeKernel: Kernel<CascadeJob, CascadeFault> = {
+  name: 'cascade',
+  prepare({ sizes, stages, split, grain }) {
+    const compiled = stages.map(compile);
+    const [lane] = stages[0][0].target.lanes;
+    const tile = typeof lane === 'number' && Math.abs(lane) > 1 ? SCATTERED_TILE_CELLS : TILE_CELLS;
+    return (chunk) => {
+      const from = sizes.map((_, axis) => (axis === split ? chunk * grain : 0));
+      const to = sizes.map((size, axis) => (axis === split ? Math.min(size, from[axis] + grain) : size));
+      const height = Math.max(1, Math.floor(tile / (to[0] - from[0])));
+      const steps = [...from];
+      let stage = 0;
+      try {
+        do {
+          for (const { inputs } of compiled) standAt(inputs, steps);
+          for (let row = from[1]; row < to[1]; row += height) {
+            for (let column = from[0]; column < to[0]; column += tile) {
+              const [toColumn, toRow] = [Math.min(column + tile, to[0]), Math.min(row + height, to[1])];
+              for (stage = 0; stage < compiled.length; stage++) {
+                compiled[stage].loop(compiled[stage].inputs, column | 0, toColumn | 0, row | 0, toRow | 0);
+              }
+            }
+          }
+        } while (advance(steps, from, to));
+      } catch (fault) {
+        if (!(fault instanceof Fault)) throw fault;
+        const [store, offset] = compiled[stage].inputs.failedAt;
+        return {
+          stop: true,
+          kind: fault.kind,
+          value: fault.value,
+          offset,
+          store: stages.slice(0, stage).flat().length + store,
+        };
+      }
+      return undefined;
+    };
+  },
+};
+
+/** A few stores in one loop overlap their work, but each new mixture has to be compiled, which takes many cells to repay. */
+function joined(stages: readonly Stage[], cells: number): readonly Stage[] {
+  if (cells < JOINING_CELLS) return stages;
+  return stages.flatMap((_, at) => (at % JOINED_STAGES === 0 ? [stages.slice(at, at + JOINED_STAGES).flat()] : []));
+}
+
+/** An axis with fewer steps gives the threads uneven shares. */
+const ENOUGH_STEPS = 16;
+
+/** Runs the stages, whose walks it rearranges. `along` is -1 if no store reads another cell than its own. */
+export function runCascade(
+  pool: Pool,
+  extents: readonly number[],
+  stages: readonly Stage[],
+  along: number,
+): CascadeFault | undefined {
+  const walks = stages.flatMap(walksOf);
+  const long = (_: Lane, axis: number): boolean => extents[axis] > 1;
+  const sizes = extents.filter(long);
+  for (const walk of walks) walk.lanes = walk.lanes.filter(long);
+  const ordered = along >= 0 && extents[along] > 1 ? extents.slice(0, along).filter(long).length : -1;
+  if (ordered < 0) simplify(sizes, walks);
+  const shares = sizes.map((size, axis) => (axis === ordered ? 0 : Math.min(size, ENOUGH_STEPS)));
+  const free = shares.some(Boolean) ? shares.lastIndexOf(Math.max(...shares)) : sizes.length;
+  // The axes before the one that is divided may be joined, which keeps their order.
+  const lists: Lane[][] = [sizes, ...walks.map(({ lanes }) => lanes)];
+  const tails = lists.map((list) => list.splice(free));
+  simplify(sizes, walks);
+  const split = sizes.length;
+  for (const [index, list] of lists.entries()) list.push(...tails[index], index === 0 ? 1 : 0);
+  const total = product(sizes);
+  const grain = Math.max(Math.ceil((CHUNK_CELLS * sizes[split]) / total), split === 0 ? SCATTERED_TILE_CELLS : 1);
+  const parallel =
+    total * stages.length >= PARALLEL_CELLS && stages.flat().every(({ target }) => isShared(target.cells));
+  return pool.run(
+    cascadeKernel,
+    { sizes, stages: joined(stages, total), split, grain },
+    Math.ceil(sizes[split] / grain),
+    parallel,
+  )[0];
+}
