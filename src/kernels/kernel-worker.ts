@@ -1,6 +1,6 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
-import { foldKernel } from './fold.ts';
 import { cascadeKernel } from './cascade.ts';
+import { foldKernel } from './fold.ts';
 import { type Assignment, CHUNKS_DONE, cancel, type Finding, type Kernel, NEXT_CHUNK, unpack } from './kernel.ts';
 import { collectGarbage } from './memory.ts';
 import { reserveKernel } from './reserve.ts';
@@ -9,7 +9,8 @@ import { spreadKernel } from './spread.ts';
 import { sweepKernel } from './sweep.ts';
 import { transferKernel } from './transfer.ts';
 
-const KERNELS: Kernel<never, Finding>[] = [cascadeKernel, 
+const KERNELS: Kernel<never, Finding>[] = [
+  cascadeKernel,
   foldKernel,
   reserveKernel,
   seriesKernel,
