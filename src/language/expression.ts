@@ -26,6 +26,24 @@ const TERMINALS = new Map<string, string>([
   ['THEN', 'then'],
   ['ELSE', 'otherwise'],
 ]);
+/** These are terminals only where a SWITCH expression expects them. */
+const SWITCH_PARTS = new Map([
+  ['DO', 'begin'],
+  ['CASE', 'match'],
+  ['DEFAULT', 'fallback'],
+  ['DOEND', 'doend'],
+  [':', 'colon'],
+  [',', 'comma'],
+]);
+/** What an unfinished expression lacks, by a terminal that could come next. */
+const MISSING_WORDS = [
+  ['then', 'THEN'],
+  ['otherwise', 'ELSE'],
+  ['begin', 'DO'],
+  ['colon', ':'],
+  ['doend', 'CASE, DEFAULT or DOEND'],
+  ['match', 'CASE, DEFAULT or a result'],
+];
 const INFIXES = new Set(['or', 'and', 'compare', 'sign', 'times', 'power']);
 const OPENERS = new Set(['literal', 'name', 'parentheses', 'angles', 'sign', 'not', 'when']);
 
@@ -39,6 +57,15 @@ function terminalType(item: Item | undefined): string {
   if (isGroup(item)) return item.kind;
   if (item.kind === 'number' || item.kind === 'text') return 'literal';
   return TERMINALS.get(item.value) ?? item.kind;
+}
+
+function wordOf(item: Item | undefined): string {
+  return item?.kind === 'name' || item?.kind === 'symbol' ? item.value : '';
+}
+
+/** SWITCH is not reserved: it starts an expression only if a DO follows. */
+function startsSwitch(items: readonly Item[], index: number): boolean {
+  return wordOf(items[index]) === 'SWITCH' && items.some((item, at) => at > index + 1 && wordOf(item) === 'DO');
 }
 
 export function startsExpression(item: Item | undefined): boolean {
@@ -73,7 +100,8 @@ export interface Parsed {
  */
 export function parseExpression(items: readonly Item[], from: number, end: Place): Parsed {
   const [first, second] = [terminalType(items[from]), terminalType(items[from + 1])];
-  if ((first === 'literal' || (first === 'name' && second !== 'parentheses')) && !INFIXES.has(second)) {
+  const isName = first === 'name' && second !== 'parentheses' && !startsSwitch(items, from);
+  if ((first === 'literal' || isName) && !INFIXES.has(second)) {
     return { syntax: items[from] as Literal | Name, next: from + 1 };
   }
   const { Grammar, Parser } = nearley();
@@ -84,8 +112,10 @@ export function parseExpression(items: readonly Item[], from: number, end: Place
     save: (): object => ({}),
     next(): Terminal | undefined {
       const item = items[next];
-      const type = terminalType(item);
-      if (!expectedTypes(parser).includes(type)) return undefined;
+      const expected = expectedTypes(parser);
+      const special = startsSwitch(items, next) ? 'select' : SWITCH_PARTS.get(wordOf(item));
+      const type = special && expected.includes(special) ? special : terminalType(item);
+      if (!expected.includes(type)) return undefined;
       if (++next - from > MAX_EXPRESSION_ITEMS) {
         throw new DmlError(`an expression may have at most ${MAX_EXPRESSION_ITEMS} operands and operators`, {
           place: item,
@@ -99,7 +129,7 @@ export function parseExpression(items: readonly Item[], from: number, end: Place
   if (results.length === 1) return { syntax: results[0], next };
   if (results.length > 1) throw new Error('the grammar is ambiguous');
   const expected = expectedTypes(parser);
-  const wanted = expected.includes('then') ? 'THEN' : expected.includes('otherwise') ? 'ELSE' : 'an expression';
+  const [, wanted = 'an expression'] = MISSING_WORDS.find(([type]) => expected.includes(type)) ?? [];
   throw unexpected(wanted, items[next], end);
 }
 

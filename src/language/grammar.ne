@@ -4,7 +4,7 @@
 # twice: closed, and "open" for an expression that ends in an IF. Every expression has exactly one parse.
 @preprocessor esmodule
 @{%
-import { call, conditional, infix, leaf, prefix, terminals, tuple } from './postprocessors.ts';
+import { call, conditional, infix, leaf, prefix, selection, terminals, tuple } from './postprocessors.ts';
 %}
 @lexer terminals
 
@@ -37,3 +37,7 @@ operand -> %literal {% leaf %}
   | %name %parentheses {% call %}
   | %parentheses {% ([group]) => group.inner() %}
   | %angles {% tuple %}
+  | %select expression %begin branch:+ %doend {% selection %}
+
+branch -> label:+ expression %comma:? {% ([labels, result]) => ({ labels, result }) %}
+label -> %match expression %colon {% ([, match]) => match %} | %fallback %colon {% ([word]) => word %}

@@ -1,3 +1,4 @@
+import { DmlError } from '../errors/dml-error.ts';
 import type { Group, Item, Literal, Name, Syntax, Token } from './syntax.ts';
 
 /** An item as the grammar sees it. */
@@ -26,6 +27,21 @@ export function prefix([operator, operand]: [Terminal<Token>, Syntax]): Syntax {
 
 export function conditional(parts: [Terminal<Token>, Syntax, unknown, Syntax, unknown, Syntax]): Syntax {
   return operation(parts[0], [parts[1], parts[3], parts[5]]);
+}
+
+interface Branch {
+  /** A terminal stands for DEFAULT. */
+  readonly labels: readonly (Syntax | Terminal)[];
+  readonly result: Syntax;
+}
+
+/** A SWITCH expression. Its operands are the subject, each match with its result, and then any default. */
+export function selection([word, subject, , branches]: [Terminal<Token>, Syntax, unknown, Branch[]]): Syntax {
+  const pairs = branches.flatMap(({ labels, result }) => labels.map((label) => [label, result] as const));
+  const cases = pairs.flatMap(([label, result]) => ('item' in label ? [] : [label, result]));
+  const defaults = pairs.flatMap(([label, result]) => ('item' in label ? [result] : []));
+  if (defaults.length > 1) throw new DmlError('this SWITCH has two DEFAULT labels', { place: word.item });
+  return operation(word, [subject, ...cases, ...defaults]);
 }
 
 export function leaf([{ item }]: [Terminal<Token>]): Syntax {

@@ -11,6 +11,7 @@ import { withArticle } from '../../workspace/catalog.ts';
 import type { DmlFunction } from '../records.ts';
 import type { Session } from '../session.ts';
 import { Arguments } from './arguments.ts';
+import { firstMatch } from './cases.ts';
 import { convert, toDecimal, toNumber, truthOf } from './convert.ts';
 import { constant, type Expr } from './expr.ts';
 import { withNaTrigger } from './formula.ts';
@@ -46,8 +47,11 @@ export class Binder {
         return this.call(syntax);
       case 'tuple':
         throw new DmlError('a value in angle brackets must follow its dimension', { place: syntax });
-      case 'operation':
-        return operate(this.session, syntax.operator, bindOperands(this, syntax.operator, syntax.operands), syntax);
+      case 'operation': {
+        const operands = bindOperands(this, syntax.operator, syntax.operands);
+        if (syntax.operator === 'SWITCH') return firstMatch(this.session, operands[0], operands.slice(1), syntax);
+        return operate(this.session, syntax.operator, operands, syntax);
+      }
     }
   }
 

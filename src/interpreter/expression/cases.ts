@@ -16,20 +16,16 @@ export function withSubject(subject: Expr, use: (subject: Expr) => Expr): Expr {
   });
 }
 
-export type Case = readonly [match: Expr, result: Expr];
-
-/** The result of the first case that equals the subject. NA matches NA. Later cases are not evaluated. */
-export function firstMatch(
-  session: Session,
-  subject: Expr,
-  cases: readonly Case[],
-  otherwise: Expr | undefined,
-  place: Place,
-): Expr {
-  const results = unify(session, [...cases.map(([, result]) => result), otherwise ?? constant(NA_TYPE, NA)], place);
+/**
+ * `choices` are each match with its result, and then any default. Gives the result of the first match that equals the
+ * subject, without evaluating later ones. NA matches NA.
+ */
+export function firstMatch(session: Session, subject: Expr, choices: readonly Expr[], place: Place): Expr {
+  const otherwise = choices.length % 2 === 1 ? choices[choices.length - 1] : constant(NA_TYPE, NA);
+  const results = unify(session, [...choices.filter((_, index) => index % 2 === 1), otherwise], place);
   return withSubject(subject, (value) =>
-    cases.reduceRight((rest, [match], index) => {
-      return apply(operators.choose, rest.type, compare(session, 'EQ', value, match, place), results[index], rest);
-    }, results[cases.length]),
+    results.reduceRight((rest, result, index) => {
+      return apply(operators.choose, rest.type, compare(session, 'EQ', value, choices[2 * index], place), result, rest);
+    }),
   );
 }

@@ -2,7 +2,7 @@
 import { BOOLEAN, INTEGER, NA, NA_TYPE } from '../../cube/types.ts';
 import { maths } from '../../kernels/maths.ts';
 import { operators } from '../../kernels/operators.ts';
-import { type Case, firstMatch, withSubject } from '../expression/cases.ts';
+import { firstMatch, withSubject } from '../expression/cases.ts';
 import { apply, constant, retype } from '../expression/expr.ts';
 import { unify } from '../expression/operations.ts';
 import type { DmlFunction, Family } from '../records.ts';
@@ -50,7 +50,7 @@ const NULLIF: DmlFunction = {
   bind(args) {
     const [subject, other] = [args.any(), args.any()];
     return withSubject(subject, (value) =>
-      firstMatch(args.session, value, [[other, constant(NA_TYPE, NA)]], value, args.place),
+      firstMatch(args.session, value, [other, constant(NA_TYPE, NA), value], args.place),
     );
   },
 };
@@ -60,13 +60,7 @@ const DECODE: DmlFunction = {
   signature: 'DECODE(expression match result ... [default])',
   help: 'The result that follows the first match equal to the expression, or else the default, or else NA. NA matches NA.',
   example: "rate = DECODE(band, 'A', 0.1, 'B', 0.2, 0)",
-  bind(args) {
-    const subject = args.any();
-    const rest = [args.any(), args.any(), ...args.rest()];
-    const otherwise = rest.length % 2 === 1 ? rest.pop() : undefined;
-    const cases = Array.from({ length: rest.length / 2 }, (_, index): Case => [rest[2 * index], rest[2 * index + 1]]);
-    return firstMatch(args.session, subject, cases, otherwise, args.place);
-  },
+  bind: (args) => firstMatch(args.session, args.any(), [args.any(), args.any(), ...args.rest()], args.place),
 };
 
 const LNNVL: DmlFunction = {

@@ -29,6 +29,8 @@ interface Frame {
   readonly qualifiers: Move[];
   /** An operand is compared with a text, so a line's name is just its name here. */
   namesOnly?: boolean;
+  /** The same holds for every other operand, the matches, and not for the results between them. */
+  matchesNames?: boolean;
 }
 
 const COMPARISONS = ['EQ', 'NE', 'LT', 'LE', 'GT', 'GE', 'IN', 'LIKE'];
@@ -56,7 +58,10 @@ export class EquationBinder extends Binder {
     const outer = this.frame;
     const inner = newFrame();
     this.frame = inner;
-    const expr = this.bindIn(syntax, outer.namesOnly);
+    const expr = this.bindIn(
+      syntax,
+      outer.namesOnly || (outer.matchesNames && outer.operands.length % 2 === 1 && syntax.kind === 'text'),
+    );
     this.frame = outer;
     outer.operands.push({ syntax, expr });
     return expr;
@@ -109,6 +114,8 @@ export class EquationBinder extends Binder {
     if (syntax.kind === 'operation' && COMPARISONS.includes(syntax.operator)) {
       this.frame.namesOnly = syntax.operands.some((operand) => this.holdsNames(operand));
     }
+    if (syntax.kind === 'operation' && syntax.operator === 'SWITCH')
+      this.frame.matchesNames = this.holdsNames(syntax.operands[0]);
     const written = syntax.kind === 'name' ? syntax.text : syntax.kind === 'text' ? syntax.value : undefined;
     const line = written === undefined ? undefined : this.findLine(written);
     if (line && !namesOnly) return this.readLine(line, syntax);
@@ -138,7 +145,7 @@ export class EquationBinder extends Binder {
       this.references[mark] = moved(this.references[mark], frame.qualifiers);
       return expr;
     }
-    frame.namesOnly = name.value === 'DECODE' && first?.kind === 'name' && this.holdsNames(first as Name);
+    frame.matchesNames = name.value === 'DECODE' && first?.kind === 'name' && this.holdsNames(first as Name);
     const expr = super.bind(syntax);
     const known = catalog.find(name.value) && qualifies ? undefined : vocabulary.functions.get(name.value);
     if (!known) this.noteObject(name, expr, frame.qualifiers);
