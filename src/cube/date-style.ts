@@ -19,6 +19,10 @@ export interface DateStyle {
   readonly centuryStart: number;
   readonly months: CalendarNames;
   readonly days: CalendarNames;
+  /** The days of a new year that its week 1 must hold. */
+  readonly newYearDays: number;
+  /** Weeks are numbered from New Year, and not from the date in their definition. */
+  readonly calendarWeeks: boolean;
 }
 
 export const MONTH_NAMES =
@@ -30,6 +34,8 @@ export const DEFAULT_DATE_STYLE: DateStyle = {
   centuryStart: 1950,
   months: { count: 12, names: MONTH_NAMES, lengths: [] },
   days: { count: 7, names: DAY_NAMES, lengths: [] },
+  newYearDays: 1,
+  calendarWeeks: true,
 };
 
 export function fullYear(twoDigits: number, centuryStart: number): number {

@@ -3,7 +3,7 @@ import { DmlError } from '../errors/dml-error.ts';
 import { didYouMean } from '../errors/suggest.ts';
 import { civilDate, weekdayOf } from './calendar.ts';
 import { type DateStyle, spellName } from './date-style.ts';
-import { DAYS, firstDayOf, fiscalYearOf, lastDayOf, openingPeriod, type PeriodKind } from './periods.ts';
+import { DAYS, firstDayOf, fiscalYearOf, lastDayOf, numberInYear, openingPeriod, type PeriodKind } from './periods.ts';
 
 export interface Code {
   /** In upper case, without the B. Its first letter says which component it is. */
@@ -77,10 +77,10 @@ export function parseTemplate(text: string): Template {
 
 /** The number that a code shows for a period. */
 export function componentOf({ name, beginning }: Code, kind: PeriodKind, period: number): number {
-  if (name[0] === 'F' || name[0] === 'P') {
+  if (name[0] === 'P') return numberInYear(kind, period);
+  if (name[0] === 'F') {
     const year = fiscalYearOf(kind, period);
-    const opening = openingPeriod(kind, year);
-    return name[0] === 'P' ? period - opening + 1 : beginning ? civilDate(firstDayOf(kind, opening)).year : year;
+    return beginning ? civilDate(firstDayOf(kind, openingPeriod(kind, year))).year : year;
   }
   const date = (beginning ? firstDayOf : lastDayOf)(kind, period);
   if (name[0] === 'W') return weekdayOf(date);

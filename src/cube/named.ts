@@ -13,6 +13,9 @@ export interface Property {
   readonly value: Cell;
 }
 
+/** The property in which a DATETIME variable keeps its DATE_FORMAT. */
+export const DATE_FORMAT_PROPERTY = '$DATE_FORMAT';
+
 /** An object in a workspace. Its fields change only through the journal. */
 export abstract class Named {
   /** In lower case, as messages use it: `variable`, `dimension`, `program`. */

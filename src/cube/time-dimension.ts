@@ -3,10 +3,10 @@ import { DmlError } from '../errors/dml-error.ts';
 import { EARLIEST_DAY, LATEST_DAY } from './calendar.ts';
 import { readDate, readMonth } from './date-reader.ts';
 import { type DateStyle, readYear } from './date-style.ts';
-import { formatPeriod } from './date-template.ts';
+import { formatPeriod, type Template } from './date-template.ts';
 import { Dimension } from './dimension.ts';
 import type { Journal } from './journal.ts';
-import { countsMonths, firstDayOf, lastDayOf, openingPeriod, type PeriodKind, periodOf } from './periods.ts';
+import { countsMonths, firstDayOf, lastDayOf, numbered, openingPeriod, type PeriodKind, periodOf } from './periods.ts';
 import { type Cell, DATE, isNA, NA } from './types.ts';
 import { defaultFormat, ValueNameFormat } from './value-name-format.ts';
 
@@ -19,7 +19,7 @@ export interface TimeResources {
 export class TimeDimension extends Dimension {
   /** The template of its VNF, if it has one. */
   vnf: string | undefined;
-  private compiled: ValueNameFormat | undefined;
+  private compiled: { readonly vnf?: string; readonly style: DateStyle; readonly format: ValueNameFormat } | undefined;
 
   constructor(
     name: string,
@@ -57,12 +57,14 @@ export class TimeDimension extends Dimension {
   }
 
   /** The name of any period, in the dimension or not. */
-  nameOf(period: number): string {
-    return formatPeriod(this.format.template, this.periods, period, this.resources.dateStyle, this.name);
+  nameOf(period: number, template?: Template): string {
+    const { format } = this;
+    return formatPeriod(template ?? format.template, format.kind, period, this.resources.dateStyle, this.name);
   }
 
   /** The period that a text names, in the dimension or not: by the VNF, or else as a date. NA if it names none. */
-  readPeriod(text: string, style: DateStyle = this.resources.dateStyle): number {
+  readPeriod(text: string): number {
+    const style = this.resources.dateStyle;
     const { periods } = this;
     const named = this.format.read(text, style);
     if (!isNA(named)) return named;
@@ -112,7 +114,7 @@ export class TimeDimension extends Dimension {
 
   /** Sets the VNF, or goes back to the default. */
   setFormat(vnf: string | undefined): void {
-    if (vnf !== undefined) this.compiled = new ValueNameFormat(vnf, this.periods, this.name);
+    this.compile(vnf);
     this.journal.set(this, 'vnf', vnf);
   }
 
@@ -136,10 +138,16 @@ export class TimeDimension extends Dimension {
   }
 
   private get format(): ValueNameFormat {
-    const text = this.vnf ?? defaultFormat(this.periods);
-    if (this.compiled?.text !== text || this.compiled.name !== this.name) {
-      this.compiled = new ValueNameFormat(text, this.periods, this.name);
-    }
-    return this.compiled;
+    const { compiled, vnf } = this;
+    const current =
+      compiled?.style === this.resources.dateStyle && compiled.vnf === vnf && compiled.format.name === this.name;
+    return current ? compiled.format : this.compile(vnf);
+  }
+
+  private compile(vnf: string | undefined): ValueNameFormat {
+    const style = this.resources.dateStyle;
+    const format = new ValueNameFormat(vnf ?? defaultFormat(this.periods), numbered(this.periods, style), this.name);
+    this.compiled = { vnf, style, format };
+    return format;
   }
 }

@@ -41,7 +41,7 @@ export class ValueNameFormat {
   /** `name` is the dimension's. */
   constructor(
     readonly text: string,
-    private readonly kind: PeriodKind,
+    readonly kind: PeriodKind,
     readonly name: string,
   ) {
     this.template = parseTemplate(text);

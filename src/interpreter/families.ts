@@ -18,12 +18,15 @@ import { characterFunctions } from './functions/characters.ts';
 import { choiceFunctions } from './functions/choice.ts';
 import { combinationFunctions } from './functions/combinations.ts';
 import { conversionFunctions } from './functions/conversion.ts';
+import { dateFunctions } from './functions/dates.ts';
 import { financeFunctions } from './functions/finance.ts';
+import { formattingFunctions } from './functions/formatting.ts';
 import { infoFunctions } from './functions/info.ts';
 import { lagFunctions } from './functions/lag.ts';
 import { lineFunctions } from './functions/lines.ts';
 import { numericFunctions } from './functions/numeric.ts';
 import { objectFunctions } from './functions/obj.ts';
+import { periodFunctions } from './functions/periods.ts';
 import { randomNumbers } from './functions/random.ts';
 import { rankFunctions } from './functions/rank.ts';
 import { regexpFunctions } from './functions/regexp.ts';
@@ -95,6 +98,9 @@ export const FAMILIES: readonly Family[] = [
   regexpFunctions,
   likeOptions,
   localeOptions,
+  dateFunctions,
+  periodFunctions,
+  formattingFunctions,
   arithmeticOptions,
   displayOptions,
   reportFamily,

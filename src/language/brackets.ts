@@ -26,12 +26,27 @@ export function groupBrackets(tokens: readonly Token[]): Item[] {
       items = pair.outside;
     } else {
       checkToken(token, items.at(-1));
-      items.push(token);
+      if (!joinDateLiteral(items, token)) items.push(token);
     }
   }
   const unclosed = open.pop();
   if (unclosed) throw unmatched(unclosed.opener);
   return items;
+}
+
+/** `DATETIME '2030-04-24'` is a literal, and becomes a call of TO_DATE. */
+function joinDateLiteral(items: Item[], token: Token): boolean {
+  const word = items.at(-1);
+  if (token.kind !== 'text' || word?.kind !== 'name' || word.value !== 'DATETIME' || !/^\d{4}-/.test(token.value))
+    return false;
+  const { source, offset } = token;
+  items.splice(
+    -1,
+    1,
+    { ...word, value: 'TO_DATE' },
+    { kind: 'parentheses', items: [token], source, offset, close: endOf(token) - 1 },
+  );
+  return true;
 }
 
 function unmatched(bracket: Token): DmlError {

@@ -1,4 +1,8 @@
+import { parseDateModel } from '../../cube/date-model.ts';
+import { DATE_FORMAT_PROPERTY } from '../../cube/named.ts';
 import type { TimeDimension } from '../../cube/time-dimension.ts';
+import { DATETIME, TEXT } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { type Statement, textOf } from '../../language/reader.ts';
 import { asTime } from '../expression/dates.ts';
@@ -8,7 +12,8 @@ import { considered } from './objects.ts';
 /** What follows the command word: one quoted text, or else the rest of the line. */
 function templateOf({ tokens }: Statement): string | undefined {
   if (tokens.length === 1) return undefined;
-  return tokens.length === 2 && tokens[1].kind === 'text' ? tokens[1].value : textOf(tokens.slice(1));
+  const rest = tokens.slice(tokens[1].text === '=' && tokens.length > 2 ? 2 : 1);
+  return rest.length === 1 && rest[0].kind === 'text' ? rest[0].value : textOf(rest);
 }
 
 const VNF: Command = {
@@ -24,4 +29,22 @@ const VNF: Command = {
   },
 };
 
-export const formatCommands: Family = { title: 'Dates and time', commands: [VNF] };
+const DATE_FORMAT: Command = {
+  name: 'DATE_FORMAT',
+  signature: 'DATE_FORMAT [format]',
+  help: `Sets how the DATETIME variable being considered is printed and read, in the elements of TO_CHAR; with no format, goes back to NLS_DATE_FORMAT. It is kept as the property ${DATE_FORMAT_PROPERTY}.`,
+  example: 'DEFINE approved VARIABLE DATETIME\nDATE_FORMAT YYYY-MM-DD HH24:MI',
+  lacks: 'formats on objects other than variables',
+  parseRaw: (statement) => (session) => {
+    const variable = considered<Variable>(session, 'variable');
+    if (variable.type !== DATETIME)
+      throw new DmlError(`${variable.name} is not a DATETIME`, { fix: 'DATEFORMAT sets how a DATE is printed.' });
+    const model = templateOf(statement);
+    const properties = new Map(variable.properties);
+    if (model === undefined) properties.delete(DATE_FORMAT_PROPERTY);
+    else properties.set(DATE_FORMAT_PROPERTY, { type: TEXT, value: parseDateModel(model).text });
+    session.journal.set(variable, 'properties', properties, session.catalog.touch);
+  },
+};
+
+export const formatCommands: Family = { title: 'Dates and time', commands: [VNF, DATE_FORMAT] };

@@ -4,7 +4,7 @@ import { dayNumber } from '../../cube/calendar.ts';
 import { readDate, readMonth } from '../../cube/date-reader.ts';
 import { type DateStyle, readName } from '../../cube/date-style.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import { countsMonths, type PeriodKind, phased, TIME_UNITS } from '../../cube/periods.ts';
+import { countsMonths, type PeriodKind, periodLength, phased, TIME_UNITS } from '../../cube/periods.ts';
 import { Space } from '../../cube/space.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { isNA, TEXT } from '../../cube/types.ts';
@@ -50,7 +50,7 @@ export function acceptTimeDimension(cursor: Cursor): ((name: string, session: Se
     const [first = kind, second = first] = edges.map(({ edge, phase }) =>
       phased(kind, edge, phaseDate(kind, phase, session.dateStyle)),
     );
-    if (first.phase !== second.phase)
+    if ((first.phase - second.phase) % (countsMonths(kind) ? 12 : periodLength(kind)) !== 0)
       throw new DmlError('BEGINNING and ENDING give different periods', { place: edges[1].phase });
     return new TimeDimension(name, first, session);
   };

@@ -1,7 +1,9 @@
 // What the name of a variable, a dimension or an option is in an expression, and how a qualifier changes it.
+
 import { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
-import { type Cell, isNA, NA } from '../../cube/types.ts';
+import { DATE_FORMAT_PROPERTY } from '../../cube/named.ts';
+import { type Cell, DATETIME, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Option } from '../records.ts';
@@ -10,7 +12,9 @@ import { dimensionsOf, type Expr, type Target } from './expr.ts';
 import type { Coordinate, Fusion } from './fusion.ts';
 
 export function variableExpr(variable: Variable): Expr {
-  const { type, dimensions } = variable;
+  const { dimensions } = variable;
+  const model = variable.type === DATETIME && variable.properties.get(DATE_FORMAT_PROPERTY);
+  const type = model ? { ...DATETIME, dateModel: String(model.value) } : variable.type;
   const members = type.dimension?.members;
   const target: Target = {
     variable,

@@ -6,6 +6,7 @@ import { convert, rescale, toDecimal, toNumber } from '../expression/convert.ts'
 import { apply, constant, type Expr } from '../expression/expr.ts';
 import { checked, inCommonUnits, looseType } from '../expression/operations.ts';
 import type { DmlFunction, Family } from '../records.ts';
+import { roundDate } from './dates.ts';
 import { decimalLike } from './numeric.ts';
 
 function toPlaces({ session, place }: Arguments, operator: Operator, number: Expr, given?: Expr): Expr {
@@ -31,11 +32,13 @@ function toMultiple({ session }: Arguments, number: Expr, multiple: Expr): Expr 
 
 const ROUND: DmlFunction = {
   name: 'ROUND',
-  signature: 'ROUND(number [multiple [MULTIPLE]])\nROUND(number places DECIMAL)',
-  help: 'The nearest multiple of the second argument, or with DECIMAL the number to that many places. With no second argument, or a multiple of 0, it is the nearest whole number. Halves go away from zero.',
+  signature: 'ROUND(number [multiple [MULTIPLE]])\nROUND(number places DECIMAL)\nROUND(date [unit])',
+  help: 'The nearest multiple of the second argument, or with DECIMAL the number to that many places. With no second argument, or a multiple of 0, it is the nearest whole number. Halves go away from zero. A date goes to the nearest start of a unit: DD by default, or CC, YYYY, IYYY, Q, MM, WW, IW, W, DAY, HH or MI.',
   example: 'SHOW ROUND(7.126, 0.01)\nSHOW ROUND(7.126, 2, DECIMAL)',
   bind(args) {
-    const number = toNumber(args.any(), args.place);
+    const value = args.any();
+    if (value.type.kind === 'date') return roundDate(args, value, true);
+    const number = toNumber(value, args.place);
     const second = args.more && !args.cursor.at('MULTIPLE', 'DECIMAL') ? args.number() : undefined;
     const byPlaces = args.cursor.accept('MULTIPLE', 'DECIMAL') === 'DECIMAL';
     return second && !byPlaces ? toMultiple(args, number, second) : toPlaces(args, maths.roundToPlaces, number, second);
@@ -45,11 +48,13 @@ const ROUND: DmlFunction = {
 const TRUNCATE: DmlFunction = {
   name: 'TRUNCATE',
   abbreviations: ['TRUNC'],
-  signature: 'TRUNCATE(number [places])',
-  help: 'The number cut toward zero at so many decimal places, 0 by default. Negative places count left of the point.',
+  signature: 'TRUNCATE(number [places])\nTRUNCATE(date [unit])',
+  help: 'The number cut toward zero at so many decimal places, 0 by default. Negative places count left of the point. A date goes back to the start of a unit, named as for ROUND.',
   example: 'SHOW TRUNC(7.126, 2)',
   bind(args) {
-    const number = toNumber(args.any(), args.place);
+    const value = args.any();
+    if (value.type.kind === 'date') return roundDate(args, value, false);
+    const number = toNumber(value, args.place);
     return toPlaces(args, maths.cutToPlaces, number, args.more ? args.number() : undefined);
   },
 };

@@ -10,7 +10,7 @@ import { parseTemplate, type Template } from '../../cube/date-template.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Family, Option } from '../records.ts';
 import type { Session } from '../session.ts';
-import { choiceOption, integerOption, textOption } from './option.ts';
+import { choiceOption, integerOption, switchOption, textOption } from './option.ts';
 
 /** A text option that takes only what `read` can read. */
 export function readableOption(
@@ -93,6 +93,18 @@ const DAYABBRLEN = readableOption(
   "The lengths of abbreviated day names, by their lines in DAYNAMES, as in '1-5:1, 6-7:2'.",
 );
 
+const WEEKDAYSNEWYEAR = integerOption(
+  'WEEKDAYSNEWYEAR',
+  1,
+  [1, 7],
+  'How many days of a new year a week must hold to be its week 1.',
+);
+const CALENDARWEEK = switchOption(
+  'CALENDARWEEK',
+  true,
+  'Whether weeks are numbered from New Year. With NO, week 1 is the one whose date the dimension was defined with.',
+);
+
 /** The date options in the form that readers and printers take, made again only after an option has changed. */
 export class DateSettings {
   private version = -1;
@@ -108,6 +120,8 @@ export class DateSettings {
       centuryStart: session.option(YRABSTART),
       months: this.names(12, MONTHNAMES, MONTHABBRLEN),
       days: this.names(7, DAYNAMES, DAYABBRLEN),
+      newYearDays: session.option(WEEKDAYSNEWYEAR),
+      calendarWeeks: session.option(CALENDARWEEK) === 1,
     };
     this.version = session.catalog.version;
     this.held = { style, template: parseTemplate(session.option(DATEFORMAT)) };
@@ -126,5 +140,15 @@ export class DateSettings {
 
 export const dateOptions: Family = {
   title: 'Dates and time',
-  options: [DATEORDER, DATEFORMAT, YRABSTART, MONTHNAMES, DAYNAMES, MONTHABBRLEN, DAYABBRLEN],
+  options: [
+    DATEORDER,
+    DATEFORMAT,
+    YRABSTART,
+    MONTHNAMES,
+    DAYNAMES,
+    MONTHABBRLEN,
+    DAYABBRLEN,
+    WEEKDAYSNEWYEAR,
+    CALENDARWEEK,
+  ],
 };
