@@ -5,4 +5,5 @@ export { Engine, type EngineOptions, type Evaluation, type Parameters } from './
 export type { Value } from './interpreter/host-values.ts';
 export { isComplete } from './interpreter/programs/script.ts';
 export type { Progress } from './interpreter/session.ts';
+export type { EngineStatus } from './interpreter/workspaces/state.ts';
 export { printable } from './report/printable.ts';

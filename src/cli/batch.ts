@@ -27,6 +27,7 @@ export function runBatch(options: BatchOptions, work: (engine: Engine) => void):
   });
   try {
     for (const [name, value] of options.set ?? []) engine.define(name, value);
+    if (options.workspace !== undefined) engine.attach(options.workspace, { write: options.write });
     started = true;
     work(engine);
     return 0;

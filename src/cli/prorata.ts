@@ -5,6 +5,7 @@ import { type BatchOptions, runBatch } from './batch.ts';
 import { Streams } from './streams.ts';
 
 const USAGE_ERROR = 2;
+const WRITE_HELP = 'attach the workspace for writing, and create it if it is missing; UPDATE saves it';
 
 function setting(text: string, earlier: [string, Value][] = []): [string, Value][] {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
@@ -24,8 +25,16 @@ const program = new Command('prorata')
   .description('An in-memory multidimensional planning engine that speaks OLAP DML.')
   .enablePositionalOptions()
   .exitOverride()
-  .action(() => {
-    process.exitCode = runBatch({}, (engine) => engine.runFile(0));
+  .argument('[workspace]', 'a workspace file to attach first, read-only')
+  .option('--write', WRITE_HELP)
+  .action((workspace: string | undefined, { write }: BatchOptions, command: Command) => {
+    if (workspace !== undefined && !/\.aw$/i.test(workspace)) {
+      command.error(
+        `error: '${workspace}' is neither a command nor a .aw file; to run a script, write prorata run SCRIPT`,
+      );
+    }
+    if (write && workspace === undefined) command.error('error: --write needs a workspace file');
+    process.exitCode = runBatch({ workspace, write }, (engine) => engine.runFile(0));
   });
 
 program
@@ -36,6 +45,8 @@ program
     ...earlier,
     dml,
   ])
+  .option('-w, --workspace <file>', 'a workspace file to attach first, read-only')
+  .option('--write', WRITE_HELP)
   .option(
     '--set <name=value>',
     'a variable that the script can read: a number if it looks like one, else text',
@@ -46,6 +57,7 @@ program
   .action((scripts: string[], options: BatchOptions & { execute?: string[] }, command: Command) => {
     const { execute = [] } = options;
     if (scripts.length + execute.length === 0) command.error('error: give a script, or statements with -e');
+    if (options.write && options.workspace === undefined) command.error('error: --write needs -w FILE.aw');
     process.exitCode = runBatch(options, (engine) => {
       for (const script of scripts) engine.runFile(script);
       for (const dml of execute) engine.run(dml, undefined, '-e');

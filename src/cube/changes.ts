@@ -1,5 +1,6 @@
 // The three ways in which the journal holds a variable's old contents. A variable may have grown since, so each
 // record keeps the layout that its offsets are in.
+import { offsetAt } from '../kernels/lanes.ts';
 import type { Change } from './journal.ts';
 import { type Cells, gather, type Layout, type Region, releaseCells, scatter, translateRegion } from './layout.ts';
 import type { Cell } from './types.ts';
@@ -9,8 +10,19 @@ function bytesOf(cells: Cells | undefined): number {
   return 96 + (cells?.length ?? 0) * 8;
 }
 
+/** Other values for some cells of a variable. */
+export interface Patch extends Change {
+  /** What the offsets of `eachCell` are in. */
+  readonly layout: Layout;
+  readonly count: number;
+  /** Where a cell occurs twice, the later visit has its value. */
+  eachCell(visit: (offset: number, value: Cell) => void): void;
+  /** Writes the values into another array, which has at least as much room. */
+  applyTo(cells: Cells, layout: Layout): void;
+}
+
 /** A run of single writes. */
-export class CellChanges implements Change {
+export class CellChanges implements Patch {
   readonly layout: Layout;
   private readonly offsets: number[] = [];
   private readonly values: Cell[] = [];
@@ -23,9 +35,23 @@ export class CellChanges implements Change {
     return 2 * bytesOf(this.values);
   }
 
+  get count(): number {
+    return this.offsets.length;
+  }
+
   add(offset: number, old: Cell): void {
     this.offsets.push(offset);
     this.values.push(old);
+  }
+
+  eachCell(visit: (offset: number, value: Cell) => void): void {
+    for (let index = this.offsets.length - 1; index >= 0; index--) visit(this.offsets[index], this.values[index]);
+  }
+
+  applyTo(cells: Cells, layout: Layout): void {
+    this.eachCell((offset, value) => {
+      (cells as Cell[])[layout.translate(offset, this.layout)] = value;
+    });
   }
 
   swap(): void {
@@ -43,7 +69,7 @@ export class CellChanges implements Change {
 }
 
 /** A write to a small part of a variable. */
-export class RegionChange implements Change {
+export class RegionChange implements Patch {
   private held: Cells;
 
   constructor(
@@ -55,6 +81,23 @@ export class RegionChange implements Change {
 
   get bytes(): number {
     return bytesOf(this.held);
+  }
+
+  get layout(): Layout {
+    return this.region.layout;
+  }
+
+  get count(): number {
+    return this.held.length;
+  }
+
+  eachCell(visit: (offset: number, value: Cell) => void): void {
+    const { region, held } = this;
+    for (let index = 0; index < held.length; index++) visit(offsetAt(region, region.sizes, index), held[index]);
+  }
+
+  applyTo(cells: Cells, layout: Layout): void {
+    scatter(this.variable.resources.machine, this.held, cells, translateRegion(this.region, layout));
   }
 
   swap(): void {
@@ -77,8 +120,8 @@ export class RegionChange implements Change {
 export class ContentsChange implements Change {
   constructor(
     readonly variable: Variable,
-    private cells: Cells | undefined,
-    private layout: Layout,
+    public cells: Cells | undefined,
+    public layout: Layout,
   ) {}
 
   get bytes(): number {

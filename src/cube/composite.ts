@@ -78,6 +78,13 @@ export class Composite extends Named {
     return tuple;
   }
 
+  /** Gives an empty composite its distinct tuples, past the journal. */
+  restore(columns: readonly Int32Array[]): void {
+    this.columns.splice(0, columns.length, ...columns);
+    this.slotCount = columns[0].length;
+    this.rehash();
+  }
+
   /** Deletes distinct tuples, whose cells the caller has erased. */
   drop(tuples: Int32Array): void {
     this.toggle(tuples);
@@ -177,7 +184,7 @@ export class Composite extends Named {
   }
 
   private rehash(): void {
-    this.table = new Int32Array(this.table.length * 2);
+    this.table = new Int32Array(Math.max(this.table.length, 2 ** Math.ceil(Math.log2(this.slotCount * 2))));
     const slots = new Int32Array(this.bases.length);
     for (let tuple = 0; tuple < this.slotCount; tuple++) this.table[this.bucketOfTuple(tuple, slots)] = tuple + 1;
   }

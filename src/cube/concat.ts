@@ -85,6 +85,11 @@ export class Concat extends Dimension implements Follower {
     this.take(this.bases.length - 1, base.members.order);
   }
 
+  /** Gives a concat that has bases but no members these, each as the index of its base and its slot there. */
+  restore(baseIndexes: Int32Array, baseSlots: Int32Array): void {
+    this.members.append(Array.from(baseSlots, (slot, at) => slot * MAX_BASES + baseIndexes[at]));
+  }
+
   /** Refuses a definition in which a value could not be told from another. */
   check(): void {
     const leaves = leavesOf(this);

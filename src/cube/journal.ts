@@ -7,22 +7,50 @@ export interface Change {
   discard?(): void;
 }
 
+/** Keeps the changes of finished steps, for UNDO. */
+export interface Archive {
+  /** The most that it can hold, as `weightOf` counts. */
+  readonly budget: number;
+  /** Takes the changes of an outermost step, and must discard them in the end. */
+  add(changes: Change[], weight: number): void;
+  /** A step has ended that cannot be undone, so no earlier one can be either. */
+  cut(reason: string): void;
+}
+
 const SMALL_CHANGE_BYTES = 96;
+
+/** A record also holds closures and lists on the JavaScript heap, where room is far scarcer than for cells. */
+function weightOf(change: Change): number {
+  return change.bytes + 4096;
+}
+
+export function discardAll(changes: readonly Change[]): void {
+  for (const change of changes) change.discard?.();
+}
 
 /**
  * Every change to data, definitions, status and options is recorded here, with what it replaced, but only while
  * something could roll back.
  */
 export class Journal {
-  /** Receives the changes of each outermost step, and must discard them in the end. */
-  onStep: ((changes: Change[]) => void) | undefined;
+  archive: Archive | undefined;
   /** Changes whenever a step begins or ends. Until then, a run of like changes may share one record. */
   step = 0;
-  /** True while old contents are being put back, so that a watcher can tell that from a user's write. */
+  /** Set while changes are swapped again. A write then restores a value, and nothing may interrupt it. */
   restoring = false;
+  /** How many steps are open, one inside the other. */
+  depth = 0;
+  /** How many of them are sure to be undone. */
+  tries = 0;
   private changes: Change[] = [];
   private keepers = 0;
-  private openSteps = 0;
+  /** How many open steps may roll back. With none, only the archive has a use for `changes`. */
+  private guards = 0;
+  /** The weight of the first `weighed` changes. */
+  private weight = 0;
+  private weighed = 0;
+  /** Why the outermost open step can never be undone. */
+  private barrier: string | undefined;
 
   get keeping(): boolean {
     return this.keepers > 0;
@@ -61,12 +89,14 @@ export class Journal {
   atomically<Result>(work: () => Result): Result {
     if (this.keepers === 0) return work();
     const mark = this.begin();
+    this.guards++;
     try {
       return work();
     } catch (error) {
       this.rollBack(mark);
       throw error;
     } finally {
+      this.guards--;
       this.end();
     }
   }
@@ -86,36 +116,64 @@ export class Journal {
   tentatively<Result>(work: () => Result): Result {
     const release = this.keep();
     const mark = this.begin();
+    this.guards++;
+    this.tries++;
     try {
       return work();
     } finally {
       this.rollBack(mark);
+      this.guards--;
+      this.tries--;
       this.end();
       release();
     }
   }
 
+  /** Swaps changes from the last to the first. It reverses the list, so that the next call takes this one back. */
+  replay(changes: Change[]): void {
+    const { restoring } = this;
+    this.restoring = true;
+    try {
+      for (const change of changes.reverse()) change.swap();
+    } finally {
+      this.restoring = restoring;
+      this.step++;
+    }
+  }
+
+  /** Says that UNDO cannot pass the running step, and why. */
+  bar(reason: string): void {
+    if (this.depth > 0) this.barrier ??= reason;
+  }
+
   private begin(): number {
-    this.openSteps++;
+    this.depth++;
     this.step++;
     return this.changes.length;
   }
 
   private rollBack(mark: number): void {
-    for (const change of this.changes.splice(mark).reverse()) {
-      this.restoring = true;
-      change.swap();
-      this.restoring = false;
-      change.discard?.();
-    }
+    const changes = this.changes.splice(mark);
+    this.replay(changes);
+    discardAll(changes);
   }
 
   private end(): void {
     this.step++;
-    if (--this.openSteps > 0 || this.changes.length === 0) return;
-    const { changes } = this;
-    this.changes = [];
-    if (this.onStep) this.onStep(changes);
-    else for (const change of changes) change.discard?.();
+    this.depth--;
+    if (this.guards > 0) return;
+    const { archive, changes } = this;
+    for (; this.weighed < changes.length; this.weighed++) this.weight += weightOf(changes[this.weighed]);
+    if (archive && this.weight > archive.budget) this.barrier ??= 'it changed more than there is room to remember';
+    const { barrier, weight } = this;
+    const wanted = archive !== undefined && barrier === undefined;
+    if (wanted && this.depth > 0) return;
+    if (changes.length > 0) {
+      [this.changes, this.weight, this.weighed] = [[], 0, 0];
+      if (wanted) archive.add(changes, weight);
+      else discardAll(changes);
+    }
+    if (barrier !== undefined) archive?.cut(barrier);
+    if (this.depth === 0) this.barrier = undefined;
   }
 }

@@ -99,3 +99,7 @@ export function gather(machine: Machine, cells: Cells, region: Region): Cells {
 export function scatter(machine: Machine, packed: Cells, cells: Cells, region: Region): void {
   copyWalk(machine, region.sizes, packed, new Layout(region.sizes).whole, cells, region);
 }
+
+export function copyCellsOf(machine: Machine, cells: Cells): Cells {
+  return cells instanceof Float64Array ? machine.copyOf(cells) : cells.slice();
+}

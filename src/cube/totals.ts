@@ -11,8 +11,6 @@ import { basesOf, type Variable, type Watcher } from './variable.ts';
  */
 export class Totals implements Watcher {
   readonly dimension: Dimension;
-  /** The cells that were written while their value had no child. */
-  readonly entered: Box[] = [];
   private readonly ranks: Int32Array;
   private readonly axis: number;
   private childless: { stamp: string; slots: Int32Array } | undefined;
@@ -21,10 +19,17 @@ export class Totals implements Watcher {
     private readonly variable: Variable,
     readonly relation: Variable,
     readonly slots: Int32Array,
+    /** The cells that were written while their value had no child. */
+    readonly entered: Box[] = [],
   ) {
     this.dimension = relation.type.dimension as Dimension;
     this.ranks = ranksOf(this.dimension, slots);
     this.axis = variable.axes.findIndex((axis) => basesOf(axis).includes(this.dimension));
+  }
+
+  /** For another what-if, which goes on from here by itself. */
+  copy(): Totals {
+    return new Totals(this.variable, this.relation, this.slots, [...this.entered]);
   }
 
   has(slot: number): boolean {

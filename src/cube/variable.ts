@@ -112,8 +112,7 @@ export class Variable extends Named {
     const old = this.layout;
     if (this.axes.every(({ slotCount }, axis) => slotCount <= old.extents[axis])) return old;
     const needed = this.axes.map(({ slotCount }, axis) => Math.max(slotCount, old.extents[axis]));
-    const most = this.type.kind === 'text' ? MAX_TEXT_CELLS : MAX_CELLS;
-    if (product(needed) > most) throw this.tooLarge(needed, most);
+    const most = this.checkSize(needed);
     const roomy = needed.map((count, axis) => (count > old.extents[axis] ? Math.ceil(count * SPARE_ROOM) : count));
     const layout = new Layout(this.cells && product(roomy) <= most ? roomy : needed);
     if (this.cells) {
@@ -125,6 +124,13 @@ export class Variable extends Named {
     }
     this.layout = layout;
     return layout;
+  }
+
+  /** Refuses an array with these extents if it is too large, and returns the most cells that one may have. */
+  checkSize(extents: readonly number[]): number {
+    const most = this.type.kind === 'text' ? MAX_TEXT_CELLS : MAX_CELLS;
+    if (product(extents) > most) throw this.tooLarge(extents, most);
+    return most;
   }
 
   write(offset: number, value: Cell): void {

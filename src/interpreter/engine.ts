@@ -5,6 +5,7 @@ import { DmlError } from '../errors/dml-error.ts';
 import { locate, type Position, type Source } from '../errors/place.ts';
 import { Cursor } from '../language/cursor.ts';
 import { readStatements, sourceOf } from '../language/reader.ts';
+import { alreadyDefined } from '../workspace/catalog.ts';
 import { checkName } from './commands/define.ts';
 import { Binder } from './expression/binder.ts';
 import { tabulate } from './expression/evaluate.ts';
@@ -16,6 +17,8 @@ import { readScript } from './script-file.ts';
 import { type Progress, Session } from './session.ts';
 import { runAs } from './statement.ts';
 import { Vocabulary } from './vocabulary.ts';
+import { attach } from './workspaces/attach.ts';
+import { type EngineStatus, unsavedNotice, Workspaces } from './workspaces/state.ts';
 
 export interface EngineOptions {
   /** What file names are relative to. The default is the working directory. */
@@ -29,6 +32,8 @@ export interface EngineOptions {
    * closes itself when a statement fails, because that statement is not rolled back.
    */
   readonly batch?: boolean;
+  /** The most bytes of old contents that are kept for UNDO. The default is a quarter of `memory`, up to 2 GiB. */
+  readonly undoMemory?: number;
   /** One cell of shared memory. Another thread sets it to 1 to stop the running statement, and back to 0 after. */
   readonly interrupt?: Int32Array;
   /** Takes results as they are printed. With it, `run` returns nothing, so that no output is held in memory. */
@@ -52,8 +57,11 @@ export interface Evaluation {
 /** A planning engine with a scratch workspace. Engines share no state. */
 export class Engine {
   private readonly session: Session;
+  private readonly workspaces: Workspaces;
   private printed = '';
   private closed = false;
+  /** The workspaces whose changes were lost when the engine stopped, until `close` has said so. */
+  private lost: string[] = [];
 
   constructor(private readonly options: EngineOptions = {}) {
     const { directory = process.cwd(), threads, onOutput, onNotice = () => {} } = options;
@@ -69,7 +77,22 @@ export class Engine {
       onNotice,
       onOutput: onOutput ?? collect,
     });
-    if (!options.batch) this.session.journal.keep();
+    this.workspaces = this.session.state(Workspaces);
+    if (!options.batch) this.workspaces.keepHistory(options.undoMemory);
+  }
+
+  /** The current workspace and what-if, and whether anything is unsaved. */
+  get status(): EngineStatus {
+    return this.workspaces.status;
+  }
+
+  /** Attaches a workspace file and makes it the current one. With `write`, it is created if it is missing. */
+  attach(file: string, { write = false }: { readonly write?: boolean } = {}): void {
+    const { session } = this;
+    const options = write ? ({ write, create: 'if missing' } as const) : {};
+    this.enter(undefined, () =>
+      session.journal.together(() => attach(session, { text: file, isWord: false }, options)),
+    );
   }
 
   /**
@@ -107,15 +130,24 @@ export class Engine {
       const { type, read } = fromValue(value);
       const variable = new Variable(word.value, type.kind === 'na' ? DECIMAL : type, [], session);
       variable.temporary = true;
-      session.catalog.add(variable, session.catalog.workspaces.at(-1));
+      const holder = session.catalog.find(word.value);
+      if (holder) throw alreadyDefined(holder);
+      session.catalog.add(variable, session.catalog.scratch);
+      this.workspaces.attachments.settings.add(variable);
       variable.store(read());
     });
   }
 
-  /** Stops the threads, and closes files and workspaces. Nothing is saved. */
+  /** Stops the threads, and closes files and workspaces. Nothing is saved: a notice tells of any changes lost. */
   close(): void {
+    this.stop();
+    for (const name of this.lost.splice(0)) this.session.notice(unsavedNotice(name));
+  }
+
+  private stop(): void {
     if (this.closed) return;
     this.closed = true;
+    this.lost = this.workspaces.unsaved.map(({ name }) => name);
     this.session.close();
   }
 
@@ -171,7 +203,7 @@ export class Engine {
     try {
       return work();
     } catch (error) {
-      if (this.options.batch) this.close();
+      if (this.options.batch) this.stop();
       throw error;
     } finally {
       session.binder = outer;

@@ -50,6 +50,7 @@ import { contextCommands } from './status/context.ts';
 import { statusFunctions } from './status/functions.ts';
 import { listFunctions } from './status/list-functions.ts';
 import { pushCommands } from './status/push.ts';
+import { whatIfFamily, workspaceFamily } from './workspaces/family.ts';
 
 /** The whole language. Families with the same title are listed together. */
 export const FAMILIES: readonly Family[] = [
@@ -74,6 +75,8 @@ export const FAMILIES: readonly Family[] = [
   trapCommands,
   programTools,
   fileCommands,
+  workspaceFamily,
+  whatIfFamily,
   models,
   aggmaps,
   totalFunctions,

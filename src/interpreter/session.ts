@@ -68,6 +68,7 @@ export class Session implements Resources {
     readonly settings: SessionOptions,
   ) {
     this.machine = new Machine(settings);
+    this.machine.pool.mustFinish = () => this.journal.restoring;
     this.binder = new Binder(this);
     this.directory = settings.directory;
     this.outfile = new Outfile(settings.onOutput);

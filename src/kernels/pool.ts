@@ -19,6 +19,8 @@ interface Helper {
  * does not depend on who ran it.
  */
 export class Pool {
+  /** Whether the running work must finish, as a rollback must after an interruption. */
+  mustFinish: () => boolean = () => false;
   private helpers: Helper[] = [];
 
   constructor(
@@ -29,7 +31,7 @@ export class Pool {
 
   /** Every long loop calls this now and then. */
   poll(): void {
-    if (this.interrupt && Atomics.load(this.interrupt, 0) !== 0) throw new Interruption();
+    if (this.interrupt && Atomics.load(this.interrupt, 0) !== 0 && !this.mustFinish()) throw new Interruption();
   }
 
   /** Starts the workers ahead of the first job that wants them. */

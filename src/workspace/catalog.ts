@@ -13,6 +13,7 @@ export class Workspace {
   readonly objects = new Map<string, Named>();
   /** The order that MOVE has given. It is for the eye only, and may name objects that have gone. */
   listing: readonly Named[] = [];
+  aliases: readonly string[] = [];
 
   constructor(readonly name: string) {}
 
@@ -20,12 +21,26 @@ export class Workspace {
   get listed(): Named[] {
     return [...new Set([...this.listing.filter(({ removed }) => !removed), ...this.objects.values()])];
   }
+
+  get variables(): Variable[] {
+    return [...this.objects.values()].filter((object) => object instanceof Variable);
+  }
+
+  isCalled(name: string): boolean {
+    return this.name === name || this.aliases.includes(name);
+  }
 }
 
 /** The attached workspaces, and the names in them. */
 export class Catalog {
+  /** The workspace that has no file, and is always attached. */
+  readonly scratch = new Workspace('SCRATCH');
   /** In the order in which names are looked up. New objects go into the first. */
-  workspaces: readonly Workspace[] = [new Workspace('SCRATCH')];
+  workspaces: readonly Workspace[] = [this.scratch];
+  /** Told of each object that is about to be defined, or has been read from a file. One may refuse it. */
+  readonly listeners: ((object: Named, home: Workspace) => void)[] = [];
+  /** What THIS_AW stands for. */
+  thisWorkspace: () => Workspace = () => this.workspaces[0];
   /** Goes up whenever a name may have come to mean something else, so that bound expressions are bound again. */
   version = 0;
   /** The object last defined or considered: LD, PROPERTY and the bodies apply to it. */
@@ -56,12 +71,17 @@ export class Catalog {
     const local = this.locals?.get(name);
     if (local) return local;
     const bang = name.indexOf('!');
+    if (bang >= 0) return this.workspace(name.slice(0, bang))?.objects.get(name.slice(bang + 1));
     for (const workspace of this.workspaces) {
-      if (bang >= 0 && workspace.name !== name.slice(0, bang)) continue;
-      const object = workspace.objects.get(name.slice(bang + 1));
+      const object = workspace.objects.get(name);
       if (object) return object;
     }
     return name === 'NAME' ? this.names : undefined;
+  }
+
+  /** The attached workspace with this name or alias, in upper case. */
+  workspace(name: string): Workspace | undefined {
+    return name === 'THIS_AW' ? this.thisWorkspace() : this.workspaces.find((attached) => attached.isCalled(name));
   }
 
   /** Every object, in lookup order. */
@@ -87,13 +107,19 @@ export class Catalog {
     return this.variables.flatMap(({ axes }) => axes).find(same) ?? new Composite('', bases, this.journal);
   }
 
-  add(object: Named, { objects }: Workspace = this.workspaces[0]): void {
+  add(object: Named, home: Workspace = this.workspaces[0]): void {
+    const { objects } = home;
     const taken = objects.get(object.name);
     if (taken) throw alreadyDefined(taken);
+    this.introduce(object, home);
     this.toggle(objects, object, () => {
       if (!objects.delete(object.name)) objects.set(object.name, object);
     });
     this.consider(object);
+  }
+
+  introduce(object: Named, home: Workspace): void {
+    for (const listener of this.listeners) listener(object, home);
   }
 
   /** An object that `livesOn` without a name may still be in use. */

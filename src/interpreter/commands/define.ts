@@ -140,7 +140,7 @@ export function checkName({ vocabulary }: Session, name: Name): void {
 }
 
 export function attachedWorkspace({ catalog }: Session, name: Name): Workspace {
-  const workspace = catalog.workspaces.find((attached) => attached.name === name.value);
+  const workspace = catalog.workspace(name.value);
   if (workspace) return workspace;
   const names = catalog.workspaces.map((attached) => attached.name);
   throw new DmlError(`no workspace named ${name.value} is attached`, {

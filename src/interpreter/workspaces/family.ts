@@ -1,0 +1,19 @@
+import type { Family } from '../records.ts';
+import { AW, AWWAITTIME, COMMIT, UPDATE } from './aw.ts';
+import { AW_FUNCTION, THIS_AW } from './aw-function.ts';
+import { INWHATIF } from './in-what-if.ts';
+import { REDO, UNDO } from './undo.ts';
+import { WHATIF } from './what-if.ts';
+
+export const workspaceFamily: Family = {
+  title: 'Workspaces',
+  commands: [AW, UPDATE, COMMIT],
+  functions: [AW_FUNCTION],
+  options: [AWWAITTIME, THIS_AW],
+};
+
+export const whatIfFamily: Family = {
+  title: 'What-if analysis',
+  commands: [WHATIF, UNDO, REDO],
+  functions: [INWHATIF],
+};

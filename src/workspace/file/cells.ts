@@ -1,0 +1,200 @@
+// A file holds only live values, in their order, so a position there is a slot once it has been read. Retired slots and
+// spare room stay behind.
+import { Composite } from '../../cube/composite.ts';
+import { Concat } from '../../cube/concat.ts';
+import { Conjoint } from '../../cube/conjoint.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { AliasDimension } from '../../cube/dimension-kinds.ts';
+import { type Cells, Layout } from '../../cube/layout.ts';
+import { NO_SLOTS } from '../../cube/slot-lists.ts';
+import { type Cell, isNA, NA } from '../../cube/types.ts';
+import type { Axis, Variable } from '../../cube/variable.ts';
+import { BLOCK_BYTES, Damage, type FrameReader, type FrameWriter } from './frames.ts';
+
+const BLOCK_CELLS = BLOCK_BYTES / 8;
+
+/** NA is nil, and text that UTF-8 cannot hold, as half of a surrogate pair, is UTF-16 bytes. */
+export type Stored = number | string | Buffer | null;
+
+export function toStored(cell: Cell): Stored {
+  if (typeof cell === 'number') return isNA(cell) ? null : cell;
+  return /\p{Cs}/u.test(cell) ? Buffer.from(cell, 'utf16le') : cell;
+}
+
+export function fromStored(stored: Stored): Cell {
+  return stored === null ? NA : typeof stored === 'object' ? stored.toString('utf16le') : stored;
+}
+
+/** Writes cells of any type as msgpack arrays. */
+export function writeList(writer: FrameWriter, cells: Iterable<Cell>): void {
+  let [block, weight] = [[] as Stored[], 0];
+  for (const cell of cells) {
+    block.push(toStored(cell));
+    weight += typeof cell === 'string' ? cell.length + 8 : 8;
+    if (weight < BLOCK_BYTES) continue;
+    writer.value(block);
+    [block, weight] = [[], 0];
+  }
+  if (block.length > 0) writer.value(block);
+}
+
+export function readList(reader: FrameReader, length: number): Cell[] {
+  const cells: Cell[] = [];
+  while (cells.length < length) for (const stored of reader.value<Stored[]>()) cells.push(fromStored(stored));
+  if (cells.length !== length) throw new Damage('a list is longer than it should be');
+  return cells;
+}
+
+/** The slots of an axis that are saved, and the position of each slot among them, or -1. */
+interface Kept {
+  readonly slots: Int32Array;
+  readonly positions: Int32Array;
+}
+
+/** How the slots of each axis map to positions in one save. */
+export class Compaction {
+  private readonly axes = new Map<Axis, Kept>();
+
+  of(axis: Axis): Kept {
+    let kept = this.axes.get(axis);
+    if (!kept) {
+      const slots = this.slotsOf(axis);
+      kept = { slots, positions: new Int32Array(axis.slotCount).fill(-1) };
+      for (let position = 0; position < slots.length; position++) kept.positions[slots[position]] = position;
+      this.axes.set(axis, kept);
+    }
+    return kept;
+  }
+
+  layoutOf({ axes }: Variable): Layout {
+    return new Layout(axes.map((axis) => this.of(axis).slots.length));
+  }
+
+  /** What turns an offset in a variable's array into one in the file, or into -1. */
+  offsetMap(variable: Variable): (offset: number, layout: Layout) => number {
+    const positions = variable.axes.map((axis) => this.of(axis).positions);
+    const { strides } = this.layoutOf(variable);
+    return (offset, layout) => {
+      let saved = 0;
+      for (let axis = 0; axis < strides.length; axis++) {
+        const position = positions[axis][layout.slotAt(offset, axis)];
+        if (!(position >= 0)) return -1;
+        saved += position * strides[axis];
+      }
+      return saved;
+    };
+  }
+
+  /** A TEMP dimension keeps no values, and neither does whatever is made of them. */
+  private slotsOf(axis: Axis): Int32Array {
+    if (axis.temporary && !(axis instanceof AliasDimension)) return NO_SLOTS;
+    if (axis instanceof Composite) return this.tuplesOf(axis);
+    const isKept = (base: Dimension, slot: number): boolean => this.of(base).positions[slot] >= 0;
+    const { order } = axis.members;
+    if (axis instanceof AliasDimension) return this.of(axis.base).slots;
+    if (axis instanceof Concat) return order.filter((slot) => isKept(axis.baseOf(slot), axis.baseSlot(slot)));
+    if (!(axis instanceof Conjoint)) return order;
+    return order.filter((slot) => axis.bases.every((base, index) => isKept(base, axis.baseSlot(slot, index))));
+  }
+
+  private tuplesOf({ bases, columns, slotCount, dropped }: Composite): Int32Array {
+    const positions = bases.map((base) => this.of(base).positions);
+    const tuples = new Int32Array(slotCount);
+    let count = 0;
+    for (let tuple = 0; tuple < slotCount; tuple++) {
+      let base = 0;
+      while (base < bases.length && positions[base][columns[base][tuple]] >= 0) base++;
+      if (base === bases.length && !(dropped.size > 0 && dropped.has(tuple))) tuples[count++] = tuple;
+    }
+    return tuples.subarray(0, count);
+  }
+}
+
+/** The saved cells in blocks, first axis fastest. Each block is good until the next is asked for. */
+function* compacted(cells: Cells, layout: Layout, slots: readonly Int32Array[], size: number): Generator<Cells> {
+  const lanes = slots.map((list, axis) => list.map((slot) => (slot < layout.extents[axis] ? slot : -1)));
+  const [first = Int32Array.of(0), ...outer] = lanes;
+  const steps = new Int32Array(outer.length);
+  const room = Math.min(size, BLOCK_CELLS);
+  const block = (cells instanceof Float64Array ? new Float64Array(room) : new Array<Cell>(room)) as Cell[];
+  let filled = 0;
+  for (let rows = size === 0 ? 0 : size / first.length; rows > 0; rows--) {
+    let base = 0;
+    for (let axis = 0; axis < outer.length && base >= 0; axis++) {
+      const slot = outer[axis][steps[axis]];
+      base = slot < 0 ? -1 : base + slot * layout.strides[axis + 1];
+    }
+    for (let from = 0; from < first.length; ) {
+      const count = Math.min(first.length - from, room - filled);
+      copyRow(cells, base, first, from, count, block, filled);
+      [from, filled] = [from + count, (filled + count) % room];
+      if (filled === 0) yield block;
+    }
+    for (let axis = 0; axis < outer.length && ++steps[axis] === outer[axis].length; axis++) steps[axis] = 0;
+  }
+  if (filled > 0) yield block.slice(0, filled);
+}
+
+function copyRow(
+  cells: Cells,
+  base: number,
+  lane: Int32Array,
+  from: number,
+  count: number,
+  to: Cell[],
+  at: number,
+): void {
+  for (let index = 0; index < count; index++) {
+    const slot = lane[from + index];
+    to[at + index] = (base | slot) < 0 ? NA : cells[base + slot];
+  }
+}
+
+function* cellsOf(blocks: Iterable<Cells>): Generator<Cell> {
+  for (const block of blocks) yield* block;
+}
+
+/** Writes one of a variable's arrays: first whether there is one. */
+export function writeCells(
+  writer: FrameWriter,
+  compaction: Compaction,
+  variable: Variable,
+  { cells, layout }: Pick<Variable, 'cells' | 'layout'>,
+): void {
+  writer.value(cells !== undefined);
+  if (!cells) return;
+  const slots = variable.axes.map((axis) => compaction.of(axis).slots);
+  const { size, extents } = compaction.layoutOf(variable);
+  variable.checkSize(extents);
+  const related = variable.type.dimension && compaction.of(variable.type.dimension).positions;
+  const asItIs =
+    !related &&
+    slots.every((list, axis) => {
+      const fits =
+        axis === slots.length - 1 ? list.length <= layout.extents[axis] : list.length === layout.extents[axis];
+      return fits && list.every((slot, position) => slot === position);
+    });
+  const blocks = compacted(cells, layout, slots, size);
+  if (!(cells instanceof Float64Array)) writeList(writer, cellsOf(blocks));
+  else if (asItIs) writer.numbers(cells.subarray(0, size));
+  else {
+    for (const block of blocks as Iterable<Float64Array>) {
+      writer.numbers(related ? block.map((slot) => (related[slot] >= 0 ? related[slot] : NA)) : block);
+    }
+  }
+}
+
+/** The inverse of `writeCells`, for a variable that has been fitted to its axes. */
+export function readCells(reader: FrameReader, variable: Variable): Cells | undefined {
+  if (!reader.value<boolean>()) return undefined;
+  const { size } = variable.fit();
+  if (variable.type.kind === 'text') return readList(reader, size);
+  const { memory } = variable.resources.machine;
+  const cells = memory.allocate(size);
+  try {
+    return reader.numbers(cells);
+  } catch (error) {
+    memory.release(cells);
+    throw error;
+  }
+}

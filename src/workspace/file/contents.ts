@@ -1,0 +1,101 @@
+// What each kind of object holds besides its definition: values, tuples, lists or cells.
+import { Composite } from '../../cube/composite.ts';
+import { Concat } from '../../cube/concat.ts';
+import { Conjoint } from '../../cube/conjoint.ts';
+import { Dimension } from '../../cube/dimension.ts';
+import { AliasDimension, IntegerDimension } from '../../cube/dimension-kinds.ts';
+import type { Named } from '../../cube/named.ts';
+import { pick } from '../../cube/space.ts';
+import { Surrogate } from '../../cube/surrogate.ts';
+import { Valueset } from '../../cube/valueset.ts';
+import { Variable } from '../../cube/variable.ts';
+import { type Compaction, readCells, readList, writeCells, writeList } from './cells.ts';
+import type { FrameReader, FrameWriter } from './frames.ts';
+
+function storageOf(object: Named): Variable | undefined {
+  return object instanceof Surrogate ? object.values : object instanceof Variable ? object : undefined;
+}
+
+/** Things that are compared by identity, and differ once the contents have changed. */
+export function contentMarks(object: Named, editsOf: (variable: Variable) => number): unknown[] {
+  const storage = storageOf(object);
+  if (object.temporary) return [];
+  if (storage) return [editsOf(storage)];
+  if (object instanceof Dimension) return [object.members.version];
+  if (object instanceof Composite) return [object.version];
+  return object instanceof Valueset ? [...object.lists].flat() : [];
+}
+
+export function writeContents(writer: FrameWriter, compaction: Compaction, object: Named): void {
+  const storage = storageOf(object);
+  if (object.temporary || object instanceof AliasDimension) return;
+  if (storage) writeCells(writer, compaction, storage, storage);
+  else if (object instanceof Valueset) writeLists(writer, compaction, object);
+  else if (object instanceof Dimension || object instanceof Composite) {
+    const { slots } = compaction.of(object);
+    const positionsIn = (base: Dimension): Int32Array => compaction.of(base).positions;
+    writer.value(slots.length);
+    if (object instanceof Concat) {
+      writer.numbers(slots.map((slot) => object.baseIndex(slot)));
+      writer.numbers(slots.map((slot) => positionsIn(object.baseOf(slot))[object.baseSlot(slot)]));
+    } else if (object instanceof Composite || object instanceof Conjoint) {
+      object.bases.forEach((base, index) => {
+        const column =
+          object instanceof Composite
+            ? pick(object.columns[index], slots)
+            : slots.map((slot) => object.baseSlot(slot, index));
+        writer.numbers(pick(positionsIn(base), column));
+      });
+    } else if (!(object instanceof IntegerDimension)) {
+      writeList(
+        writer,
+        Array.from(slots, (slot) => object.members.keys[slot]),
+      );
+    }
+  }
+}
+
+export function readContents(reader: FrameReader, object: Named): void {
+  const storage = storageOf(object);
+  if (object instanceof Concat) for (const { members } of object.bases) members.followers.add(object);
+  if (object.temporary || object instanceof AliasDimension) return;
+  if (storage) storage.cells = readCells(reader, storage);
+  else if (object instanceof Valueset) readLists(reader, object);
+  else if (object instanceof Dimension || object instanceof Composite) {
+    const count = reader.value<number>();
+    const column = (): Int32Array => reader.numbers(new Int32Array(count));
+    if (object instanceof Composite) object.restore(object.bases.map(column));
+    else if (object instanceof Concat) object.restore(column(), column());
+    else if (object instanceof Conjoint) {
+      const columns = object.bases.map(column);
+      object.members.append(Array.from({ length: count }, (_, at) => columns.map((slots) => slots[at]).join()));
+    } else if (object instanceof IntegerDimension) object.grow(count);
+    else object.members.append(readList(reader, count));
+  }
+}
+
+/** One run of integers. Each list has the positions that it belongs to, its length, and then its own positions. */
+function writeLists(writer: FrameWriter, compaction: Compaction, { lists, dimension, dimensions }: Valueset): void {
+  const { positions } = compaction.of(dimension);
+  const run: number[] = [];
+  for (const [key, list] of lists) {
+    const slots = key.split(',');
+    const place = dimensions.map((own, index) => compaction.of(own).positions[Number(slots[index])]);
+    if (!place.every((position) => position >= 0)) continue;
+    const kept = list.filter((slot) => positions[slot] >= 0);
+    run.push(...place, kept.length);
+    for (const slot of kept) run.push(positions[slot]);
+  }
+  writer.value(run.length);
+  writer.numbers(Int32Array.from(run));
+}
+
+function readLists(reader: FrameReader, { lists, dimensions }: Valueset): void {
+  const run = reader.numbers(new Int32Array(reader.value<number>()));
+  for (let at = 0; at < run.length; ) {
+    const start = at + dimensions.length + 1;
+    const end = start + Math.max(run[start - 1], 0);
+    lists.set(run.subarray(at, start - 1).join(), run.slice(start, end));
+    at = end;
+  }
+}

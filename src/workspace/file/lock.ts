@@ -1,0 +1,154 @@
+// The writer's lock is a folder beside the file, holding one empty file whose name says which process owns it. The
+// folder is put in place by a rename, which fails while it holds anything, so exactly one contender wins. A lock never
+// expires: it is cleared only when its process is known to be gone, and by that process's name, so that clearing it
+// cannot remove a successor's.
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { hostname, userInfo } from 'node:os';
+import { dirname, join } from 'node:path';
+import { DmlError } from '../../errors/dml-error.ts';
+
+const DRAFT = '.saving';
+const RETRY_MS = 50;
+/** Each try fails only if somebody else has taken the lock and let it go meanwhile. */
+const MAX_TRIES = 100;
+
+/** How long to wait for a lock, and what lets the user stop the wait. */
+export interface Patience {
+  readonly seconds: number;
+  poll(): void;
+}
+
+interface Owner {
+  readonly user: string;
+  readonly host: string;
+  readonly pid: string;
+  /** On Linux, these tell a process from a later one with its number, and from one in another container. */
+  readonly started: string;
+  readonly boot: string;
+  readonly namespace: string;
+}
+
+/** What `ask` gives, or nothing if the system refuses. */
+export function ifPossible<Result>(ask: () => Result): Result | undefined {
+  try {
+    return ask();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The state and the start time of a Linux process. */
+function processFacts(pid: string): { state: string; started: string } | undefined {
+  const stat = ifPossible(() => fs.readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return fields && { state: fields[0], started: fields[19] };
+}
+
+function thisProcess(): Owner {
+  const plain = (text = ''): string => text.replace(/[^\w.-]/g, '').slice(0, 64);
+  return {
+    user: plain(ifPossible(() => userInfo().username)),
+    host: plain(hostname()),
+    pid: String(process.pid),
+    started: plain(processFacts('self')?.started),
+    boot: plain(ifPossible(() => fs.readFileSync('/proc/sys/kernel/random/boot_id', 'latin1'))),
+    namespace: plain(ifPossible(() => fs.readlinkSync('/proc/self/ns/pid'))),
+  };
+}
+
+function nameOf({ user, host, pid, started, boot, namespace }: Owner): string {
+  return [user, host, pid, started, boot, namespace, randomUUID().slice(0, 8)].join('+');
+}
+
+function ownerOf(name: string): Owner | undefined {
+  const [user, host, pid, started, boot, namespace, nonce] = name.split('+');
+  return nonce && /^[1-9]\d*$/.test(pid) ? { user, host, pid, started, boot, namespace } : undefined;
+}
+
+function fateOf(owner: Owner, us: Owner): 'alive' | 'gone' | 'unknown' {
+  if (owner.boot !== us.boot) return owner.host === us.host && owner.boot && us.boot ? 'gone' : 'unknown';
+  if (owner.namespace !== us.namespace || (!us.boot && owner.host !== us.host)) return 'unknown';
+  try {
+    process.kill(Number(owner.pid), 0);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ESRCH') return 'gone';
+  }
+  const facts = processFacts(owner.pid);
+  return facts && (facts.state === 'Z' || facts.started !== owner.started) ? 'gone' : 'alive';
+}
+
+export class WriterLock {
+  private readonly folder: string;
+  private readonly us = thisProcess();
+  private readonly token: string;
+
+  /** Takes the lock, or says who has it. `name` is what messages call the file. */
+  constructor(
+    path: string,
+    private readonly name: string,
+    patience: Patience | undefined,
+  ) {
+    this.folder = `${path}.lock`;
+    this.token = nameOf(this.us);
+    const deadline = performance.now() + (patience?.seconds ?? 0) * 1000;
+    for (let refusal = this.take(); refusal; refusal = this.take()) {
+      if (performance.now() >= deadline) throw refusal;
+      patience?.poll();
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+    }
+  }
+
+  /** Where to write the next version of the file. Whoever clears the lock after a kill clears that too. */
+  draftPath(): string {
+    const refusal = fs.existsSync(join(this.folder, this.token)) ? undefined : this.take();
+    if (refusal) throw refusal;
+    return join(this.folder, this.token + DRAFT);
+  }
+
+  release(): void {
+    ifPossible(() => fs.unlinkSync(join(this.folder, this.token)));
+    ifPossible(() => fs.rmdirSync(this.folder));
+  }
+
+  private take(): DmlError | undefined {
+    for (let tries = 1; ; tries++) {
+      const refusal = this.clearDead();
+      if (refusal) return refusal;
+      const ready = fs.mkdtempSync(`${this.folder}-`);
+      try {
+        // Whoever may replace the workspace may clear its lock.
+        ifPossible(() => fs.chmodSync(ready, fs.statSync(dirname(ready)).mode));
+        fs.writeFileSync(join(ready, this.token), '');
+        fs.renameSync(ready, this.folder);
+        return undefined;
+      } catch (error) {
+        fs.rmSync(ready, { recursive: true });
+        const lostRace = /^(ENOTEMPTY|EEXIST|EPERM)$/.test((error as NodeJS.ErrnoException).code ?? '');
+        if (!lostRace || tries === MAX_TRIES) throw error;
+      }
+    }
+  }
+
+  private clearDead(): DmlError | undefined {
+    for (const entry of ifPossible(() => fs.readdirSync(this.folder)) ?? []) {
+      const owner = ownerOf(entry);
+      const fate = owner ? fateOf(owner, this.us) : 'unknown';
+      if (fate === 'gone') {
+        fs.rmSync(join(this.folder, entry), { force: true });
+        continue;
+      }
+      const holder = owner ? `${owner.user} (process ${owner.pid} on ${owner.host})` : 'an unknown program';
+      const fix =
+        fate === 'alive'
+          ? 'Attach it read-only, or wait with AW ATTACH ... RW WAIT.'
+          : `That cannot be seen from here. If it has ended, remove the folder ${this.folder}.`;
+      return new DmlError(`${this.name} is locked: ${holder} has it attached for writing`, {
+        fix,
+        errorName: 'LOCKED',
+      });
+    }
+    ifPossible(() => fs.rmdirSync(this.folder));
+    return undefined;
+  }
+}

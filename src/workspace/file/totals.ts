@@ -1,0 +1,55 @@
+// Which cells AGGREGATE wrote, so that a total whose children have gone is known for one after the file is read again.
+import { boxOver, slotsIn } from '../../cube/box.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import type { Named } from '../../cube/named.ts';
+import { Totals } from '../../cube/totals.ts';
+import { Variable } from '../../cube/variable.ts';
+import type { Compaction } from './cells.ts';
+import { Damage } from './frames.ts';
+
+export interface TotalsEntry {
+  readonly variable: number;
+  readonly relation: number;
+  readonly positions: number[];
+  /** Each has a list of positions for each of the variable's dimensions. */
+  readonly entered: number[][][];
+}
+
+export function totalsEntries(
+  compaction: Compaction,
+  objects: readonly Named[],
+  totalsOf: (variable: Variable) => readonly Totals[] | undefined,
+): TotalsEntry[] {
+  const positionsOf = (dimension: Dimension, slots: Int32Array): number[] => {
+    const { positions } = compaction.of(dimension);
+    return Array.from(slots, (slot) => positions[slot]).filter((position) => position >= 0);
+  };
+  return objects.flatMap((variable, index) => {
+    if (!(variable instanceof Variable) || variable.temporary) return [];
+    return (totalsOf(variable) ?? [])
+      .filter(({ relation }) => objects.includes(relation))
+      .map(({ relation, dimension, slots, entered }) => ({
+        variable: index,
+        relation: objects.indexOf(relation),
+        positions: positionsOf(dimension, slots),
+        entered: entered.map((box) => variable.dimensions.map((own) => positionsOf(own, slotsIn(box, own)))),
+      }));
+  });
+}
+
+export function totalsFrom(entries: readonly TotalsEntry[], objects: readonly Named[]): Map<Variable, Totals[]> {
+  const all = new Map<Variable, Totals[]>();
+  for (const entry of entries) {
+    const [variable, relation] = [objects[entry.variable], objects[entry.relation]];
+    if (!(variable instanceof Variable && relation instanceof Variable)) throw new Damage('its totals fit no variable');
+    const { dimensions } = variable;
+    const entered = entry.entered.map((lists) =>
+      boxOver(dimensions, (own) => Int32Array.from(lists[dimensions.indexOf(own)])),
+    );
+    all.set(variable, [
+      ...(all.get(variable) ?? []),
+      new Totals(variable, relation, Int32Array.from(entry.positions), entered),
+    ]);
+  }
+  return all;
+}
