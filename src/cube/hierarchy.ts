@@ -1,5 +1,5 @@
 import { DmlError } from '../errors/dml-error.ts';
-import type { Dimension } from './dimension.ts';
+import { cellName, type Dimension } from './dimension.ts';
 import { standingAt } from './space.ts';
 import type { Variable } from './variable.ts';
 
@@ -58,6 +58,7 @@ export class Hierarchy {
     const shown = cycle.length > 20 ? [...cycle.slice(0, 20), '...'] : cycle;
     return new DmlError(`${this.name} has a cycle: ${[...shown, cycle[0]].join(' > ')}`, {
       fix: 'A value cannot be its own ancestor. Give the top value the parent NA.',
+      errorName: 'BADHIERARCHY',
     });
   }
 }
@@ -69,6 +70,30 @@ export function hierarchyDimension(relation: Variable): Dimension {
   throw new DmlError(`${relation.name} is not a parent relation`, {
     fix: 'A parent relation relates a dimension to itself: DEFINE parent RELATION store <store>.',
   });
+}
+
+/** The relation's name, with the current values of its other dimensions. */
+export function sliceName(relation: Variable): string {
+  const others = relation.dimensions.filter((other) => other !== relation.type.dimension);
+  return cellName(
+    relation.name,
+    others,
+    others.map(({ current }) => current),
+  );
+}
+
+/** By slot, what a relation holds along one of its dimensions, or -1. */
+export function relatedSlots(relation: Variable, dimension: Dimension): Int32Array {
+  const { members } = relation.type.dimension as Dimension;
+  const related = new Int32Array(dimension.slotCount).fill(-1);
+  standingAt(dimension, -1, () => {
+    for (const slot of dimension.members.order) {
+      dimension.current = slot;
+      const value = relation.read() as number;
+      if (members.positionOf(value) >= 0) related[slot] = value;
+    }
+  });
+  return related;
 }
 
 const compiled = new WeakMap<Variable, { stamp: string; hierarchies: Map<string, Hierarchy> }>();
@@ -86,15 +111,7 @@ export function hierarchyOf(relation: Variable): Hierarchy {
   const key = relation.dimensions.map((other) => (other === dimension ? '' : other.current)).join();
   let hierarchy = cache.hierarchies.get(key);
   if (!hierarchy) {
-    const parents = new Int32Array(dimension.slotCount).fill(-1);
-    standingAt(dimension, -1, () => {
-      for (const slot of members.order) {
-        dimension.current = slot;
-        const parent = relation.read() as number;
-        if (members.positionOf(parent) >= 0) parents[slot] = parent;
-      }
-    });
-    hierarchy = new Hierarchy(relation.name, dimension, parents);
+    hierarchy = new Hierarchy(sliceName(relation), dimension, relatedSlots(relation, dimension));
     cache.hierarchies.set(key, hierarchy);
   }
   return hierarchy;

@@ -48,6 +48,8 @@ import type { Family } from './records.ts';
 import { reportFamily } from './report/family.ts';
 import { contextCommands } from './status/context.ts';
 import { statusFunctions } from './status/functions.ts';
+import { hierarchyChecks } from './status/hierarchy-checks.ts';
+import { hierarchyLevels } from './status/hierarchy-levels.ts';
 import { listFunctions } from './status/list-functions.ts';
 import { pushCommands } from './status/push.ts';
 import { whatIfFamily, workspaceFamily } from './workspaces/family.ts';
@@ -71,6 +73,8 @@ export const FAMILIES: readonly Family[] = [
   listFunctions,
   pushCommands,
   contextCommands,
+  hierarchyChecks,
+  hierarchyLevels,
   programCommands,
   trapCommands,
   programTools,

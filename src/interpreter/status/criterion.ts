@@ -7,11 +7,13 @@ import { pick, Space } from '../../cube/space.ts';
 import { TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
+import { binaryOrder } from '../../report/locales.ts';
 import { convert, toNumber } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { contains, type Expr } from '../expression/expr.ts';
 import { type Qualifier, qualify } from '../expression/references.ts';
 import { relatedValue } from '../expression/related.ts';
+import { textOrder } from '../options/locale.ts';
 import type { Session } from '../session.ts';
 import { bindCount, type Choice, type Inputs, inputsAcross, inputsOf, type Subject } from './choice.ts';
 import type { RankTerm } from './terms.ts';
@@ -85,10 +87,12 @@ export function bindCriterion(
   const keyType = value.type.dimension?.keyType;
   const expr = !keyType ? value : keyType.kind === 'text' ? convert(session, value, TEXT) : toNumber(value);
   const atEach = tabulator(session, expr, dimension);
+  const isText = expr.type.kind === 'text';
+  const collate = isText && textOrder(session) !== binaryOrder ? textOrder(session) : undefined;
   return {
     ...inputsAcross(expr, dimension),
-    isText: expr.type.kind === 'text',
-    withKey: (slots, use) => atEach(slots, (cells) => use({ ...order, cells })),
+    isText,
+    withKey: (slots, use) => atEach(slots, (cells) => use({ ...order, cells, collate })),
   };
 }
 
