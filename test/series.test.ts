@@ -233,3 +233,20 @@ test('series do not depend on the number of threads', () => {
   });
   expect(totals[1]).toEqual(totals[0]);
 });
+
+test('a long job gives to the last bit what short ones give', () => {
+  const engine = newEngine();
+  engine.run(`${defineDimensions([130, 129, 128])}; DEFINE x VARIABLE DECIMAL <a b c>; DEFINE y VARIABLE DECIMAL <a b c>
+    x = IF ${noise(1)} LT 400 THEN NA ELSE ${noise(2)} / 7`);
+  const calls = [
+    'CUMSUM(x',
+    'MOVINGTOTAL(x, -2, 0, 1,',
+    'MOVINGAVERAGE(x, -1, 3, 2,',
+    'MOVINGMAX(x, 1, 2, 1,',
+    'MOVINGTOTAL(x, -11, 0, 1,',
+  ];
+  for (const dml of calls.flatMap((call) => [`${call} a)`, `${call} b)`])) {
+    engine.run(`LIMIT c TO ALL; y = ${dml}; LIMIT c TO LAST 1`);
+    expect(engine.evaluate(`EVERY(y EQ ${dml})`).values, dml).toEqual([true]);
+  }
+});

@@ -13,7 +13,9 @@ export function generate<Result>(bindings: Readonly<Record<string, unknown>>, bo
 
 /** As `generate`, for code that runs with many sets of bindings. */
 export function compile<Result>(names: readonly string[], body: string, fresh = false): (bindings: object) => Result {
-  const text = `'use strict'; const { ${names} } = bindings;\n${body}${fresh ? `\n// ${serial++}` : ''}`;
+  // A choice between a number and the global NaN puts that number on the heap. One with 0 / 0 stays in a register.
+  const code = body.replace(/(?<![\w.])NaN\b/g, '(0 / 0)');
+  const text = `'use strict'; const { ${names} } = bindings;\n${code}${fresh ? `\n// ${serial++}` : ''}`;
   return new Function('bindings', text) as (bindings: object) => Result;
 }
 

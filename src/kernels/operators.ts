@@ -22,6 +22,9 @@ export function operatorBindings(): Record<string, unknown> {
 export const strict = (text: Operator['text']): Operator => ({ text, na: 'any' });
 const ordering = (symbol: string): Operator =>
   strict((a, b) => `${a} !== ${a} || ${b} !== ${b} ? NaN : +(${a} ${symbol} ${b})`);
+/** For numbers only: a number less itself is 0 or NA, so scattered NA costs no branch. */
+export const numberOrdering = (symbol: string): Operator =>
+  strict((a, b) => `((${a} ${symbol} ${b}) | 0) + (${a} - ${a}) + (${b} - ${b})`);
 const same = (a: string, b: string): string => `(${a} === ${b} || (${a} !== ${a} && ${b} !== ${b}))`;
 const skipping = (sign: string): Operator => ({
   text: (a, b) => `${a} !== ${a} ? 0 ${sign} ${b} : ${b} !== ${b} ? ${a} : ${a} ${sign} ${b}`,

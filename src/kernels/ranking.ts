@@ -1,4 +1,4 @@
-import type { Routine } from './running.ts';
+import type { Routine } from './tiles.ts';
 
 export const RANK_METHODS = ['MIN', 'MAX', 'AVERAGE', 'PACKED', 'UNIQUE', 'PERCENTILE', 'DECILE', 'QUARTILE'] as const;
 

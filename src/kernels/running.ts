@@ -1,49 +1,52 @@
-// Running totals and moving windows over one series. NA costs no branch: a comparison picks from a pair of cells.
-import { EXACT_LIMIT, fail } from './arithmetic.ts';
+// Running totals and moving windows. Many series go through each position together, as the lanes of a row, so the
+// array is read where it lies whichever way the series run, and the bookkeeping is paid once for a row.
+import { compile, generate } from './generate.ts';
+import { type Lane, laneOffset } from './lanes.ts';
+import {
+  EMPTY,
+  type Rows,
+  type Running,
+  rowsText,
+  SHORT_WINDOW,
+  type Straight,
+  scratchBindings,
+  straightText,
+  type Window,
+} from './running-code.ts';
 
-/** Reads `count` values from `from` on, and writes as many results from `to` on. */
-export type Routine = (values: Float64Array, from: number, results: Float64Array, to: number, count: number) => void;
-
-interface Folding {
-  readonly skipsNA: boolean;
-  /** The values are counts of units, and a sum must stay exact. */
-  readonly exact: boolean;
+/** Some series in an array. A cell lies at its series' origin plus the offset of its position. */
+export interface Bundle {
+  readonly cells: Float64Array;
+  readonly origins: Int32Array;
+  readonly along: Lane;
 }
 
-export interface Accumulation extends Folding {
-  readonly kind: 'accumulation';
+/** Runs through the first `width` series. Each stretch between two of `starts` is a series by itself. */
+export type BundleRoutine = (width: number, starts: Int32Array) => void;
+
+interface Compiled {
+  make(bindings: object): Rows;
+  readonly scratch: Record<string, unknown>;
 }
 
-/** The window of each value runs from `start` to `stop`, counted from that value, and takes every `step`th. */
-export interface Window extends Folding {
-  readonly kind: 'window';
-  readonly fold: 'total' | 'average' | 'least' | 'greatest';
-  readonly start: number;
-  readonly stop: number;
-  readonly step: number;
-}
+/** Short jobs share their code, since a loop may start one for each cell. */
+const compiled = new WeakMap<Running, Compiled>();
 
-const LOWEST = -Number.MAX_VALUE;
-
-export function accumulator({ skipsNA, exact }: Accumulation): Routine {
-  const picks = Float64Array.of(skipsNA ? 0 : Number.NaN, 0);
-  const limit = exact ? EXACT_LIMIT : Number.MAX_VALUE;
-  return (values, from, results, to, count) => {
-    let index = 0;
-    for (; skipsNA && index < count && Number.isNaN(values[from + index]); index++) results[to + index] = Number.NaN;
-    for (let sum = 0; index < count; index++) {
-      const value = values[(from + index) | 0];
-      picks[1] = value;
-      sum += picks[+(value >= LOWEST)];
-      if (Math.abs(sum) > limit) fail(exact ? 'inexact' : 'overflow');
-      results[(to + index) | 0] = sum;
-    }
-  };
+function compileRows(running: Running, arrays: readonly string[], fresh: boolean): Compiled {
+  const scratch = scratchBindings();
+  const rows = { scratch, make: compile<Rows>([...arrays, ...Object.keys(scratch)], rowsText(running), fresh) };
+  if (!fresh) compiled.set(running, rows);
+  return rows;
 }
 
 /** How many values a window takes. */
 function sizeOf({ start, stop, step }: Window): number {
   return Math.floor((stop - start) / step) + 1;
+}
+
+/** How many rows of partial folds a series of this length needs. */
+export function rowsNeeded({ window }: Running, length: number): number {
+  return 2 + (window ? Math.min(sizeOf(window), length) : 0);
 }
 
 /** The stretch of a series that the window of a position needs. It starts where a block does. */
@@ -53,89 +56,119 @@ export function windowSpan(window: Window, position: number): [from: number, to:
   return [earliest - (earliest % block), position + Math.max(0, window.stop) + 1];
 }
 
-/**
- * A series is cut into blocks as long as the window, and each block is folded forwards and backwards. Any window is then
- * the end of one block joined to the start of the next, so no value is ever subtracted from a sum, and the work does
- * not depend on the window's length. This holds the places of those parts for one length of series.
- */
-class Blocks {
-  /** The forward folds, the backward folds, and last a cell that holds nothing. */
-  readonly folds: Float64Array;
-  /** How many values are present up to each position in its stride, after a first cell of zero. */
-  readonly counts: Int32Array;
-  /** Four to a position: the cells that it builds on, in `folds` forwards and backwards and in `counts`. */
-  readonly links: Int32Array;
-  /** Four to a position: its window's two parts in `folds`, and its two ends in `counts`. */
-  readonly parts: Int32Array;
-  /** By the count of values present: what the fold is divided by, or NaN for NA. */
-  readonly divisors: Float64Array;
+/** `length` is that of the longest series. `fresh` is for a long job, as in `generate`. */
+export function runningRoutine(
+  running: Running,
+  source: Bundle,
+  target: Bundle,
+  length: number,
+  fresh: boolean,
+): BundleRoutine {
+  const lanes = source.origins.length;
+  const folds = new Float64Array(rowsNeeded(running, length) * lanes).fill(EMPTY[running.fold]);
+  const tallies = new Int32Array(running.fold === 'average' ? folds.length : 0);
+  const [values, sources, results, targets] = [source.cells, source.origins, target.cells, target.origins];
+  const arrays = { values, sources, results, targets, folds, tallies };
+  const { make, scratch } = (!fresh && compiled.get(running)) || compileRows(running, Object.keys(arrays), fresh);
+  const bindings = { ...arrays, ...scratch };
+  const rows = make(bindings);
+  const { window, skipsNA } = running;
+  // The first row stays empty, and the second holds the fold that runs forwards.
+  const [none, forwards] = [0, lanes];
 
-  constructor(window: Window, length: number, nothing: number) {
-    const { start, step } = window;
-    const size = sizeOf(window);
-    const [block, none] = [size * step, 2 * length];
-    this.folds = new Float64Array(none + 1).fill(nothing);
-    this.counts = new Int32Array(length + 1);
-    this.links = new Int32Array(length * 4);
-    this.parts = new Int32Array(length * 4);
-    this.divisors = new Float64Array(Math.min(size, length) + 1).map((_, count) => {
-      return count < (window.skipsNA ? 1 : size) ? Number.NaN : window.fold === 'average' ? count : 1;
-    });
-    const { links, parts } = this;
-    for (let at = 0; at < length; at++) {
-      links[4 * at] = at % block < step ? none : at - step;
-      links[4 * at + 1] = (at % block) + step >= block || at + step >= length ? none : length + at + step;
-      links[4 * at + 2] = Math.max(0, at - step + 1);
-      let [first, last] = [at + start, at + start + block - step];
-      if (first < 0) first += Math.ceil(-first / step) * step;
-      if (last >= length) last -= Math.ceil((last - length + 1) / step) * step;
-      const opens = first % block < step;
-      const spans = Math.floor(first / block) < Math.floor(last / block);
-      parts[4 * at] = first > last || opens ? none : length + first;
-      parts[4 * at + 1] = first <= last && (opens || spans) ? last : none;
-      parts[4 * at + 2] = first > last ? 0 : Math.max(0, first - step + 1);
-      parts[4 * at + 3] = first > last ? 0 : last + 1;
-    }
-  }
-}
+  const { start, step } = window ?? { start: 0, step: 1 };
+  const size = window ? sizeOf(window) : 0;
+  const offsets =
+    window && size <= SHORT_WINDOW ? Array.from({ length: size }, (_, index) => start + index * step) : undefined;
+  const [strides, across] = [[source.along, target.along], source.along !== 1];
+  const even = fresh && strides.every((stride) => typeof stride === 'number') && (window ? offsets : !across);
+  const straight = even
+    ? generate<Straight>(bindings, straightText(running, strides as number[], across, offsets), true)
+    : undefined;
 
-const LENGTHS_KEPT = 64;
-
-export function windowFolder(window: Window): Routine {
-  const { fold, exact } = window;
-  const [least, greatest] = [fold === 'least', fold === 'greatest'];
-  const nothing = least ? Number.MAX_VALUE : greatest ? LOWEST : 0;
-  const limit = exact && fold === 'total' ? EXACT_LIMIT : Number.MAX_VALUE;
-  const picks = Float64Array.of(nothing, 0);
-  const known = new Map<number, Blocks>();
-
-  function join(a: number, b: number): number {
-    if (least || greatest) return least ? Math.min(a, b) : Math.max(a, b);
-    return Math.abs(a + b) > limit ? fail(limit === EXACT_LIMIT ? 'inexact' : 'overflow') : a + b;
+  function runStraight(run: Straight, width: number, from: number, to: number): void {
+    if (across) for (let at = from; at < to; at++) run(at, 0, width);
+    else for (let lane = 0; lane < width; lane++) run(lane, from, to);
   }
 
-  function blocksFor(length: number): Blocks {
-    if (known.size >= LENGTHS_KEPT) known.clear();
-    return known.set(length, new Blocks(window, length, nothing)).get(length) as Blocks;
+  function foldShort(width: number, from: number, to: number, taken: readonly number[]): void {
+    const [inside, outside] = [Math.max(from, from - start), Math.min(to, to - taken[size - 1])];
+    if (straight) runStraight(straight, width, inside, outside);
+    for (let at = from; at < to; at++) {
+      if (straight && at >= inside && at < outside) {
+        at = outside - 1;
+        continue;
+      }
+      let onto = none;
+      for (let index = 0; index < size && (skipsNA || (at >= inside && at < outside)); index++) {
+        if (at + taken[index] < from || at + taken[index] >= to) continue;
+        rows.take(width, forwards, onto, laneOffset(source.along, at + taken[index]));
+        onto = forwards;
+      }
+      rows.give(width, onto, none, laneOffset(target.along, at));
+    }
   }
 
-  return (values, from, results, to, count) => {
-    const { folds, counts, links, parts, divisors } = known.get(count) ?? blocksFor(count);
-    for (let at = 0; at < count; at++) {
-      const value = values[(from + at) | 0];
-      const present = +(value >= LOWEST);
-      picks[1] = value;
-      const taken = picks[present];
-      folds[at] = join(folds[links[at << 2]], taken);
-      folds[(count + at) | 0] = taken;
-      counts[(at + 1) | 0] = counts[links[(at << 2) | 2]] + present;
+  function accumulate(width: number, from: number, to: number): void {
+    for (let at = from; at < to; at++) {
+      rows.takeAndGive(
+        width,
+        forwards,
+        at === from ? none : forwards,
+        laneOffset(source.along, at),
+        none,
+        laneOffset(target.along, at),
+      );
     }
-    for (let at = count - 1; at >= 0; at--) {
-      folds[(count + at) | 0] = join(folds[(count + at) | 0], folds[links[(at << 2) | 1]]);
+  }
+
+  /**
+   * Gives the result at `output` and at every `step`th after it. The values that they take are cut into blocks as long as
+   * the window, so that any window is the end of one block, folded backwards, and the start of the next. No value is ever
+   * subtracted from a sum, and the work does not depend on the window's length.
+   */
+  function slide(width: number, from: number, to: number, output: number): void {
+    const phase = (((output - from + start) % step) + step) % step;
+    const count = Math.ceil((to - from - phase) / step);
+    let [taken, forwardsFrom, backwardsTo] = [0, 0, 0];
+    let begin = (output - from + start - phase) / step;
+    for (let at = output; at < to; at += step, begin++) {
+      const [first, last] = [Math.max(0, begin), Math.min(count, begin + size) - 1];
+      if (first > last || (!skipsNA && last - first + 1 < size)) {
+        rows.give(width, none, none, laneOffset(target.along, at));
+        continue;
+      }
+      if (first >= backwardsTo) {
+        const block = first - (first % size);
+        backwardsTo = block + size;
+        let onto = none;
+        for (let index = Math.min(count, backwardsTo) - 1; index > block; index--) {
+          const into = (index - block + 2) * lanes;
+          rows.take(width, into, onto, laneOffset(source.along, from + phase + index * step));
+          onto = into;
+        }
+      }
+      const within = first - (backwardsTo - size);
+      const tail = within === 0 ? none : (within + 2) * lanes;
+      const head = within === 0 ? first : backwardsTo;
+      if (forwardsFrom !== head) taken = forwardsFrom = head;
+      if (taken > last) rows.give(width, last < head ? none : forwards, tail, laneOffset(target.along, at));
+      for (; taken <= last; taken++) {
+        const onto = taken === head ? none : forwards;
+        const read = laneOffset(source.along, from + phase + taken * step);
+        if (taken < last) rows.take(width, forwards, onto, read);
+        else rows.takeAndGive(width, forwards, onto, read, tail, laneOffset(target.along, at));
+      }
     }
-    for (let at = 0; at < count; at++) {
-      const divisor = divisors[(counts[parts[(at << 2) | 3]] - counts[parts[(at << 2) | 2]]) | 0];
-      results[(to + at) | 0] = join(folds[parts[at << 2]], folds[parts[(at << 2) | 1]]) / divisor;
+  }
+
+  return (width, starts) => {
+    for (let run = 1; run < starts.length; run++) {
+      const [from, to] = [starts[run - 1], starts[run]];
+      if (offsets) foldShort(width, from, to, offsets);
+      else if (straight) runStraight(straight, width, from, to);
+      else if (!window) accumulate(width, from, to);
+      else for (let output = from; output < Math.min(to, from + step); output++) slide(width, from, to, output);
     }
   };
 }

@@ -1,22 +1,30 @@
-// Runs a routine over every series of an array along one axis. Series that lie across the array's grain are copied a
-// tile at a time into a buffer that fits the cache, so that a routine only ever sees consecutive cells.
+// Runs a routine over every series of an array along one axis, a bundle of neighbouring series at a time.
 import { Fault, type FaultKind } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { type Lane, laneOffset, offsetAt, product, simplify } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
 import { type Ranking, ranker } from './ranking.ts';
-import { type Accumulation, accumulator, type Routine, type Window, windowFolder } from './running.ts';
+import { type Bundle, type BundleRoutine, rowsNeeded, runningRoutine } from './running.ts';
+import type { Running } from './running-code.ts';
 import { type Smoothing, smoother } from './smoothing.ts';
-import type { Operand } from './sweep.ts';
+import { FRESH_CODE_CELLS, type Operand } from './sweep.ts';
+import { tiledRoutine } from './tiles.ts';
 
 /** A routine as plain data, which can be sent to another thread. */
-export type Recipe = Accumulation | Window | Ranking | Smoothing;
+export type Recipe = Running | Ranking | Smoothing;
 
-export function routineOf(recipe: Recipe): Routine {
-  if (recipe.kind === 'rank') return ranker(recipe);
-  if (recipe.kind === 'smoothing') return smoother(recipe);
-  return recipe.kind === 'window' ? windowFolder(recipe) : accumulator(recipe);
+function routineOf(recipe: Recipe, source: Bundle, target: Bundle, length: number, fresh: boolean): BundleRoutine {
+  if (recipe.kind === 'running') return runningRoutine(recipe, source, target, length, fresh);
+  return tiledRoutine(recipe.kind === 'rank' ? ranker(recipe) : smoother(recipe), source, target, length);
+}
+
+const ORIGIN = new Int32Array(1);
+
+/** Runs the recipe over a single series. */
+export function runAlone(recipe: Recipe, values: Float64Array, results: Float64Array): void {
+  const [source, target] = [values, results].map((cells) => ({ cells, origins: ORIGIN, along: 1 }));
+  routineOf(recipe, source, target, values.length, false)(1, Int32Array.of(0, values.length));
 }
 
 /** An array whose lanes lead from one series to another, and `along` through each. */
@@ -30,122 +38,47 @@ interface SeriesJob {
   readonly source: Side;
   readonly target: Side;
   readonly starts: Int32Array;
-  /** Series in a tile. */
+  /** Series in a bundle. */
   readonly width: number;
-  readonly tilesPerChunk: number;
+  readonly bundlesPerChunk: number;
 }
 
 interface SeriesFault extends Finding {
   readonly kind: FaultKind;
 }
 
-const TILE_CELLS = 1 << 15;
-const WIDEST_TILE = 512;
+/** What a routine keeps at hand for one bundle should fit the cache. */
+const WORKING_CELLS = 1 << 15;
+const WIDEST_BUNDLE = 1024;
+/** Series that lie far apart are each a stream from memory, and the processor follows only so many. */
+const STREAMS = 32;
 const CHUNK_CELLS = 1 << 17;
 
-/** Four steps at a time, so that a line of the tile is not fetched again for each. */
-function gather(cells: Float64Array, origins: Int32Array, width: number, steps: Int32Array, tile: Float64Array): void {
-  const { length } = steps;
-  let step = 0;
-  for (; step + 4 <= length; step += 4) {
-    const [a, b, c, d] = [steps[step], steps[step + 1], steps[step + 2], steps[step + 3]];
-    for (let series = 0, at = step; series < width; series++, at = (at + length) | 0) {
-      const origin = origins[series];
-      tile[at] = cells[(origin + a) | 0];
-      tile[(at + 1) | 0] = cells[(origin + b) | 0];
-      tile[(at + 2) | 0] = cells[(origin + c) | 0];
-      tile[(at + 3) | 0] = cells[(origin + d) | 0];
+/** Fills in where the series from the `first` on start. */
+function findOrigins(side: Side, sizes: readonly number[], first: number, width: number, origins: Int32Array): void {
+  for (let series = 0; series < width; ) {
+    const row = offsetAt(side, sizes, Math.floor((first + series) / sizes[0]), 1);
+    for (let column = (first + series) % sizes[0]; column < sizes[0] && series < width; column++) {
+      origins[series++] = row + laneOffset(side.lanes[0], column);
     }
-  }
-  for (; step < length; step++) {
-    for (let series = 0; series < width; series++) tile[series * length + step] = cells[origins[series] + steps[step]];
-  }
-}
-
-function scatter(cells: Float64Array, origins: Int32Array, width: number, steps: Int32Array, tile: Float64Array): void {
-  const { length } = steps;
-  let step = 0;
-  for (; step + 4 <= length; step += 4) {
-    const [a, b, c, d] = [steps[step], steps[step + 1], steps[step + 2], steps[step + 3]];
-    for (let series = 0, at = step; series < width; series++, at = (at + length) | 0) {
-      const origin = origins[series];
-      cells[(origin + a) | 0] = tile[at];
-      cells[(origin + b) | 0] = tile[(at + 1) | 0];
-      cells[(origin + c) | 0] = tile[(at + 2) | 0];
-      cells[(origin + d) | 0] = tile[(at + 3) | 0];
-    }
-  }
-  for (; step < length; step++) {
-    for (let series = 0; series < width; series++) cells[origins[series] + steps[step]] = tile[series * length + step];
-  }
-}
-
-/** One array's part in a tile: where its series are, and where the routine finds them. */
-class Tile {
-  readonly cells: Float64Array;
-  readonly offsets: Int32Array;
-  private readonly origins: Int32Array;
-  /** Undefined where a series is consecutive already, and is used in place. */
-  private readonly steps: Int32Array | undefined;
-
-  constructor(
-    private readonly side: Side,
-    private readonly sizes: readonly number[],
-    width: number,
-    length: number,
-  ) {
-    this.origins = new Int32Array(width);
-    this.steps = side.along === 1 ? undefined : new Int32Array(length).map((_, step) => laneOffset(side.along, step));
-    this.cells = this.steps ? new Float64Array(width * length) : side.cells;
-    this.offsets = this.steps ? this.origins.map((_, series) => series * length) : this.origins;
-  }
-
-  moveTo(first: number, width: number): void {
-    const { side, sizes, origins } = this;
-    for (let series = 0; series < width; ) {
-      const row = offsetAt(side, sizes, Math.floor((first + series) / sizes[0]), 1);
-      for (let column = (first + series) % sizes[0]; column < sizes[0] && series < width; column++) {
-        origins[series++] = row + laneOffset(side.lanes[0], column);
-      }
-    }
-  }
-
-  transfer(move: typeof gather, width: number): void {
-    if (this.steps) move(this.side.cells, this.origins, width, this.steps, this.cells);
   }
 }
 
 export const seriesKernel: Kernel<SeriesJob, SeriesFault> = {
   name: 'series',
-  prepare({ recipe, sizes, source, target, starts, width, tilesPerChunk }) {
-    const routine = routineOf(recipe);
-    const [values, results] = [source, target].map((side) => new Tile(side, sizes, width, starts[starts.length - 1]));
-    const total = product(sizes);
-
-    function runTile(first: number, count: number): void {
-      values.moveTo(first, count);
-      results.moveTo(first, count);
-      values.transfer(gather, count);
-      for (let series = 0; series < count; series++) {
-        for (let run = 1; run < starts.length; run++) {
-          const start = starts[run - 1];
-          routine(
-            values.cells,
-            values.offsets[series] + start,
-            results.cells,
-            results.offsets[series] + start,
-            starts[run] - start,
-          );
-        }
-      }
-      results.transfer(scatter, count);
-    }
-
+  prepare({ recipe, sizes, source, target, starts, width, bundlesPerChunk }) {
+    const [from, to] = [source, target].map(({ cells, along }) => ({ cells, along, origins: new Int32Array(width) }));
+    const [total, length] = [product(sizes), starts[starts.length - 1]];
+    const routine = routineOf(recipe, from, to, length, total * length >= FRESH_CODE_CELLS);
     return (chunk) => {
-      const end = Math.min(total, (chunk + 1) * tilesPerChunk * width);
+      const end = Math.min(total, (chunk + 1) * bundlesPerChunk * width);
       try {
-        for (let first = chunk * tilesPerChunk * width; first < end; first += width)
-          runTile(first, Math.min(width, end - first));
+        for (let first = chunk * bundlesPerChunk * width; first < end; first += width) {
+          const count = Math.min(width, end - first) | 0;
+          findOrigins(source, sizes, first, count, from.origins);
+          findOrigins(target, sizes, first, count, to.origins);
+          routine(count, starts);
+        }
       } catch (fault) {
         if (!(fault instanceof Fault)) throw fault;
         return { stop: true, kind: fault.kind };
@@ -155,8 +88,14 @@ export const seriesKernel: Kernel<SeriesJob, SeriesFault> = {
   },
 };
 
+function widthFor(recipe: Recipe, length: number, withTheGrain: boolean): number {
+  if (recipe.kind !== 'running') return Math.ceil(WORKING_CELLS / length);
+  const width = Math.ceil(WORKING_CELLS / rowsNeeded(recipe, length));
+  return withTheGrain ? Math.min(width, Math.max(STREAMS, Math.floor(WIDEST_BUNDLE / length))) : width;
+}
+
 /**
- * Runs the recipe along one axis of `sizes`, from `source` to `target`, which have a lane for each axis. Each stretch
+ * Runs the recipe along one axis, from one array to another, which have a lane for each axis. Each stretch
  * between two of `starts` is a series by itself.
  */
 export function runSeries(
@@ -177,10 +116,14 @@ export function runSeries(
   }));
   simplify(sizes, [source, target]);
   const [length, count] = [allSizes[axis], product(sizes)];
-  const width = Math.min(count, WIDEST_TILE, Math.ceil(TILE_CELLS / length));
-  const tilesPerChunk = Math.ceil(CHUNK_CELLS / (width * length));
-  const job = { recipe, sizes, source, target, starts, width, tilesPerChunk };
+  const width = Math.min(
+    count,
+    WIDEST_BUNDLE,
+    widthFor(recipe, length, axis === allSizes.findIndex((size) => size > 1)),
+  );
+  const bundlesPerChunk = Math.ceil(CHUNK_CELLS / (width * length));
+  const job = { recipe, sizes, source, target, starts, width, bundlesPerChunk };
   const parallel = cells >= PARALLEL_CELLS && isShared(target.cells);
-  const [fault] = pool.run(seriesKernel, job, Math.ceil(count / (width * tilesPerChunk)), parallel);
+  const [fault] = pool.run(seriesKernel, job, Math.ceil(count / (width * bundlesPerChunk)), parallel);
   if (fault) throw new Fault(fault.kind);
 }

@@ -1,5 +1,5 @@
 import { fail } from './arithmetic.ts';
-import type { Routine } from './running.ts';
+import type { Routine } from './tiles.ts';
 
 export interface Smoothing {
   readonly kind: 'smoothing';

@@ -76,7 +76,7 @@ interface SweepJob extends Sweep {
 /** Short calls let V8 swap in optimised code early, which on-stack replacement does less well. */
 const BLOCK_CELLS = 8192;
 const CHUNK_CELLS = 1 << 17;
-const FRESH_CODE_CELLS = 1 << 21;
+export const FRESH_CODE_CELLS = 1 << 21;
 
 type Block = (fromColumn: number, toColumn: number, fromRow: number, toRow: number) => void;
 

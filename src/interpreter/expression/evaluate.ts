@@ -7,6 +7,8 @@ import { type Coverage, Space, standingAt } from '../../cube/space.ts';
 import { type Cell, INTEGER, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Fault, fail } from '../../kernels/arithmetic.ts';
+import { SHARED_CELLS } from '../../kernels/memory.ts';
+import { PARALLEL_CELLS } from '../../kernels/pool.ts';
 import { type Operand, type SinkName, sinkFunction, sinks } from '../../kernels/sweep.ts';
 import { faultError } from '../failure.ts';
 import type { Session } from '../session.ts';
@@ -196,7 +198,9 @@ export function reduceTogether(
   skipsNA = names.every((sink) => sink.endsWith('OfPresent')),
 ): Float64Array[] {
   const grouped = new Grouped(expr, groupings, result, skipsNA);
-  const arrays = names.map((sink) => session.scratch(result.size, sinks[sink].start));
+  // Other threads can help only with an array that is large enough to be shared.
+  const room = Math.max(result.size, grouped.space.size >= PARALLEL_CELLS ? SHARED_CELLS : 0);
+  const arrays = names.map((sink) => session.scratch(room, sinks[sink].start).subarray(0, result.size));
   if (!names.every((sink, index) => reduceFused(session, expr, grouped, arrays[index], sink))) {
     const joins = names.map(joinOf);
     for (const [index, sink] of names.entries()) arrays[index].fill(sinks[sink].start);
@@ -214,7 +218,7 @@ export function reduceTogether(
 
 function settle(cells: Float64Array, start: number): void {
   for (let index = 0; index < cells.length; index++) {
-    if (Object.is(cells[index], start)) cells[index] = NA;
+    if (cells[index] === start && 1 / cells[index] === 1 / start) cells[index] = NA;
     else if (Math.abs(cells[index]) > Number.MAX_VALUE) fail('overflow');
   }
 }

@@ -49,6 +49,7 @@ export class Fusion {
   private readonly coordinates = new Map<Dimension, Coordinate>();
   private readonly operands: Operand[] = [];
   private readonly constants: number[] = [];
+  private readonly masks: (Coordinate & { readonly text: string })[] = [];
   private readonly formula = new Formula();
 
   constructor(
@@ -110,10 +111,21 @@ export class Fusion {
     let result = text;
     for (const { axis, slots } of coordinates) {
       if (!slots.includes(-1)) continue;
-      const present = Float64Array.from(slots, (slot) => (slot < 0 ? 0 : 1));
-      result = axis === FIXED ? 'NaN' : `(${this.along(present, [axis])} === 1 ? ${result} : NaN)`;
+      result = axis === FIXED ? 'NaN' : `(${this.maskOf(axis, slots)} === 1 ? ${result} : NaN)`;
     }
     return result;
+  }
+
+  /** A qualifier and the variable inside it ask for the same mask, which the loop then reads once. */
+  private maskOf(axis: number, slots: Int32Array): string {
+    const known = this.masks.find((mask) => mask.axis === axis && mask.slots === slots);
+    if (known) return known.text;
+    const text = this.along(
+      Float64Array.from(slots, (slot) => (slot < 0 ? 0 : 1)),
+      [axis],
+    );
+    this.masks.push({ axis, slots, text });
+    return text;
   }
 
   /** The text for an array's cell at the indexes. It is NA where an index is -1. */

@@ -2,8 +2,9 @@ import type { Dimension } from '../../cube/dimension.ts';
 import { type DataType, LONGINTEGER, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { type Window, windowSpan } from '../../kernels/running.ts';
-import { type Recipe, routineOf } from '../../kernels/series.ts';
+import { windowSpan } from '../../kernels/running.ts';
+import type { Running } from '../../kernels/running-code.ts';
+import { type Recipe, runAlone } from '../../kernels/series.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import { derived, type Expr } from '../expression/expr.ts';
@@ -18,8 +19,7 @@ import type { DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 
 function methodOf(recipe: Recipe): SeriesMethod {
-  const routine = routineOf(recipe);
-  return { recipe, run: (results, [values]) => routine(values, 0, results, 0, values.length) };
+  return { recipe, run: (results, [values]) => runAlone(recipe, values, results) };
 }
 
 /** Reads the dimension or relation with each new value of which a running total starts again. */
@@ -56,7 +56,12 @@ const CUMSUM: DmlFunction = {
     const group = args.more && !cursor.at('INSTAT') ? readReset(args, along) : undefined;
     const track = trackOf(session, along, cursor.accept('INSTAT') !== undefined, group);
     const type = widest([operand.type]);
-    const recipe = { kind: 'accumulation', skipsNA: session.option(NASKIP) === 1, exact: Boolean(type.limit) } as const;
+    const recipe = {
+      kind: 'running',
+      fold: 'total',
+      skipsNA: session.option(NASKIP) === 1,
+      exact: Boolean(type.limit),
+    } as const;
     const sums = alongSeries(session, {
       type,
       operands: [operand],
@@ -74,7 +79,7 @@ const CUMSUM: DmlFunction = {
   },
 };
 
-function moving(name: string, abbreviation: string, fold: Window['fold'], what: string): DmlFunction {
+function moving(name: string, abbreviation: string, fold: Running['fold'], what: string): DmlFunction {
   function bind(args: Arguments): Expr {
     const { session } = args;
     const operand = args.number();
@@ -87,8 +92,11 @@ function moving(name: string, abbreviation: string, fold: Window['fold'], what: 
         throw new DmlError(`the window of ${name} starts at ${start}, after its stop at ${stop}`, {
           place: args.place,
         });
-      const window: Window = { kind: 'window', fold, start, stop, step, skipsNA, exact };
-      return { ...methodOf(window), span: (position) => windowSpan(window, position) };
+      const window = { start, stop, step };
+      return {
+        ...methodOf({ kind: 'running', fold, window, skipsNA, exact }),
+        span: (position) => windowSpan(window, position),
+      };
     };
     const track = readTrack(args, operand);
     const folded = alongSeries(session, { type, operands: [operand], track, keepsNA: true, settings, method });
