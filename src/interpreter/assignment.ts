@@ -15,11 +15,11 @@ import { faultError } from './failure.ts';
 import type { Action } from './records.ts';
 import { bound, type Session } from './session.ts';
 
-interface AssignmentPlan {
+export interface AssignmentPlan {
   /** Over the cells in status, unless other values are given. */
   store(cover?: Coverage): void;
-  /** Does the same if that takes no more than computing one cell and storing it, and says whether it did. */
-  storeSingle(): boolean;
+  /** Stores all or nothing, within a step that has begun. One cell is stored last, and needs no step of its own. */
+  readonly storeInStep: () => void;
 }
 
 export function parseAssignment(cursor: Cursor, needsEquals = true): Action {
@@ -50,7 +50,7 @@ function adoption(target: Target, value: Expr): AssignmentPlan {
     target.adopt?.(value.type);
     target.store(cell);
   };
-  return { store, storeSingle: () => false };
+  return { store, storeInStep: store };
 }
 
 export function parseTarget(cursor: Cursor): Syntax {
@@ -105,10 +105,9 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
     return !across;
   }
 
-  function storeSingle(): boolean {
-    if (!isSingle() || (hasEffects && session.journal.keeping)) return false;
-    storeCurrent();
-    return true;
+  function storeInStep(): void {
+    if (isSingle() && !(hasEffects && session.journal.keeping)) storeCurrent();
+    else session.journal.atomically(store);
   }
 
   const store: AssignmentPlan['store'] = (cover = inStatus) => {
@@ -124,7 +123,7 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
     if (support !== sparse) storeOver(cover, [support], () => sparse.current >= 0 && sparse.current < known);
   };
 
-  return { store, storeSingle };
+  return { store, storeInStep };
 }
 
 /** Stores `value`, which has the variable's type, in every cell of a space. */

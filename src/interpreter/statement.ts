@@ -5,17 +5,14 @@ import { readStatements, type Statement } from '../language/reader.ts';
 import type { Token } from '../language/syntax.ts';
 import { withArticle } from '../workspace/catalog.ts';
 import { hasAmpersand, substituting } from './ampersand.ts';
-import { planAssignment } from './assignment.ts';
+import { type AssignmentPlan, planAssignment } from './assignment.ts';
 import { toDmlError } from './failure.ts';
 import type { Action, Command } from './records.ts';
 import { bound, type Session } from './session.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
-/**
- * Parses a statement. The action runs it all or not at all, unless its command keeps what was finished. `inStep` says
- * that it will run in an epoch of its own, within a step of the journal that has begun.
- */
-export function compileStatement(vocabulary: Vocabulary, statement: Statement, inStep = false): Action {
+/** Parses a statement. The action runs it all or not at all, unless its command keeps what was finished. */
+export function compileStatement(vocabulary: Vocabulary, statement: Statement): Action {
   const { tokens } = statement;
   const assigns = isAssignment(tokens);
   const command = !assigns && tokens[0].kind === 'name' ? vocabulary.commands.get(tokens[0].value) : undefined;
@@ -27,7 +24,10 @@ export function compileStatement(vocabulary: Vocabulary, statement: Statement, i
       for (const part of parts(session)) part(session);
     };
   }
-  if (assigns) return compileAssignment(Cursor.over(tokens), inStep);
+  if (assigns) {
+    const plan = bindAssignment(tokens);
+    return asStep((session) => plan(session).store());
+  }
   if (command && !command.extension) return compileCommand(command, statement);
   if (tokens[0].kind !== 'name') Cursor.over(tokens).fail('a command or an assignment');
   const action = bound(({ session }) => {
@@ -40,15 +40,25 @@ export function compileStatement(vocabulary: Vocabulary, statement: Statement, i
   return (session) => action(session)(session);
 }
 
-function compileAssignment(cursor: Cursor, inStep: boolean): Action {
+/** What a statement does under the names as they are now. It runs in an epoch of its own, within a step. */
+export type Bound = () => unknown;
+
+function bindAssignment(tokens: readonly Token[]): (session: Session) => AssignmentPlan {
+  const cursor = Cursor.over(tokens);
   const plan = planAssignment(cursor);
   cursor.end();
-  const step = asStep((session) => plan(session).store());
-  if (!inStep) return step;
-  // One cell is stored last, so there is nothing to roll back, and its write can share a record with those before.
-  return (session) => {
-    if (!plan(session).storeSingle()) step(session);
-  };
+  return plan;
+}
+
+/** Parses a statement of a program or a block. Its writes share the journal's records with those before if they can. */
+export function compileInner(vocabulary: Vocabulary, statement: Statement): (session: Session) => Bound {
+  const { tokens } = statement;
+  if (isAssignment(tokens) && !hasAmpersand(tokens)) {
+    const plan = bindAssignment(tokens);
+    return (session) => plan(session).storeInStep;
+  }
+  const action = compileStatement(vocabulary, statement);
+  return (session) => () => action(session);
 }
 
 export function compileCommand(command: Command, statement: Statement): Action {

@@ -110,17 +110,33 @@ type Reader<Value> = () => Value;
 type ClosureMaker = <Value>(...operands: Reader<Value>[]) => Reader<Value>;
 const closureMakers = new WeakMap<Operator, ClosureMaker>();
 
+let sharesCode = true;
+
+/**
+ * Gives each closure that `bind` makes code of its own. That is slow to make, but each of its calls then always goes
+ * to one place, so the JavaScript engine can inline a whole expression.
+ */
+export function withOwnCode<Result>(bind: () => Result): Result {
+  const shared = sharesCode;
+  sharesCode = false;
+  try {
+    return bind();
+  } finally {
+    sharesCode = shared;
+  }
+}
+
 /** The operator over operands that are read one cell at a time. Its code is generated once and then shared. */
 export function closureOf<Value>(operator: Operator, operands: readonly Reader<Value>[]): Reader<Value> {
-  let make = closureMakers.get(operator);
+  let make = sharesCode ? closureMakers.get(operator) : undefined;
   if (!make) {
     const names = operands.map((_, index) => `read${index}`);
     const formula = new Formula();
     const calls = names.map((name) => `${name}()`);
     const text = formula.apply(operator, calls);
     const body = `return (${names}) => () => { ${formula.declarations} return ${text}; };`;
-    make = generate<ClosureMaker>(operatorBindings(), body);
-    closureMakers.set(operator, make);
+    make = generate<ClosureMaker>(operatorBindings(), body, !sharesCode);
+    if (sharesCode) closureMakers.set(operator, make);
   }
   return make(...operands);
 }

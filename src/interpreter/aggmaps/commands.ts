@@ -21,7 +21,6 @@ import { mapFor, nameFrom, readClauses, withPins } from './specification.ts';
 function parseMapBody(type: 'AGGMAP' | 'ALLOCMAP', cursor: Cursor, statement: Statement): Action {
   const bodyOf = parseBody(cursor, statement);
   const check = type === 'AGGMAP' ? parseAggregation : parseAllocation;
-  if (statement.body) check(statement.body);
   return (session) => {
     const map = considered<Definition>(session, 'aggmap');
     const body = bodyOf(session, map);
@@ -67,6 +66,7 @@ function parseAddedModel(cursor: Cursor, adds: boolean): Action {
 
 const AGGMAP: Command = {
   name: 'AGGMAP',
+  bodyParser: parseAggregation.statements,
   signature: [
     'AGGMAP ... END | AGGMAP text',
     '  RELATION relation [(valueset)] [PRECOMPUTE (values)] [OPERATOR operator] [PARENTALIAS alias] [ARGS ...] [LOAD_STATUS(valueset)]',
@@ -86,6 +86,7 @@ const AGGMAP: Command = {
 
 const ALLOCMAP: Command = {
   name: 'ALLOCMAP',
+  bodyParser: parseAllocation.statements,
   signature: [
     'ALLOCMAP ... END | ALLOCMAP text',
     '  RELATION relation [(dimension value)] OPERATOR operator [NAOPERATOR operator] [REMOPERATOR operator] [ARGS ...]',

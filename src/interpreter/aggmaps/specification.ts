@@ -5,7 +5,7 @@ import type { Named } from '../../cube/named.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place, Source } from '../../errors/place.ts';
 import { Cursor } from '../../language/cursor.ts';
-import { readStatements, sourceOf } from '../../language/reader.ts';
+import { readStatements, type Statement, sourceOf } from '../../language/reader.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import type { Binder } from '../expression/binder.ts';
@@ -28,24 +28,35 @@ const COMMON: StatementReaders<CommonSpecification> = {
   },
 };
 
+export interface SpecificationParser<Specification> {
+  (body: Source): Specification;
+  /** Returns what adds each statement in turn to a specification. */
+  statements(specification?: Specification): (statement: Statement) => void;
+}
+
 /** Returns the parser of a kind of body. It parses each body once. */
 export function specificationParser<Specification extends CommonSpecification>(
   blank: () => Specification,
   own: StatementReaders<Specification>,
-): (body: Source) => Specification {
+): SpecificationParser<Specification> {
   const parsed = new WeakMap<Source, Specification>();
-  return (body) => {
-    const known = parsed.get(body);
-    if (known) return known;
-    const [specification, readers] = [blank(), { ...own, ...COMMON } as StatementReaders<Specification>];
-    for (const { tokens } of readStatements(body)) {
+  const readers = { ...own, ...COMMON } as StatementReaders<Specification>;
+  const statements =
+    (specification = blank()) =>
+    ({ tokens }: Statement): void => {
       const cursor = Cursor.over(tokens);
       readers[cursor.expect(...Object.keys(readers))](cursor, specification);
       cursor.end();
-    }
+    };
+  const parse = (body: Source): Specification => {
+    const known = parsed.get(body);
+    if (known) return known;
+    const specification = blank();
+    for (const statement of readStatements(body)) statements(specification)(statement);
     parsed.set(body, specification);
     return specification;
   };
+  return Object.assign(parse, { statements });
 }
 
 /** Reads clauses in any order, each at most once, until none fits. */

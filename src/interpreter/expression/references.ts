@@ -90,9 +90,12 @@ export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
     value: Cell,
     otherwise: (missing: Dimension) => Result,
   ): Result {
-    const slots = members.map((member) => member.read() as number);
-    const missing = slots.findIndex(isNA);
-    if (missing >= 0) return otherwise(moved[missing]);
+    const slots = new Array<number>(members.length);
+    for (let index = 0; index < slots.length; index++) {
+      const slot = members[index].read() as number;
+      if (Number.isNaN(slot)) return otherwise(moved[index]);
+      slots[index] = slot | 0;
+    }
     exchange(moved, slots);
     try {
       return work(value);

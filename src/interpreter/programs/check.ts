@@ -139,7 +139,7 @@ export class Checker {
     if (!this.attempt(statement, parse, command?.extension ? word : undefined) || isSpliced) return;
     const label = name === 'GOTO' ? tokens[1] : name === 'TRAP' ? tokens[2] : undefined;
     if (label) jumps.push(label);
-    if (operation === 'run' && command && 'parseRaw' in command && name !== 'EQ') return;
+    if (operation === 'run' && command && 'parseRaw' in command) return;
     for (const part of [statement, ...cases.map((branch) => branch.statement)]) {
       this.attempt(part, () => this.arguments(part));
     }

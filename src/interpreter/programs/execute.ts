@@ -1,10 +1,11 @@
 import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
+import { withOwnCode } from '../../kernels/operators.ts';
 import { textOf } from '../../language/reader.ts';
 import { hasAmpersand } from '../ampersand.ts';
 import { switchOption } from '../options/option.ts';
 import type { Session } from '../session.ts';
-import { failureIn } from '../statement.ts';
+import { type Bound, failureIn } from '../statement.ts';
 import { Calls, EXIT, type Frame } from './frames.ts';
 import { compileInstruction } from './headers.ts';
 import type { Hold } from './loops.ts';
@@ -16,7 +17,9 @@ export const PRGTRACE = switchOption(
   'Prints each line of a program before it runs, in the DBGOUTFILE if there is one.',
 );
 
-const POLL_MASK = 0x3ff;
+const POLL_INTERVAL = 1000;
+/** A statement that has run this often is worth code of its own. */
+const HOT_RUNS = 20_000;
 
 /** The FOR loops and TEMPSTAT blocks that one run of a routine is in, outermost first. */
 type Open = { readonly opener: Instruction; readonly hold: Hold }[];
@@ -58,7 +61,7 @@ function advance(session: Session, routine: Routine, frame: Frame, open: Open, s
   let at = start;
   session.statement = instructions[at].statement;
   session.machine.pool.poll();
-  for (let count = 0; count < POLL_MASK && at < instructions.length && catalog.version === version; count++) {
+  for (let count = 0; count < POLL_INTERVAL && at < instructions.length && catalog.version === version; count++) {
     const instruction = instructions[at];
     const { operation } = instruction;
     if (traces) trace(session, frame, instruction);
@@ -73,8 +76,10 @@ function advance(session: Session, routine: Routine, frame: Frame, open: Open, s
       }
     } else {
       session.statement = instruction.statement;
-      instruction.action ??= compileInstruction(session.vocabulary, instruction);
-      const result = session.afresh(instruction.action);
+      const isBound = instruction.version === version && instruction.binder === session.binder;
+      if (!isBound || (instruction.runs < HOT_RUNS && ++instruction.runs === HOT_RUNS))
+        bind(session, instruction, isBound);
+      const result = session.afresh(instruction.bound as Bound);
       if (operation === 'run') at = frame.jump === undefined ? at + 1 : follow(routine, frame, open);
       else if (operation === 'test') at = result === 1 ? at + 1 : result === 0 ? instruction.target : instruction.end;
       else if (operation === 'select') at = result as number;
@@ -86,6 +91,14 @@ function advance(session: Session, routine: Routine, frame: Frame, open: Open, s
     }
   }
   return at;
+}
+
+function bind(session: Session, instruction: Instruction, isHot: boolean): void {
+  const { version } = session.catalog;
+  if (isHot || !instruction.bind) instruction.bind = compileInstruction(session.vocabulary, instruction);
+  const { bind } = instruction;
+  instruction.bound = isHot ? withOwnCode(() => session.afresh(bind)) : session.afresh(bind);
+  [instruction.version, instruction.binder, instruction.runs] = [version, session.binder, isHot ? HOT_RUNS : 0];
 }
 
 /** Ends the holds that an instruction is outside of. */

@@ -10,7 +10,7 @@ import { convert } from '../expression/convert.ts';
 import { derived, type Expr } from '../expression/expr.ts';
 import { compare } from '../expression/operations.ts';
 import { bound, type Session } from '../session.ts';
-import { compileStatement } from '../statement.ts';
+import { type Bound, compileInner } from '../statement.ts';
 import type { Vocabulary } from '../vocabulary.ts';
 import { Loops } from './loops.ts';
 import type { Instruction } from './routine.ts';
@@ -33,10 +33,9 @@ function header<Result>({ tokens }: Statement, parse: (cursor: Cursor) => Reader
   return (session) => spliced(session)(session);
 }
 
-function parseCondition(cursor: Cursor): Reader<Cell> {
+function parseCondition(cursor: Cursor): Reader<Expr> {
   const syntax = cursor.expression();
-  const condition = bound((binder) => binder.boolean(syntax));
-  return (session) => condition(session).read();
+  return bound((binder) => binder.boolean(syntax));
 }
 
 function parseValue(cursor: Cursor): Reader<Expr> {
@@ -89,13 +88,22 @@ function parseSwitch({ statement, cases = [], target }: Instruction): Reader<num
   };
 }
 
-/** Parses an instruction's statement. What the action gives depends on the operation. */
-export function compileInstruction(vocabulary: Vocabulary, instruction: Instruction): Reader<unknown> {
+function parseTest(statement: Statement): Reader<Bound> {
+  const condition = header(statement, parseCondition);
+  return hasAmpersand(statement.tokens)
+    ? (session) => () => condition(session).read()
+    : (session) => condition(session).read;
+}
+
+/** Parses an instruction's statement. What running it gives depends on the operation. */
+export function compileInstruction(vocabulary: Vocabulary, instruction: Instruction): Reader<Bound> {
   const { operation, statement } = instruction;
-  if (operation === 'run') return compileStatement(vocabulary, statement, true);
-  if (operation === 'test') return header(statement, parseCondition);
-  if (operation === 'select') return parseSwitch(instruction);
-  if (operation === 'jump' || operation === 'next') return () => {};
+  if (operation === 'test') return parseTest(statement);
+  if (operation === 'select') {
+    const select = parseSwitch(instruction);
+    return (session) => () => select(session);
+  }
+  if (operation !== 'loop' && operation !== 'protect') return compileInner(vocabulary, statement);
   const axes = header(statement, parseLoopAxes);
-  return (session) => session.state(Loops)[operation](axes(session));
+  return (session) => () => session.state(Loops)[operation](axes(session));
 }

@@ -2,8 +2,9 @@
 import { DmlError } from '../../errors/dml-error.ts';
 import { type Statement, UnclosedBlock } from '../../language/reader.ts';
 import type { Token } from '../../language/syntax.ts';
+import type { Binder } from '../expression/binder.ts';
 import type { Session } from '../session.ts';
-import { isAssignment } from '../statement.ts';
+import { type Bound, isAssignment } from '../statement.ts';
 
 const MAX_BLOCK_DEPTH = 1000;
 
@@ -23,7 +24,13 @@ export interface Instruction {
   end: number;
   readonly cases: { readonly statement: Statement; readonly target: number }[] | undefined;
   /** Its statement, parsed when it first runs. */
-  action: ((session: Session) => unknown) | undefined;
+  bind: ((session: Session) => Bound) | undefined;
+  /** What that gave, good for this version of the catalog and this binder. */
+  bound: Bound | undefined;
+  version: number;
+  binder: Binder | undefined;
+  /** How often it has run since it was bound. */
+  runs: number;
 }
 
 export interface Routine {
@@ -143,7 +150,19 @@ export class RoutineBuilder implements Routine {
 
   private emit(operation: Operation, statement: Statement, target = -1): Instruction {
     const cases = operation === 'select' ? [] : undefined;
-    const instruction = { operation, statement, within: this.within, target, end: -1, cases, action: undefined };
+    const instruction = {
+      operation,
+      statement,
+      within: this.within,
+      target,
+      end: -1,
+      cases,
+      bind: undefined,
+      bound: undefined,
+      version: -1,
+      binder: undefined,
+      runs: 0,
+    };
     this.instructions.push(instruction);
     return instruction;
   }

@@ -1,0 +1,179 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { check, isComplete } from '../dist/index.js';
+import { failureOf, newEngine, scratchFolder } from './transcript.ts';
+
+const CROPS = "DEFINE crop DIMENSION TEXT; MAINTAIN crop ADD 'oats' 'rye' 'kale'; DEFINE n INTEGER <crop>; n = crop\n";
+
+function withFiles(files, options = {}) {
+  const directory = scratchFolder();
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(directory, name), content);
+  return { directory, engine: newEngine({ directory, ...options }) };
+}
+
+describe('programs', () => {
+  test('an error shows the chain of calls', () => {
+    const dml = 'DEFINE a PROGRAM\nPROGRAM\nRETURN 1 / 0\nEND\nDEFINE b PROGRAM\nPROGRAM\nSHOW a\nEND\nb';
+    expect(failureOf(newEngine(), dml).describe()).toMatch(/^dml:3:1: .*called from dml:7:1 {2}SHOW a.*dml:9:1 {2}b$/s);
+  });
+
+  test.each([true, false])('a trapped statement changes nothing, and those before it stand (batch: %s)', (batch) => {
+    const engine = newEngine({ batch });
+    engine.run(`${CROPS}TRAP ON out NOPRINT\nFOR crop\nn = n + 1\nn = 12 / (n - 4)\nout:`);
+    expect(engine.evaluate('n').values).toEqual([2, 3, 4]);
+  });
+
+  test('a failed statement puts back the status that its function changed in a loop', () => {
+    const engine = newEngine();
+    engine.run(`${CROPS}DEFINE f PROGRAM\nPROGRAM\nFOR crop\nTEMPSTAT crop\nLIMIT crop TO 1\nRETURN 0\nEND`);
+    failureOf(engine, 'SHOW 1 / f');
+    expect(engine.evaluate('n').values).toEqual([1, 2, 3]);
+  });
+
+  test('no trap takes an interruption, and the loop gives its status back', () => {
+    const interrupt = new Int32Array(new SharedArrayBuffer(4));
+    const engine = newEngine({ interrupt, onOutput: () => interrupt.fill(1) });
+    const dml = `${CROPS}TRAP ON again NOPRINT\nagain:\nFOR crop\nWHILE YES\nSHOW 1`;
+    expect(failureOf(engine, dml).errorName).toBe('ATTN');
+    interrupt.fill(0);
+    expect(engine.evaluate('n').values).toEqual([1, 2, 3]);
+  });
+
+  test('a statement that has run often still follows the options', () => {
+    const loop = 'WHILE i LT 50000 DO\ni = i + 1\nIF i EQ 40000 THEN NASKIP2 = YES\nsum = i + gap\nDOEND';
+    expect(newEngine().run(`DEFINE i INT; DEFINE gap INT; DEFINE sum INT; i = 0\n${loop}\nSHOW sum`)).toBe('50,000\n');
+  });
+
+  test('a chain of ELSE IF may be long, but blocks nest only so deep', () => {
+    const chain = Array.from({ length: 3000 }, (_, index) => `IF ${index} EQ 2999\nTHEN SHOW ${index}`);
+    expect(newEngine().run(chain.join('\nELSE '))).toBe('2,999\n');
+    expect(failureOf(newEngine(), 'DO\n'.repeat(5000)).message).toContain('at most 1000 deep');
+  });
+
+  test.each([
+    ['SHOW 1', true],
+    ['SHOW 1 -', false],
+    ['SHOW 1 - "why', false],
+    ['SHOW 1 "no -', true],
+    ['SHOW (1', true],
+    ['PROGRAM\nSHOW 1', false],
+    ['FOR crop', false],
+    ['FOR crop\nDO\nSHOW 1', false],
+    ['FOR crop\nDO\nSHOW 1\nDOEND', true],
+    ['IF YES', false],
+    ['IF YES THEN SHOW 1', true],
+    ['IF YES\nTHEN SHOW 1', false],
+    ['IF YES\nTHEN SHOW 1\n', true],
+    ['IF YES\nTHEN SHOW 1\nELSE SHOW 2', true],
+  ])('isComplete(%j) is %s', (text, complete) => {
+    expect(isComplete(text)).toBe(complete);
+  });
+});
+
+describe('files', () => {
+  test('a script and a data file that were saved on Windows are read', () => {
+    const script = `\ufeff${CROPS}FILEREAD FILEOPEN('n.csv' READ) -\n  CSV crop n\nIF YES\nTHEN SHOW TOTAL(n)\n`;
+    const { engine } = withFiles({
+      'job.dml': script.replaceAll('\n', '\r\n'),
+      'n.csv': '\ufeffoats,10\r\nrye,20\r\n,\r\n',
+    });
+    expect(engine.runFile('job.dml')).toBe('33\n');
+  });
+
+  test('other character sets are refused by line until they are named', () => {
+    const { engine, directory } = withFiles({ 'old.txt': Buffer.from('tea\n\x80 caf\xe9\n', 'latin1') });
+    engine.run("DEFINE u INTEGER; u = FILEOPEN('old.txt' READ); SHOW FILEGET(u)");
+    expect(failureOf(engine, 'SHOW FILEGET(u)').message).toBe('line 2 of old.txt is not UTF-8 text');
+    engine.run("u = FILEOPEN('old.txt' READ NLS_CHARSET 'WE8MSWIN1252'); FILEREAD u STOPAFTER 1");
+    engine.run("OUTFILE 'new.txt' NLS_CHARSET 'WE8MSWIN1252'; SHOW FILEGET(u)");
+    expect(readFileSync(join(directory, 'new.txt'), 'latin1')).toBe('\x80 caf\xe9\n');
+    expect(failureOf(engine, "SHOW 'Ω'").message).toContain('has no character');
+  });
+
+  test('binary records hold integers, floats and packed decimals', () => {
+    const record = Buffer.from('7279652000000000000000000000000012345d', 'hex');
+    record.writeInt32BE(-70000, 4);
+    record.writeDoubleBE(2.5, 8);
+    const { engine } = withFiles({ 'old.dat': record });
+    engine.run(`${CROPS}DEFINE x DECIMAL; DEFINE p NUMBER(7, 2); DEFINE u INTEGER; u = FILEOPEN('old.dat' READ BINARY)
+      FILESET u LSIZE 19 ORIGIN 'SOLARIS2'; FILEREAD u W 4 crop BINARY <n x> PACKED W 3 SCALE 2 p`);
+    expect(['n', 'x', 'p'].flatMap((name) => engine.evaluate(name).values)).toEqual([1, -70000, 3, 2.5, -123.45]);
+  });
+
+  test('a file has paging of its own', () => {
+    const { engine, directory } = withFiles({});
+    const dml = `DEFINE u INTEGER; u = FILEOPEN('paged.txt' WRITE)
+      FILESET u PAGING YES PAGESIZE 3 TMARGIN 0 BMARGIN 1 PAGEPRG 'SHOW PAGENUM'
+      FILEPUT u 'a'; FILEPUT u 'b'; SHOW FILEQUERY(u PAGENUM); SHOW PAGING`;
+    expect(engine.run(dml)).toBe('3\nno\n');
+    expect(readFileSync(join(directory, 'paged.txt'), 'utf8')).toBe('1\na\n\n2\nb\n\n');
+  });
+
+  test('any line is read back as it was written, wherever a chunk ends', () => {
+    const { engine, directory } = withFiles({});
+    engine.run('DEFINE u INTEGER');
+    const line = fc.string({ unit: fc.constantFrom('a', 'é', '€', '😀', ' ', ','), minLength: 1 });
+    const ending = fc.constantFrom('\n', '\r\n', '\r');
+    const readsBack = (lines, end, short) => {
+      const all = ['x'.repeat(65536 - short), ...lines];
+      writeFileSync(join(directory, 'lines.txt'), all.join(end) + end);
+      const dml = "u = FILEOPEN('lines.txt' READ)\nWHILE FILENEXT(u)\nFILEPUT OUTFILEUNIT FROM u\nFILECLOSE u";
+      expect(engine.run(dml)).toBe(`${all.join('\n')}\n`);
+    };
+    fc.assert(fc.property(fc.array(line), ending, fc.nat(12), readsBack), { seed: 3, numRuns: 60 });
+  });
+
+  test.each([
+    ["FILEREAD FILEOPEN('a.csv' READ) CSV crop n", 'never closed'],
+    ["FILEREAD FILEOPEN('b.csv' READ) CSV DELIMITER ';' crop n", 'could be a decimal mark'],
+    ["FILEREAD FILEOPEN('b.csv' READ) crop", 'needs a WIDTH'],
+    ["FILEPUT FILEOPEN('a.csv' READ) 'x'", 'open for reading'],
+    ["FILEVIEW FILEOPEN('a.csv' READ) W 1 n", 'at no record'],
+    ["SHOW FILEOPEN('.' READ)", 'it is a folder'],
+    ['FILECLOSE 7', 'no file is open'],
+    ["CDA 'nowhere'", 'no such file'],
+  ])('%s is refused', (dml, words) => {
+    const { engine } = withFiles({ 'a.csv': 'oats,"1\nrye,2\n', 'b.csv': 'oats;1,250\n' });
+    expect(failureOf(engine, CROPS + dml).message).toContain(words);
+  });
+});
+
+describe('check', () => {
+  const linesOf = (...texts) => check(texts.map((text) => ({ name: 's', text }))).map(({ position }) => position.line);
+
+  test('finds every mistake, in bodies and arguments too', () => {
+    const script = [
+      'SHOW 1 + "bad',
+      'DEFINE p PROGRAM',
+      'PROGRAM',
+      'VARIABLE n "bad',
+      'IF n GT "bad',
+      'THEN GOTO nowhere "bad',
+      'SHOW TOTAL(ABS(n *) crop) "bad',
+      'SHOW NAFILL(n) "bad',
+      'ELSE p "bad',
+      'END',
+      'MODEL',
+      'a = "bad',
+      'b = c(d 1 +) "bad',
+      'END',
+      'AGGMAP',
+      'RELATON x "bad',
+      'RELATION "bad',
+      'END',
+      'p any ( words',
+      'REPROT n "bad',
+      'FOR crop',
+      'DO "bad',
+    ];
+    expect(linesOf(script.join('\n'))).toEqual(script.flatMap((line, at) => (line.endsWith('"bad') ? at + 1 : [])));
+  });
+
+  test('allows a word that another script defines, or that an INFILE could', () => {
+    expect(linesOf('DEFINE later PROGRAM', 'later')).toEqual([]);
+    expect(linesOf("INFILE 'library.dml'\nlater")).toEqual([]);
+    expect(linesOf('later')).toEqual([1]);
+  });
+});
