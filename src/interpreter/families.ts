@@ -34,8 +34,11 @@ import { roundingFunctions } from './functions/rounding.ts';
 import { runningFunctions } from './functions/running.ts';
 import { statisticalFunctions } from './functions/statistics.ts';
 import { stringFunctions } from './functions/strings.ts';
+import { systemFacts } from './functions/system.ts';
 import { totalFunctions } from './functions/total.ts';
 import { unravelFunctions } from './functions/unravel.ts';
+import { helpCommands } from './help/help.ts';
+import { systemProperties } from './help/properties.ts';
 import { models } from './models/family.ts';
 import { arithmeticOptions } from './options/arithmetic.ts';
 import { dateOptions } from './options/dates.ts';
@@ -57,6 +60,7 @@ import { whatIfFamily, workspaceFamily } from './workspaces/family.ts';
 /** The whole language. Families with the same title are listed together. */
 export const FAMILIES: readonly Family[] = [
   basicCommands,
+  helpCommands,
   basicFunctions,
   objectCommands,
   formulas,
@@ -111,4 +115,6 @@ export const FAMILIES: readonly Family[] = [
   arithmeticOptions,
   displayOptions,
   reportFamily,
+  systemProperties,
+  systemFacts,
 ];

@@ -69,6 +69,8 @@ export interface Family {
   readonly commands?: readonly Command[];
   readonly functions?: readonly DmlFunction[];
   readonly options?: readonly Option[];
+  /** The properties of objects that mean something to the engine. */
+  readonly properties?: readonly Topic[];
   /** By kind of object: what a statement that starts with such an object's name does. */
   readonly invokers?: Readonly<Record<string, (object: Named, statement: Statement) => Action>>;
   /** By kind of object: what its name means in an expression. `args` is empty if no parentheses follow. */

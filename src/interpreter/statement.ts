@@ -7,6 +7,7 @@ import { withArticle } from '../workspace/catalog.ts';
 import { hasAmpersand, substituting } from './ampersand.ts';
 import { type AssignmentPlan, planAssignment } from './assignment.ts';
 import { toDmlError } from './failure.ts';
+import { unsupportedError } from './help/unsupported.ts';
 import type { Action, Command } from './records.ts';
 import { bound, type Session } from './session.ts';
 import type { Vocabulary } from './vocabulary.ts';
@@ -96,6 +97,8 @@ function notACommand({ catalog, vocabulary }: Session, word: Token): DmlError {
       fix: `To see it, write REPORT ${word.text}.`,
     });
   }
+  const unsupported = unsupportedError(word.value, ['command'], word);
+  if (unsupported) return unsupported;
   const runnable = catalog.objects.filter(({ kind }) => vocabulary.invokers[kind]);
   const names = [...vocabulary.commands.values(), ...runnable].map(({ name }) => name);
   return new DmlError(`${word.value} is not a command or a program`, {

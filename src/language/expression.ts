@@ -48,6 +48,10 @@ const INFIXES = new Set(['or', 'and', 'compare', 'sign', 'times', 'power']);
 const OPENERS = new Set(['literal', 'name', 'parentheses', 'angles', 'sign', 'not', 'when']);
 
 /** The words that an expression takes as operators, and that therefore cannot name an object. */
+export function operatorWords(): string[] {
+  return [...TERMINALS.keys()].filter((word) => /^\w/.test(word));
+}
+
 export function isOperatorWord(word: string): boolean {
   return TERMINALS.has(word);
 }

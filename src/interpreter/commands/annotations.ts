@@ -8,6 +8,7 @@ import { Cursor } from '../../language/cursor.ts';
 import { endOf, type Syntax, type Token } from '../../language/syntax.ts';
 import { convert } from '../expression/convert.ts';
 import { relationsBetween } from '../expression/related.ts';
+import { unsupportedError } from '../help/unsupported.ts';
 import type { Command, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 import { requiredText } from './basics.ts';
@@ -64,6 +65,8 @@ const PROPERTY: Command = {
         if (key === '' || key.length > MAX_PROPERTY_NAME || key.includes('\n')) {
           throw new DmlError(`a property's name is one line of 1 to ${MAX_PROPERTY_NAME} characters`, { place: name });
         }
+        const unsupported = value && unsupportedError(key, ['property'], name);
+        if (unsupported) throw unsupported;
         if (value) properties.set(key, propertyOf(session, value));
         else properties.delete(key);
       }

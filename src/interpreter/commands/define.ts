@@ -6,15 +6,16 @@ import { basesOf, Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
 import { Cursor } from '../../language/cursor.ts';
-import { isOperatorWord } from '../../language/expression.ts';
+import { operatorWords } from '../../language/expression.ts';
 import type { Item, Name, Token } from '../../language/syntax.ts';
 import { alreadyDefined, type Workspace } from '../../workspace/catalog.ts';
 import { Definition } from '../../workspace/definition.ts';
 import type { Binder } from '../expression/binder.ts';
-import { truthOf } from '../expression/convert.ts';
+import { TRUTHS } from '../expression/convert.ts';
 import { parseFormula } from '../expression/formula.ts';
 import type { Action, Command } from '../records.ts';
 import type { Session } from '../session.ts';
+import type { Vocabulary } from '../vocabulary.ts';
 import { acceptDataType, acceptWidth } from './data-type.ts';
 import { parseDimension, parseSurrogate } from './define-dimension.ts';
 import { parseAxes } from './dimension-list.ts';
@@ -125,12 +126,15 @@ function kindOf(cursor: Cursor): [string, Cursor] {
   return [kind ?? acceptKind(clauses) ?? 'VARIABLE', clauses];
 }
 
+export function reservedWords({ options }: Vocabulary): string[] {
+  return ['NA', ...operatorWords(), ...TRUTHS.keys(), ...options.keys()];
+}
+
 /** Refuses a name that an expression could never reach. */
 export function checkName({ vocabulary }: Session, name: Name): void {
   const { value } = name;
-  const reserved =
-    value === 'NA' || isOperatorWord(value) || truthOf(value) !== undefined || vocabulary.options.has(value);
-  if (reserved) throw new DmlError(`${value} is a reserved word, and cannot name an object`, { place: name });
+  if (reservedWords(vocabulary).includes(value))
+    throw new DmlError(`${value} is a reserved word, and cannot name an object`, { place: name });
   if (/^\.?\d|!|^[._]?$/.test(value)) {
     throw new DmlError('a name needs a letter, and cannot start with a digit or hold a !', { place: name });
   }

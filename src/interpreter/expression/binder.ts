@@ -8,6 +8,7 @@ import { didYouMean } from '../../errors/suggest.ts';
 import { Cursor } from '../../language/cursor.ts';
 import type { Call, Literal, Name, Syntax } from '../../language/syntax.ts';
 import { withArticle } from '../../workspace/catalog.ts';
+import { unsupportedError } from '../help/unsupported.ts';
 import type { DmlFunction } from '../records.ts';
 import type { Session } from '../session.ts';
 import { Arguments } from './arguments.ts';
@@ -135,6 +136,8 @@ export class Binder {
       (known) => known.name,
     );
     const isFunction = vocabulary.functions.has(name.value);
+    const unsupported = isFunction ? undefined : unsupportedError(name.value, ['function', 'option'], name);
+    if (unsupported) throw unsupported;
     const fix = isFunction
       ? `The function is written ${vocabulary.functions.get(name.value)?.signature}.`
       : didYouMean(name.value, names);

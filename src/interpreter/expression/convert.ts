@@ -24,7 +24,7 @@ import { apply, compute, constant, type Expr, retype } from './expr.ts';
 import { bySlot } from './references.ts';
 
 const LARGEST_SINGLE = 3.4028234663852886e38;
-const TRUTHS = new Map(Object.entries({ YES: 1, TRUE: 1, ON: 1, NO: 0, FALSE: 0, OFF: 0 }));
+export const TRUTHS = new Map(Object.entries({ YES: 1, TRUE: 1, ON: 1, NO: 0, FALSE: 0, OFF: 0 }));
 
 /** 1 or 0 for a word that spells yes or no. */
 export function truthOf(word: string): number | undefined {

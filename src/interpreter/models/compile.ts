@@ -2,6 +2,7 @@
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Coverage } from '../../cube/space.ts';
+import { Surrogate } from '../../cube/surrogate.ts';
 import { DECIMAL } from '../../cube/types.ts';
 import { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -116,9 +117,13 @@ function compile(session: Session, model: Definition, given: Variable | undefine
   const chain = chainOf(binder, model);
   const { dimensions: names } = parseSpecification(chain[chain.length - 1].body);
   const dimensions = [...new Set(names.map((name) => binder.dimension(name)))];
+  const namings = names.map((name) => {
+    const [object, dimension] = [binder.object(name), binder.dimension(name)];
+    return [object instanceof Surrogate ? object.naming : dimension, dimension] as const;
+  });
   const solution = given ?? new Variable('the solution variable', DECIMAL, dimensions, session);
   const combinations = new Combinations(solution, dimensions);
-  const lines = { dimensions, solution, support: combinations.composite };
+  const lines = { dimensions, namings, solution, support: combinations.composite };
   const bound = chain.toReversed().flatMap((owner) => {
     return parseSpecification(owner.body).equations.map((syntax) => {
       return atEquation(syntax, () => bindEquation(session, lines, owner, syntax));

@@ -1,6 +1,6 @@
 import type { Composite } from '../../cube/composite.ts';
 import { Dimension } from '../../cube/dimension.ts';
-import { type DataType, TEXT } from '../../cube/types.ts';
+import { type DataType, isNA, NA, TEXT } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
@@ -9,6 +9,7 @@ import type { Call, Name, Syntax } from '../../language/syntax.ts';
 import { Binder } from '../expression/binder.ts';
 import { convert } from '../expression/convert.ts';
 import { constant, contains, type Expr } from '../expression/expr.ts';
+import { sought } from '../expression/qualifiers.ts';
 import { qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import { type Line, type Move, moved, type Operand, qualifierMove, type Reference, readingsOf } from './references.ts';
@@ -17,6 +18,8 @@ import { type Line, type Move, moved, type Operand, qualifierMove, type Referenc
 export interface LineSpace {
   /** Those of the DIMENSION statements, in their order. */
   readonly dimensions: readonly Dimension[];
+  /** What names the values of each: the dimension itself, or a surrogate of it. */
+  readonly namings: readonly (readonly [naming: Dimension, dimension: Dimension])[];
   readonly solution: Variable;
   /** Where the solution variable can hold data, whatever the line. */
   readonly support: Composite | undefined;
@@ -74,6 +77,7 @@ export class EquationBinder extends Binder {
 
   override value(syntax: Syntax, dimension: Dimension): Expr {
     if (syntax.kind === 'text') return super.bind(syntax);
+    if (syntax.kind === 'tuple') return super.value(syntax, dimension);
     if (syntax.kind !== 'name') return this.bind(syntax);
     const isValue = dimension.findLoosely(syntax.text) >= 0;
     const isObject = !this.lines.dimensions.includes(dimension) && this.session.catalog.find(syntax.value);
@@ -84,8 +88,9 @@ export class EquationBinder extends Binder {
     const value = this.value(syntax, dimension);
     const member = convert(this.session, value, dimension.type, syntax);
     const isItself = syntax.kind === 'name' && value.type === dimension.type && syntax.value === dimension.name;
-    const slot = value.constant ? (member.read() as number) : undefined;
-    if (!isItself) this.frame.qualifiers.push(qualifierMove(dimension, syntax, slot));
+    const slot = value.constant ? (sought(this.session, member).read() as number) : NA;
+    const [, real = dimension] = this.lines.namings.find(([naming]) => naming === dimension) ?? [];
+    if (!isItself) this.frame.qualifiers.push(qualifierMove(real, syntax, isNA(slot) ? undefined : slot));
     return member;
   }
 
@@ -117,7 +122,8 @@ export class EquationBinder extends Binder {
     if (syntax.kind === 'operation' && syntax.operator === 'SWITCH')
       this.frame.matchesNames = this.holdsNames(syntax.operands[0]);
     const written = syntax.kind === 'name' ? syntax.text : syntax.kind === 'text' ? syntax.value : undefined;
-    const line = written === undefined ? undefined : this.findLine(written);
+    const line =
+      written === undefined || (syntax.kind === 'name' && syntax.value === 'NA') ? undefined : this.findLine(written);
     if (line && !namesOnly) return this.readLine(line, syntax);
     if (line && !(syntax.kind === 'name' && this.holdsNames(syntax))) return constant(TEXT, written as string);
     const expr = super.bind(syntax);
@@ -177,8 +183,9 @@ export class EquationBinder extends Binder {
   }
 
   private findLine(text: string): Line | undefined {
-    for (const dimension of [...(this.lineDimension ? [this.lineDimension] : []), ...this.lines.dimensions]) {
-      const slot = dimension.findLoosely(text);
+    const { namings } = this.lines;
+    for (const [naming, dimension] of [...namings.filter(([, own]) => own === this.lineDimension), ...namings]) {
+      const slot = naming.findLoosely(text);
       if (slot >= 0) return { dimension, slot };
     }
     return undefined;

@@ -8,6 +8,7 @@ import { loneWord, readStatements, type Statement, sourceOf } from '../../langua
 import type { Token } from '../../language/syntax.ts';
 import { hasAmpersand } from '../ampersand.ts';
 import { toDmlError } from '../failure.ts';
+import { unsupportedError } from '../help/unsupported.ts';
 import type { Session } from '../session.ts';
 import { compileCommand, isAssignment } from '../statement.ts';
 import { checkArguments } from './check-arguments.ts';
@@ -40,7 +41,7 @@ export class Checker {
       if (this.defined.has(word) || catalog.find(word)) return false;
       if (vocabulary.commands.has(word) || mistake.message.startsWith('expected')) return true;
       if (this.mayDefineMore || word.includes('!')) return false;
-      mistake.fix = didYouMean(word, [...vocabulary.commands.keys(), ...this.defined]);
+      mistake.fix ??= didYouMean(word, [...vocabulary.commands.keys(), ...this.defined]);
       return true;
     };
     return this.mistakes.filter(stands);
@@ -129,7 +130,8 @@ export class Checker {
     if (name === 'RENAME') this.defined.add(tokens[2]?.value);
     if (BRINGERS.has(name) || (isSpliced && (name === 'DEFINE' || word.text === '&'))) this.mayDefineMore = true;
     if (keyword !== undefined && !command) {
-      this.add(new DmlError(`${keyword} is not a command or a program`), statement, word);
+      const unsupported = unsupportedError(keyword, ['command'], word);
+      this.add(unsupported ?? new DmlError(`${keyword} is not a command or a program`), statement, word);
       return;
     }
     const parse = (): void => {
