@@ -1,4 +1,5 @@
 import type { Suite } from './suite.ts';
+import { dimensions } from './suites/dimensions.ts';
 import { models } from './suites/models.ts';
 import { reports } from './suites/reports.ts';
 import { series } from './suites/series.ts';
@@ -7,6 +8,7 @@ import { startUp } from './suites/start-up.ts';
 export const SUITES: readonly Suite[] = [
   // In the order of the table.
   startUp,
+  dimensions,
   reports,
   series,
   models,

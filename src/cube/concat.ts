@@ -81,6 +81,7 @@ export class Concat extends Dimension implements Follower {
   addBase(base: Dimension): void {
     if (this.bases.length === MAX_BASES) throw new DmlError(`a concat has at most ${MAX_BASES} base dimensions`);
     this.journal.set(this, 'bases', [...this.bases, base]);
+    if (this.temporary && !base.temporary) this.journal.set(this, 'temporary', false);
     base.members.followers.add(this);
     this.take(this.bases.length - 1, base.members.order);
   }
@@ -136,8 +137,7 @@ export class Concat extends Dimension implements Follower {
   rearranged(members: Members): void {
     if (this.indexOf(members) < 0) return;
     const isLive = (slot: number): boolean => this.baseOf(slot).members.positionOf(this.baseSlot(slot)) >= 0;
-    this.resetStatus();
-    this.members.rearrange(this.reordered ? this.members.order.filter(isLive) : this.naturalOrder());
+    this.follow(this.reordered ? this.members.order.filter(isLive) : this.naturalOrder());
   }
 
   renamed(members: Members, baseSlot: number): void {
@@ -160,7 +160,6 @@ export class Concat extends Dimension implements Follower {
   /** Adds a base's new values, after the last that it or an earlier base has here. */
   private take(base: number, baseSlots: Int32Array): void {
     const { members, size } = this;
-    this.resetStatus();
     members.append(Array.from(baseSlots, (slot) => slot * MAX_BASES + base));
     const { order } = members;
     const leaves = this.unique ? leavesOf(this) : undefined;

@@ -82,9 +82,7 @@ export class Conjoint extends Dimension implements Follower {
     const kept = this.members.order.filter((slot) => {
       return this.bases.every(({ members }, base) => members.positionOf(this.baseSlot(slot, base)) >= 0);
     });
-    if (kept.length === this.size) return;
-    this.resetStatus();
-    this.members.rearrange(kept);
+    if (kept.length < this.size) this.follow(kept);
   }
 
   override dispose(): void {

@@ -2,7 +2,7 @@
 import { DmlError } from '../errors/dml-error.ts';
 import { Dimension } from './dimension.ts';
 import type { Journal } from './journal.ts';
-import { MAX_MEMBERS } from './members.ts';
+import { MAX_MEMBERS, Members } from './members.ts';
 import type { Named } from './named.ts';
 import { type Cell, type DataType, fromUnits, INTEGER, NA, powerOfTen, typeName } from './types.ts';
 
@@ -14,14 +14,16 @@ export function numberIn(text: string): number {
 /** Its values are their own positions, so they are renumbered by every change. A member's key is its slot. */
 export class IntegerDimension extends Dimension {
   constructor(name: string, journal: Journal) {
-    super(name, INTEGER, journal);
+    super(name, INTEGER, journal, new Members(journal, false));
   }
 
   /** Adds values at the end. */
   grow(count: number): void {
     const first = this.slotCount;
     if (first + count > MAX_MEMBERS) throw new DmlError(`a dimension holds at most ${MAX_MEMBERS} values`);
-    this.members.append(Array.from({ length: count }, (_, index) => first + index));
+    const keys = new Array<number>(count);
+    for (let index = 0; index < count; index++) keys[index] = first + index;
+    this.members.append(keys);
   }
 
   override keyFor(): never {

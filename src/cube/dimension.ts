@@ -80,6 +80,14 @@ export class Dimension extends Named {
     for (const alias of this.aliases) alias.limit(undefined);
   }
 
+  /** Deletes and reorders members on behalf of a base. What is left of the status stands, if anything is. */
+  protected follow(order: Int32Array): void {
+    const ranks = this.limited && ranksOf(this, order);
+    const left = ranks && this.status.filter((slot) => ranks[slot] >= 0);
+    if (left && left.length < this.status.length) this.limit(left.length > 0 ? left : undefined);
+    this.members.rearrange(order);
+  }
+
   /** The key under which `members` holds, or would hold, the value that a text spells. */
   keyFor(text: string): Cell {
     const { width } = this.keyType;

@@ -41,7 +41,11 @@ export class Members {
   private readonly folded = new Map<string, number>();
   private foldedCount = 0;
 
-  constructor(private readonly journal: Journal) {}
+  /** Members that are never looked up by key need no index, which is most of the cost of adding them. */
+  constructor(
+    private readonly journal: Journal,
+    private readonly indexed = true,
+  ) {}
 
   /** Counting from 0; -1 for a retired slot. */
   positionOf(slot: number): number {
@@ -70,7 +74,7 @@ export class Members {
     if (firstSlot + keys.length > MAX_MEMBERS) throw new DmlError(`a dimension holds at most ${MAX_MEMBERS} values`);
     const room = withRoom(new Int32Array(before.buffer), before.length + keys.length);
     const after = room.subarray(0, before.length + keys.length);
-    const retired = keys.map((key) => this.slots.get(key));
+    const retired = firstSlot > before.length ? keys.map((key) => this.slots.get(key)) : [];
     this.journal.apply(
       () => {
         const adding = this.keys.length === firstSlot;
@@ -80,7 +84,7 @@ export class Members {
         for (let index = 0; index < keys.length; index++) {
           const slot = adding ? firstSlot + index : retired[index];
           if (slot === undefined) this.slots.delete(keys[index]);
-          else this.slots.set(keys[index], slot);
+          else if (this.indexed) this.slots.set(keys[index], slot);
           if (!adding) continue;
           this.keys.push(keys[index]);
           after[before.length + index] = firstSlot + index;

@@ -1,4 +1,6 @@
 import { Composite } from '../../cube/composite.ts';
+import { Concat } from '../../cube/concat.ts';
+import { AliasDimension } from '../../cube/dimension-kinds.ts';
 import type { Named } from '../../cube/named.ts';
 import { DECIMAL } from '../../cube/types.ts';
 import { Valueset } from '../../cube/valueset.ts';
@@ -8,7 +10,7 @@ import { didYouMean } from '../../errors/suggest.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { operatorWords } from '../../language/expression.ts';
 import type { Item, Name, Token } from '../../language/syntax.ts';
-import { alreadyDefined, type Workspace } from '../../workspace/catalog.ts';
+import { alreadyDefined, type Workspace, withArticle } from '../../workspace/catalog.ts';
 import { Definition } from '../../workspace/definition.ts';
 import type { Binder } from '../expression/binder.ts';
 import { TRUTHS } from '../expression/convert.ts';
@@ -63,6 +65,7 @@ const DEFINERS: Readonly<Record<string, Definer>> = {
     return (name, binder) => new Variable(name, binder.dimension(related).type, axes(binder), binder.session);
   },
   COMPOSITE(cursor) {
+    cursor.accept(...STORAGE_HINTS);
     const { place } = cursor;
     if (cursor.peek()?.kind !== 'angles') cursor.fail('<');
     const axes = parseAxes(cursor);
@@ -179,6 +182,19 @@ export function checkNeed({ catalog }: Session, object: Named, need: Named): voi
   }
 }
 
+/** An alias or a concat has no values of its own, so it is temporary just where its bases are. */
+function isTemporary(object: Named, asked: boolean): boolean {
+  if (object instanceof AliasDimension || object instanceof Concat) {
+    if (!asked || object.needs.some(({ temporary }) => temporary))
+      return object.needs.every(({ temporary }) => temporary);
+    throw new DmlError(`${object.name} takes its values from others, so it cannot be TEMP unless they are`);
+  }
+  if (!asked || ['variable', 'relation', 'dimension', 'valueset', 'surrogate'].includes(object.kind)) return asked;
+  throw new DmlError(`${withArticle(object.kind)} cannot be TEMP`, {
+    fix: 'To leave it out of the file, write SESSION.',
+  });
+}
+
 /** Reads what follows `DEFINE name`. */
 export function parseDefinition(name: Name, cursor: Cursor): Action {
   cursor.refuse(['PARTITION', 'WORKSHEET']);
@@ -189,7 +205,10 @@ export function parseDefinition(name: Name, cursor: Cursor): Action {
   clauses.end();
   const { temporary, sessionOnly, workspace } = closing;
   return (session) => {
-    const made = (value: string): Named => Object.assign(make(value, session.binder), { temporary, sessionOnly });
+    const made = (value: string): Named => {
+      const object = make(value, session.binder);
+      return Object.assign(object, { temporary: isTemporary(object, temporary), sessionOnly });
+    };
     defineObject(session, name, made, workspace);
   };
 }

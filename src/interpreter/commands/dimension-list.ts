@@ -1,10 +1,12 @@
 import type { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import { type Axis, basesOf } from '../../cube/variable.ts';
+import { type Axis, basesOf, type Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import type { Place } from '../../errors/place.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
+import type { Session } from '../session.ts';
 
 export function namesIn(list: Cursor): Name[] {
   const names = list.names('a dimension');
@@ -50,4 +52,11 @@ export function parseAxes(cursor: Cursor): (binder: Binder) => Axis[] {
       });
     return axes;
   };
+}
+
+/** The first variable over the composite of a SPARSE list. Without one, there is no such composite. */
+export function firstUser({ catalog }: Session, composite: Axis, place: Place): Variable {
+  const user = catalog.variables.find(({ axes }) => axes.includes(composite));
+  if (user) return user;
+  throw new DmlError('no object is defined over SPARSE with these dimensions, in this order', { place });
 }

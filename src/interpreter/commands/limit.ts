@@ -109,7 +109,7 @@ const ALLSTAT: Command = {
   signature: 'ALLSTAT',
   help: 'Puts all values of every dimension back in status.',
   parse: () => (session) => {
-    for (const object of session.catalog.objects) {
+    for (const object of [...session.catalog.objects, session.catalog.names]) {
       if (object instanceof Dimension) changer(session, statusList(object), undefined)(() => object.members.order);
     }
   },

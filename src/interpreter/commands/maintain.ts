@@ -13,11 +13,12 @@ import type { Name, Syntax } from '../../language/syntax.ts';
 import { NameDimension } from '../../workspace/name-dimension.ts';
 import type { Binder } from '../expression/binder.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
+import { Loops } from '../programs/loops.ts';
 import type { Command, Family } from '../records.ts';
 import { Pushed } from '../status/push.ts';
 import { parseSelection } from '../status/selection.ts';
 import { at } from './data-type.ts';
-import { parseAxis } from './dimension-list.ts';
+import { firstUser, parseAxis } from './dimension-list.ts';
 import { combinations, maintainComposite } from './maintain-composite.ts';
 import { acceptPeriodCount, addPeriods } from './time-dimensions.ts';
 
@@ -179,7 +180,7 @@ function parseDelete(cursor: Cursor): Maintenance {
 
 function parseMove(cursor: Cursor): Maintenance {
   const selection = parseSelection(cursor, ...PLACES);
-  const position = parsePosition(cursor, cursor.expect(...PLACES));
+  const position = parsePosition(cursor, cursor.accept(...PLACES));
   return (binder, dimension) => {
     move(dimension, selection(binder, dimension, dimension.members.order), position(binder, dimension));
     if (dimension instanceof Concat) binder.session.journal.set(dimension, 'reordered', true);
@@ -224,7 +225,7 @@ const MAINTAIN: Command = {
     'MAINTAIN time-dimension ADD n PERIODS FIRST | LAST',
     'MAINTAIN dimension MERGE expression [RELATE relation]',
     'MAINTAIN dimension DELETE selection',
-    'MAINTAIN dimension MOVE selection FIRST | LAST | BEFORE value | AFTER value',
+    'MAINTAIN dimension MOVE selection [FIRST | LAST | BEFORE value | AFTER value]',
     'MAINTAIN dimension RENAME value new-name ...',
     'MAINTAIN composite ADD | MERGE <value ...> ...',
     'MAINTAIN composite DELETE ALL | <value ...> ... | base [selection] | condition',
@@ -238,20 +239,21 @@ const MAINTAIN: Command = {
     const verb = cursor.expect('ADD', 'MERGE', 'DELETE', 'MOVE', 'RENAME');
     const { mark } = cursor;
     const maintain = VERBS[verb](cursor);
-    return ({ binder }) => {
+    return (session) => {
+      const { binder } = session;
       const dimension = axis(binder);
       if (dimension instanceof Composite) {
-        if (!dimension.name && !binder.session.catalog.variables.some(({ axes }) => axes.includes(dimension))) {
-          throw new DmlError('no object is defined over SPARSE with these dimensions, in this order', { place });
-        }
+        if (!dimension.name) firstUser(session, dimension, place);
         cursor.rewind(mark);
         return maintainComposite(binder, dimension, verb, cursor);
       }
       at(place, () => checkVerb(dimension, verb));
+      if (verb === 'RENAME') return maintain(binder, dimension);
+      const sharing = [dimension, ...dimension.aliases];
+      for (const one of sharing) session.state(Loops).checkLimit(one);
       maintain(binder, dimension);
-      if (verb === 'RENAME') return;
       dimension.resetStatus();
-      binder.session.state(Pushed).forget(dimension);
+      for (const one of sharing) session.state(Pushed).forget(one);
     };
   },
 };

@@ -18,7 +18,7 @@ import { parseSelection } from '../status/selection.ts';
 import { at, parseInteger } from './data-type.ts';
 import { checkName, checkNeed, defineObject, parseDefinition } from './define.ts';
 import { headingOf } from './definition-text.ts';
-import { parseAxis } from './dimension-list.ts';
+import { firstUser, parseAxis } from './dimension-list.ts';
 import { PLACES, parsePosition } from './maintain.ts';
 import { storedObject } from './objects.ts';
 
@@ -28,9 +28,7 @@ function parseNaming(cursor: Cursor): Action {
   const name = cursor.name();
   return (session) => {
     const composite = axis(session.binder);
-    const user = session.catalog.variables.find(({ axes }) => axes.includes(composite));
-    if (!user) throw new DmlError('no object is defined over SPARSE with these dimensions, in this order', { place });
-    const home = session.catalog.homeOf(user)?.name as string;
+    const home = session.catalog.homeOf(firstUser(session, composite, place))?.name as string;
     const named = (value: string): Named => {
       session.journal.set(composite, 'name', value);
       return composite;
