@@ -119,6 +119,17 @@ test('a FOR loop keeps its dimension from being maintained', () => {
   expect(failureOf(engine, 'p').message).toContain('FOR loops over it');
 });
 
+test('a tuple cannot be deleted from under a what-if', () => {
+  const engine = newEngine();
+  engine.run(`${EVERY_KIND}\nWHATIF CREATE 'lean'`);
+  expect(failureOf(engine, 'MAINTAIN used DELETE ALL').message).toContain('what-ifs');
+});
+
+test('an error in a formula shows its text and the statement that used it', () => {
+  const error = failureOf(newEngine(), 'DEFINE f FORMULA DECIMAL\nEQ 1 + gone\nSHOW f');
+  expect(error.describe()).toMatch(/^F:1:5: GONE is not defined.*called from dml:3:1/s);
+});
+
 test('formulas that double at every step are refused', () => {
   const engine = newEngine();
   engine.run('DEFINE f0 FORMULA 1');

@@ -113,7 +113,8 @@ const climbing = new WeakSet<DmlError>();
 /** Whatever a statement threw, as a DmlError with a place and a chain of calls. */
 export function failureIn(statement: Statement | undefined, thrown: unknown): DmlError {
   const error = toDmlError(thrown);
-  if (statement && climbing.has(error)) error.calls.push(statement);
+  const inOtherText = error.place && error.place.source.name !== statement?.source.name;
+  if (statement && (climbing.has(error) || inOtherText)) error.calls.push(statement);
   else error.place ??= statement;
   climbing.add(error);
   return error;

@@ -1,4 +1,5 @@
 // What can be said about the object that is being considered.
+
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Property } from '../../cube/named.ts';
 import { isNA, TEXT } from '../../cube/types.ts';
@@ -7,6 +8,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { endOf, type Syntax, type Token } from '../../language/syntax.ts';
 import { convert } from '../expression/convert.ts';
+import { declarable } from '../expression/formula.ts';
 import { relationsBetween } from '../expression/related.ts';
 import { unsupportedError } from '../help/unsupported.ts';
 import type { Command, Family } from '../records.ts';
@@ -44,7 +46,7 @@ const LD: Command = {
 function propertyOf(session: Session, syntax: Syntax): Property {
   const expr = session.binder.bind(syntax);
   const { type, read } = expr.type.dimension || expr.type.kind === 'text' ? convert(session, expr, TEXT) : expr;
-  return { type: { ...type, naming: undefined }, value: read() };
+  return { type: type.naming ? declarable(type) : type, value: read() };
 }
 
 const PROPERTY: Command = {

@@ -15,6 +15,7 @@ import { dimensionsOf } from '../expression/expr.ts';
 import { tupleMembers } from '../expression/tuples.ts';
 import type { Session } from '../session.ts';
 import { parseSelection } from '../status/selection.ts';
+import { Workspaces } from '../workspaces/state.ts';
 import { at } from './data-type.ts';
 
 /** The combinations that an expression spells at the current cell, as slots of the bases. NA spells none. */
@@ -96,8 +97,13 @@ function doomed(binder: Binder, composite: Composite, cursor: Cursor): Int32Arra
 }
 
 /** Erases every variable's cells at the tuples, and then the tuples. */
-function drop({ catalog }: Session, composite: Composite, tuples: Int32Array): void {
-  for (const variable of catalog.variables) {
+function drop(session: Session, composite: Composite, tuples: Int32Array): void {
+  if (session.state(Workspaces).whatIfs.list.length > 1) {
+    throw new DmlError('the values of a composite cannot be deleted while there are what-ifs, which share them', {
+      fix: 'CLEAR the cells, or drop the what-ifs first.',
+    });
+  }
+  for (const variable of session.catalog.variables) {
     const axis = variable.axes.indexOf(composite);
     if (axis < 0 || !variable.cells) continue;
     const { layout } = variable;

@@ -161,7 +161,7 @@ function typeOf({ name, precision, scale, width, dimension }: TypeEntry, earlier
   const type = name === NA_TYPE.name ? NA_TYPE : NAMED_TYPES.get(name);
   if (!type) throw new Damage('its catalog has an unknown type');
   if (scale !== undefined) return { ...type, scale: Number(scale) };
-  return width === undefined ? type : withWidth(type, width);
+  return width === undefined || width === type.width ? type : withWidth(type, width);
 }
 
 function shaped(entry: Entry, earlier: readonly Named[], resources: FileResources): Named {
