@@ -59,6 +59,6 @@ export function textOf(tokens: readonly Token[]): string {
   return joinLines(first.source.text.slice(first.offset, endOf(tokens[tokens.length - 1])));
 }
 
-export function joinLines(text: string): string {
-  return text.replace(/[ \t]*-[ \t]*(?:"[^\r\n]*)?(?:\r\n?|\n)[ \t]*/g, ' ');
+export function joinLines(text: string, joint = ' '): string {
+  return text.replace(/[ \t]*-[ \t]*(?:"[^\r\n]*)?(?:\r\n?|\n)[ \t]*/g, joint);
 }

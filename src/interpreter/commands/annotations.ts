@@ -6,6 +6,7 @@ import { isNA, TEXT } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Cursor } from '../../language/cursor.ts';
+import { joinLines } from '../../language/reader.ts';
 import { endOf, type Syntax, type Token } from '../../language/syntax.ts';
 import { convert } from '../expression/convert.ts';
 import { declarable } from '../expression/formula.ts';
@@ -17,14 +18,13 @@ import { requiredText } from './basics.ts';
 import { considered } from './objects.ts';
 
 const MAX_PROPERTY_NAME = 256;
-const CONTINUATION = /[ \t]*-[ \t]*(?:"[^\r\n]*)?(?:\r\n?|\n)[ \t]*/g;
 
 /** The words as typed, where each continued line is a line; or the text that `&expression` gives. */
 function descriptionOf(session: Session, words: readonly Token[]): string | undefined {
   const [first, second] = words;
   if (!first) return undefined;
   if (first.text !== '&' || second?.offset !== endOf(first)) {
-    return first.source.text.slice(first.offset, endOf(words[words.length - 1])).replace(CONTINUATION, '\n');
+    return joinLines(first.source.text.slice(first.offset, endOf(words[words.length - 1])), '\n');
   }
   const cursor = Cursor.over(words.slice(1));
   const text = session.binder.text(cursor.expression()).read();
