@@ -25,7 +25,7 @@ await build({
   ...settings,
   outdir: 'dist',
   entryNames: '[name]',
-  entryPoints: ['src/index.ts', 'src/cli/prorata.ts', 'src/**/*-worker.ts'],
+  entryPoints: ['src/index.ts', 'src/cli/prorata.ts', 'src/repl/repl.tsx', 'src/**/*-worker.ts'],
 });
 
 if (process.argv.includes('--perf')) {

@@ -1,7 +1,9 @@
 #!/usr/bin/env node
+import { isatty } from 'node:tty';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { check, type Value } from '../index.ts';
 import { type BatchOptions, runBatch } from './batch.ts';
+import { runInteractively } from './interactive.ts';
 import { Streams } from './streams.ts';
 
 const USAGE_ERROR = 2;
@@ -27,14 +29,15 @@ const program = new Command('prorata')
   .exitOverride()
   .argument('[workspace]', 'a workspace file to attach first, read-only')
   .option('--write', WRITE_HELP)
-  .action((workspace: string | undefined, { write }: BatchOptions, command: Command) => {
+  .action(async (workspace: string | undefined, { write }: BatchOptions, command: Command) => {
     if (workspace !== undefined && !/\.aw$/i.test(workspace)) {
       command.error(
         `error: '${workspace}' is neither a command nor a .aw file; to run a script, write prorata run SCRIPT`,
       );
     }
     if (write && workspace === undefined) command.error('error: --write needs a workspace file');
-    process.exitCode = runBatch({ workspace, write }, (engine) => engine.runFile(0));
+    if (isatty(0) && isatty(1)) process.exitCode = await runInteractively(workspace, write);
+    else process.exitCode = runBatch({ workspace, write }, (engine) => engine.runFile(0));
   });
 
 program

@@ -1,3 +1,5 @@
+import { Interruption } from '../errors/dml-error.ts';
+
 /** One reversible step. `swap` trades the present state for the one that it holds, so it both undoes and redoes. */
 export interface Change {
   swap(): void;
@@ -101,12 +103,21 @@ export class Journal {
     }
   }
 
-  /** Runs `work` as one step whose finished parts stand even if it fails, as a program's statements do. */
+  /**
+   * Runs `work` as one step whose finished parts stand even if it fails, as a program's statements do. Only
+   * when the user stops the outermost step is all of it undone, as far as UNDO could have done so.
+   */
   together<Result>(work: () => Result): Result {
     if (this.keepers === 0) return work();
-    this.begin();
+    const mark = this.begin();
     try {
       return work();
+    } catch (error) {
+      if (this.depth === 1 && this.archive && error instanceof Interruption && error.constructor === Interruption) {
+        if (this.barrier === undefined) this.rollBack(mark);
+        else error.fix = `What it had finished stands: ${this.barrier}.`;
+      }
+      throw error;
     } finally {
       this.end();
     }

@@ -7,6 +7,7 @@ import { Cursor } from '../language/cursor.ts';
 import { readStatements, sourceOf } from '../language/reader.ts';
 import { alreadyDefined } from '../workspace/catalog.ts';
 import { checkName } from './commands/define.ts';
+import { Assistant } from './console/assistant.ts';
 import { Binder } from './expression/binder.ts';
 import { tabulate } from './expression/evaluate.ts';
 import type { Expr } from './expression/expr.ts';
@@ -136,6 +137,11 @@ export class Engine {
       this.workspaces.attachments.settings.add(variable);
       variable.store(read());
     });
+  }
+
+  /** What an interactive front end needs. Asking for it lets BROWSE and EDIT run. */
+  get assistant(): Assistant {
+    return this.session.state(Assistant);
   }
 
   /** Stops the threads, and closes files and workspaces. Nothing is saved: a notice tells of any changes lost. */

@@ -11,6 +11,7 @@ import { maintainCommands } from './commands/maintain.ts';
 import { objectCommands } from './commands/objects.ts';
 import { redefiningCommands } from './commands/redefine.ts';
 import { regressCommands } from './commands/regress.ts';
+import { consoleCommands } from './console/commands.ts';
 import { likeOptions } from './expression/like.ts';
 import { fileCommands } from './files/commands.ts';
 import { basicFunctions } from './functions/basics.ts';
@@ -117,4 +118,5 @@ export const FAMILIES: readonly Family[] = [
   reportFamily,
   systemProperties,
   systemFacts,
+  consoleCommands,
 ];

@@ -28,6 +28,8 @@ export interface SessionOptions extends MachineOptions {
 /** A place that results go to. Each has its own page layout and line count. */
 export class Outfile {
   readonly optionValues = new Map<Option, Cell>();
+  /** False while the reader throws the output away, so that a long report can end early. */
+  isRead = (): boolean => true;
 
   constructor(readonly write: (text: string) => void) {}
 }

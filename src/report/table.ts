@@ -100,7 +100,7 @@ class TablePrinter {
   constructor(
     private readonly table: Table,
     private readonly write: (text: string) => void,
-    private readonly poll: () => void,
+    private readonly goesOn: () => boolean,
   ) {
     const { columns, labelCount, headings, subtotalsFrom, grandTotals, grid } = table;
     this.panels = panelsOf(table).map(([from, to]) => {
@@ -118,7 +118,7 @@ class TablePrinter {
 
   print(): void {
     const { pages } = this.table.grid;
-    for (let page = 0; page < pages.size; page++) {
+    for (let page = 0; page < pages.size && this.goesOn(); page++) {
       pages.standAt(page);
       this.printSlice(page);
     }
@@ -143,8 +143,7 @@ class TablePrinter {
       this.write(panel > 0 && !headings ? '\n' : caption + heads);
       if (panel === 0) this.streamRows(page, indexes, this.panels.length > 1 ? held : undefined);
       else {
-        for (let row = 0; row < held.count; row++) {
-          this.poll();
+        for (let row = 0; row < held.count && this.goesOn(); row++) {
           this.write(drawRow(indexes.map((column) => held.entry(row, column))));
         }
       }
@@ -155,9 +154,7 @@ class TablePrinter {
 
   private streamRows(page: number, indexes: readonly number[], held: HeldRows | undefined): void {
     const { grid, readRow, dropsZeroRows, labelCount } = this.table;
-    this.poll();
-    for (let row = 0; row < grid.down.size; row++) {
-      this.poll();
+    for (let row = 0; row < grid.down.size && this.goesOn(); row++) {
       // The program that heads a page may have moved any dimension.
       grid.pages.standAt(page);
       grid.down.standAt(row);
@@ -196,7 +193,7 @@ class TablePrinter {
   }
 }
 
-/** Writes whole lines as they are made. `poll` is called for each row. */
-export function printTable(table: Table, write: (text: string) => void, poll: () => void): void {
-  new TablePrinter(table, write, poll).print();
+/** Writes whole lines as they are made. Ends early once nobody reads on, which `goesOn` tells before each row. */
+export function printTable(table: Table, write: (text: string) => void, goesOn: () => boolean): void {
+  new TablePrinter(table, write, goesOn).print();
 }

@@ -30,7 +30,8 @@ export class Units {
 
   constructor(private readonly session: Session) {
     const standard = this.addOutfile(STANDARD_UNIT, session.outfile.write);
-    session.outfile = Object.assign(standard, { optionValues: session.outfile.optionValues });
+    const { optionValues, isRead } = session.outfile;
+    session.outfile = Object.assign(standard, { optionValues, isRead });
   }
 
   open(settings: FileSettings, mode: 'READ' | 'WRITE' | 'APPEND'): number {

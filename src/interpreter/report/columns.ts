@@ -9,11 +9,12 @@ import type { Banner } from '../../report/headings.ts';
 import type { Binder } from '../expression/binder.ts';
 import { display } from '../expression/display.ts';
 import type { Expr } from '../expression/expr.ts';
+import { jumpTo } from '../programs/frames.ts';
 import type { Session } from '../session.ts';
 import type { Selection } from '../status/selection.ts';
 import { bindAttributes, type Styling } from './attributes.ts';
 import { bindPhrase, bindTitle, coursesOf, type Phrase, titleOf } from './labels.ts';
-import { type Item, valuesOf } from './syntax.ts';
+import { type AcrossItem, type Item, valuesOf } from './syntax.ts';
 
 export const MAX_COLUMNS = 1_000_000;
 
@@ -65,7 +66,7 @@ function bindLimit(
   binder: Binder,
   { dimensions, composite }: Phrase,
   selection: Selection,
-  { labels: { place } }: Item & { kind: 'across' },
+  { labels: { place }, otherwise }: AcrossItem,
 ): () => Int32Array {
   if (composite || dimensions.length > 1) {
     throw new DmlError('ACROSS takes a limit only for a single dimension', {
@@ -76,7 +77,9 @@ function bindLimit(
   const [dimension] = dimensions;
   return () => {
     const slots = selection(binder, dimension, dimension.members.order);
-    if (slots.length === 0) throw new DmlError(`this would leave no value of ${dimension.name} in status`, { place });
+    if (slots.length === 0 && otherwise) jumpTo(binder.session, otherwise);
+    else if (slots.length === 0)
+      throw new DmlError(`this would leave no value of ${dimension.name} in status`, { place });
     return slots;
   };
 }
@@ -104,14 +107,22 @@ export function coursesAcross(spread: Spread): Course[] {
   return [...spread.values()].flatMap(({ courses }) => courses);
 }
 
-/** Runs `work` under the status that the ACROSS phrases give: for a limited dimension, all that they show of it. */
-export function underAcross<Result>(session: Session, root: Node, work: (spread: Spread) => Result): Result {
+/**
+ * Runs `work` under the status that the ACROSS phrases give: for a limited dimension, all that they show of it. Does
+ * nothing if IFNONE has applied.
+ */
+export function underAcross<Result>(
+  session: Session,
+  root: Node,
+  work: (spread: Spread) => Result,
+): Result | undefined {
   const nodes = nodesOf(root, 'across');
   const spread = new Map<Phrase, Edge>();
   for (const { phrase, limit } of nodes)
     if (!spread.has(phrase)) spread.set(phrase, new Edge(coursesOf(phrase, limit)));
   const limited = new Set(nodes.filter(({ limit }) => limit).map(({ phrase }) => phrase.dimensions[0]));
   if (limited.size === 0) return work(spread);
+  if (nodes.some(({ phrase, limit }) => limit && spread.get(phrase)?.size === 0)) return undefined;
   const before = [...limited].map((dimension) => ({
     dimension,
     status: dimension.limited,

@@ -1,11 +1,12 @@
 // What a GROUP, DOWN or ACROSS phrase loops over, and what it prints for each step.
 import { Composite } from '../../cube/composite.ts';
+import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
 import { type Course, inStatus, Space } from '../../cube/space.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
-import { dimensionsOf, type Expr } from '../expression/expr.ts';
+import { compute, dimensionsOf, type Expr } from '../expression/expr.ts';
 import { dimensionExpr } from '../expression/references.ts';
 import { type Attribute, bindAttributes, type Styling } from './attributes.ts';
 import type { Labels, ValueItem } from './syntax.ts';
@@ -50,6 +51,12 @@ function keyedComposite(binder: Binder, { syntax }: ValueItem): Composite | unde
   return object instanceof Composite ? object : undefined;
 }
 
+function baseValues(conjoint: Conjoint): Expr[] {
+  return conjoint.bases.map(({ type }, base) => {
+    return compute(type, [dimensionExpr(conjoint)], (slot: number) => conjoint.baseSlot(slot, base));
+  });
+}
+
 export function axisPhrase(
   binder: Binder,
   axis: Dimension | Composite,
@@ -59,12 +66,10 @@ export function axisPhrase(
   const composite = axis instanceof Composite ? axis : undefined;
   const dimensions = composite?.bases ?? [axis as Dimension];
   const styling = bindAttributes(binder, attributes);
-  const labels = dimensions.map((dimension, index) => {
-    return {
-      title: bindTitle(binder, index === 0 ? heading : undefined, dimension.name),
-      expr: dimensionExpr(dimension),
-      styling,
-    };
+  const exprs = axis instanceof Conjoint ? baseValues(axis) : dimensions.map(dimensionExpr);
+  const labels = exprs.map((expr, index) => {
+    const { name } = expr.type.dimension as Dimension;
+    return { title: bindTitle(binder, index === 0 ? heading : undefined, name), expr, styling };
   });
   return { dimensions, composite, labels };
 }

@@ -2,6 +2,7 @@ import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { type Format, sumType } from '../../report/cell.ts';
 import { Grid } from '../../report/grid.ts';
+import type { Banner } from '../../report/headings.ts';
 import type { Entry } from '../../report/line.ts';
 import { Sum } from '../../report/sum.ts';
 import { type PageLabel, printTable, type Table, type TableColumn } from '../../report/table.ts';
@@ -86,9 +87,9 @@ function bindReport(binder: Binder, syntax: ReportSyntax): Plan {
   return { words: syntax.words, root, down, groups, subtotalsFrom };
 }
 
-function labelColumns(down: Phrase | undefined): Column[] {
+function labelColumns(down: Phrase | undefined, banners: readonly Banner[]): Column[] {
   return (down?.labels ?? []).map(({ expr, styling, title }) => {
-    return { expr, type: expr.type, styling, places: [], banners: [], title: title() };
+    return { expr, type: expr.type, styling, places: [], banners, title: title() };
   });
 }
 
@@ -125,7 +126,8 @@ function tableOf(session: Session, { words, root, down, groups, subtotalsFrom }:
   const pages = groups.map((phrase) => coursesOf(phrase));
   const firstCourses = pages.map((_, index) => pages.slice(0, index).flat().length);
   const grid = new Grid([], { across: coursesAcross(spread), down: down ? coursesOf(down) : [], pages: pages.flat() });
-  const labels = labelColumns(down);
+  const listsTuples = nodesOf(root, 'value').length === 0 && down?.dimensions.length === 1 && down.labels.length > 1;
+  const labels = labelColumns(down, listsTuples ? [{ text: down.dimensions[0].name }] : []);
   const columns = [...labels, ...columnsOf(session, root, spread, headings)];
   const plain = plainFormat(session);
   const lone = labels.length === 1;
@@ -172,14 +174,11 @@ export const REPORT: Command = {
       underAcross(session, plan.root, (spread) => {
         const plain = tableOf(session, plan, spread);
         const table = plan.words.has('ROWTOTALS') ? withRowTotals(plain) : plain;
-        const { pool } = session.machine;
-        table.grid.visit(() =>
-          printTable(
-            table,
-            (text) => session.output(text),
-            () => pool.poll(),
-          ),
-        );
+        const goesOn = (): boolean => {
+          session.machine.pool.poll();
+          return session.outfile.isRead();
+        };
+        table.grid.visit(() => printTable(table, session.output, goesOn));
       });
     };
   },

@@ -28,7 +28,7 @@ function bindRow(binder: Binder, items: readonly Item[]): Node {
 
 /** The lines of a row. Only one that `counts` adds to the totals, or is left out by ZEROROW. */
 function rowText(session: Session, root: Node, counts: boolean): string {
-  return underAcross(session, root, (spread) => {
+  const text = underAcross(session, root, (spread) => {
     const moved = coursesAcross(spread).flatMap(({ dimensions }) => dimensions);
     // A column outside an ACROSS phrase reads that dimension where it stood, not where the phrase left it.
     const home = new Edge(moved.map((dimension) => courseOf(dimension, Int32Array.of(dimension.current))));
@@ -41,6 +41,7 @@ function rowText(session: Session, root: Node, counts: boolean): string {
     const entries = keepingPlaces(moved, () => session.state(Arithmetic).read(columns, formats, plain, counts));
     return counts && session.option(ZEROROW) && isZeroRow(entries) ? '' : drawRow(entries);
   });
+  return text ?? '';
 }
 
 function parseRow(cursor: Cursor, counts: boolean): Action {

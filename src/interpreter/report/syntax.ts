@@ -31,6 +31,8 @@ export interface AcrossItem extends Dressed {
   readonly kind: 'across';
   readonly labels: Labels;
   readonly selection: Selection | undefined;
+  /** The label of IFNONE. */
+  readonly otherwise: string | undefined;
   readonly body: Item;
 }
 
@@ -100,13 +102,15 @@ class ItemReader {
     }
     if (!(cursor.peek(1) && cursor.accept('ACROSS'))) return this.value(cursor, dressed);
     const labels = this.labels(cursor, { attributes: [] });
-    const selection = cursor.at(':') ? undefined : parseSelection(cursor);
+    const selection = cursor.at(':') ? undefined : parseSelection(cursor, 'IFNONE');
+    const otherwise = cursor.accept('IFNONE') && cursor.name('a label').value;
     if (!cursor.accept(':')) cursor.fail('a colon to end the ACROSS phrase');
     return {
       ...dressed,
       kind: 'across',
       labels,
       selection,
+      otherwise,
       body: this.item(cursor, this.dress(cursor, dressed.attributes)),
     };
   }

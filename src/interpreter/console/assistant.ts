@@ -1,0 +1,73 @@
+import { Dimension } from '../../cube/dimension.ts';
+import type { DmlError } from '../../errors/dml-error.ts';
+import { readStatements, sourceOf } from '../../language/reader.ts';
+import { Lines } from '../programs/routine.ts';
+import { unitsOf } from '../programs/script.ts';
+import { LSIZE } from '../report/options.ts';
+import type { Outfile, Session } from '../session.ts';
+import { type EngineStatus, Workspaces } from '../workspaces/state.ts';
+import { type Completion, complete } from './completion.ts';
+import { type Request, Requests } from './requests.ts';
+
+/** Where the user is. */
+export interface Overview extends EngineStatus {
+  /** The dimensions that are limited. `only` is the value, if there is just one. */
+  readonly limited: { readonly name: string; readonly count: number; readonly size: number; readonly only?: string }[];
+}
+
+/** What an interactive front end needs of an engine, besides running statements. */
+export class Assistant {
+  private readonly screen: Outfile;
+  private lineWidth: number = LSIZE.initial;
+
+  constructor(private readonly session: Session) {
+    session.state(Requests).waiting = [];
+    this.screen = session.outfile;
+  }
+
+  /** What the statements so far have asked for, once. */
+  takeRequests(): Request[] {
+    return this.session.state(Requests).waiting?.splice(0) ?? [];
+  }
+
+  /** What could stand at the end of the text. */
+  complete(text: string): Completion {
+    return complete(this.session, text);
+  }
+
+  /** The start of a text, through so many of its top-level statements and blocks. */
+  firstStatements(text: string, count: number): string {
+    let seen = 0;
+    try {
+      for (const { statement, label } of unitsOf(new Lines(readStatements(sourceOf('input', text))))) {
+        if (!label && seen++ === count) return text.slice(0, statement.offset).trimEnd();
+      }
+    } catch (error) {
+      return count === 0 ? '' : text.slice(0, (error as DmlError).place?.offset ?? 0).trimEnd();
+    }
+    return text;
+  }
+
+  overview(): Overview {
+    const { catalog } = this.session;
+    const limited = catalog.objects.flatMap((object) => {
+      if (!(object instanceof Dimension) || object.status.length === object.size) return [];
+      const { name, status, size } = object;
+      return { name, count: status.length, size, only: status.length === 1 ? object.label(status[0]) : undefined };
+    });
+    return { ...this.session.state(Workspaces).status, limited };
+  }
+
+  /** Makes LSIZE follow the width of the screen, for as long as the user has not set it. */
+  fitTo(width: number): void {
+    const { optionValues } = this.screen;
+    if ((optionValues.get(LSIZE) ?? LSIZE.initial) !== this.lineWidth) return;
+    optionValues.set(LSIZE, width);
+    this.lineWidth = width;
+  }
+
+  /** REPORT and CHART end early while `isRead` gives false. */
+  printWhile(isRead: () => boolean): void {
+    this.screen.isRead = isRead;
+  }
+}

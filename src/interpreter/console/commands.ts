@@ -1,0 +1,87 @@
+import { fileURLToPath } from 'node:url';
+import type { Definition } from '../../workspace/definition.ts';
+import { requiredText } from '../commands/basics.ts';
+import { Calls, EXIT as FRAME_END } from '../programs/frames.ts';
+import { runScript } from '../programs/script.ts';
+import type { Command, Family } from '../records.ts';
+import { parseView } from '../report/measures.ts';
+import { readScript } from '../script-file.ts';
+import { Browser } from './browser.ts';
+import { type Request, Requests } from './requests.ts';
+
+const BROWSE: Command = {
+  name: 'BROWSE',
+  extension: true,
+  signature: 'BROWSE [DOWN dimension] [ACROSS dimension:] expression...',
+  help: 'In the REPL, opens a full-screen pivot grid on the cells in status. A number typed on a total is spread over what is under it. ? lists the keys.',
+  example: 'BROWSE budget actual',
+  parse(cursor) {
+    const view = parseView(cursor);
+    return (session) =>
+      session
+        .state(Requests)
+        .add('BROWSE', () => ({ kind: 'browse', browser: new Browser(session, view(session.binder)) }));
+  },
+};
+
+function editOf({ name, kind, body, mapType }: Definition): Request {
+  const text = body?.text ?? '';
+  if (kind === 'formula') return { kind: 'edit', name, text, before: `CONSIDER ${name}\nEQ `, after: '' };
+  return { kind: 'edit', name, text, before: `CONSIDER ${name}\n${mapType ?? kind.toUpperCase()}\n`, after: '\nEND' };
+}
+
+const EDIT: Command = {
+  name: 'EDIT',
+  extension: true,
+  signature: 'EDIT [program | model | aggmap | formula]',
+  help: 'In the REPL, opens the text of an object in the editor that VISUAL or EDITOR names, and keeps what you save. With no name, opens the last thing that you typed.',
+  example: 'EDIT month.end',
+  parse(cursor) {
+    const name = cursor.done ? undefined : cursor.name();
+    return (session) =>
+      session.state(Requests).add('EDIT', () => {
+        if (!name) return { kind: 'edit', text: '', before: '', after: '' };
+        return editOf(session.binder.object<Definition>(name, 'program', 'model', 'aggmap', 'formula'));
+      });
+  },
+};
+
+const HISTORY: Command = {
+  name: 'HISTORY',
+  extension: true,
+  signature: "HISTORY ['file']",
+  help: 'In the REPL, lists the statements that have run since it started, edits in BROWSE included, or writes them to a new file as a script.',
+  example: "HISTORY 'today.dml'",
+  parse(cursor) {
+    const file = cursor.done ? undefined : cursor.expression();
+    return (session) =>
+      session.state(Requests).add('HISTORY', () => {
+        return { kind: 'history', path: file && session.path(requiredText(session, file, 'a file name')) };
+      });
+  },
+};
+
+const EXIT: Command = {
+  name: 'EXIT',
+  abbreviations: ['QUIT'],
+  extension: true,
+  signature: 'EXIT',
+  help: 'Ends the running programs and scripts. In the REPL it then leaves, after asking about unsaved changes.',
+  parse: () => (session) => {
+    for (const frame of session.state(Calls).frames) frame.jump = FRAME_END;
+    session.state(Requests).waiting?.push({ kind: 'exit' });
+  },
+};
+
+const SAMPLE: Command = {
+  name: 'SAMPLE',
+  extension: true,
+  keepsFinished: true,
+  signature: 'SAMPLE',
+  help: 'Runs the sample script dml/budget.dml, which builds a small budget to try things on.',
+  parse: () => (session) => {
+    runScript(session, readScript('dml/budget.dml', fileURLToPath(new URL('../dml/budget.dml', import.meta.url))));
+  },
+};
+
+export const consoleCommands: Family = { title: 'The REPL', commands: [BROWSE, EDIT, HISTORY, SAMPLE, EXIT] };

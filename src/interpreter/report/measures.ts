@@ -1,0 +1,62 @@
+// What CHART and BROWSE are given: expressions, and perhaps where to put their dimensions.
+import type { Dimension } from '../../cube/dimension.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Cursor } from '../../language/cursor.ts';
+import type { Name, Syntax } from '../../language/syntax.ts';
+import { courseOf, type Measure, type Placement } from '../../report/grid.ts';
+import type { Binder } from '../expression/binder.ts';
+import { dimensionsOf, type Expr } from '../expression/expr.ts';
+import { titleOf } from './labels.ts';
+
+export interface BoundMeasure extends Measure {
+  readonly expr: Expr;
+  /** As typed. */
+  readonly text: string;
+}
+
+export interface View {
+  readonly measures: readonly BoundMeasure[];
+  readonly dimensions: readonly Dimension[];
+  readonly placement: Placement;
+}
+
+export function measureOf(expr: Expr, text: string): BoundMeasure {
+  return { expr, text, title: titleOf(text), type: expr.type, read: expr.read };
+}
+
+/** A view has a cell to show. */
+export function checkStatus(dimensions: readonly Dimension[]): void {
+  const empty = dimensions.find(({ status }) => status.length === 0);
+  if (empty) throw new DmlError(`there is nothing to show: no value of ${empty.name} is in status`);
+}
+
+/** `[DOWN dimension] [ACROSS dimension:] expression...` */
+export function parseView(cursor: Cursor): (binder: Binder) => View {
+  const placed: { DOWN?: Name; ACROSS?: Name } = {};
+  const items: { syntax: Syntax; text: string }[] = [];
+  const readItems = (list: Cursor): void => {
+    do {
+      const { mark, place } = list;
+      const word = list.peek(1) && list.accept('DOWN', 'ACROSS');
+      const inner = !word && list.acceptGroup('angles');
+      if (word && placed[word]) throw new DmlError(`${word} is given twice`, { place });
+      if (word) placed[word] = list.name('a dimension');
+      else if (inner) readItems(inner);
+      else items.push({ syntax: list.expression(), text: list.textSince(mark) });
+      if (word === 'ACROSS') list.accept(':');
+    } while (!list.done || items.length === 0);
+  };
+  readItems(cursor);
+  return (binder) => {
+    const measures = items.map(({ syntax, text }) => measureOf(binder.bind(syntax), text));
+    const [down, across] = [placed.DOWN, placed.ACROSS].map((name) => name && binder.dimension(name));
+    if (down && down === across) throw new DmlError(`${down.name} cannot be both DOWN and ACROSS`);
+    const dimensions = dimensionsOf(measures.map(({ expr }) => expr));
+    checkStatus([...dimensions, ...(down ? [down] : []), ...(across ? [across] : [])]);
+    return {
+      measures,
+      dimensions,
+      placement: { down: down && [courseOf(down)], across: across && [courseOf(across)] },
+    };
+  };
+}
