@@ -1,6 +1,7 @@
 import type { Suite } from './suite.ts';
 import { dimensions } from './suites/dimensions.ts';
 import { models } from './suites/models.ts';
+import { periods } from './suites/periods.ts';
 import { reports } from './suites/reports.ts';
 import { series } from './suites/series.ts';
 import { startUp } from './suites/start-up.ts';
@@ -11,5 +12,6 @@ export const SUITES: readonly Suite[] = [
   dimensions,
   reports,
   series,
+  periods,
   models,
 ];

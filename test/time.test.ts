@@ -89,3 +89,15 @@ test.each([
   expect(failureOf(engine, dml).message).toContain(words);
   expect(one(engine, 'JOINCHARS(CHARLIST(month))')).toBe('JAN30FEB30MAR30APR30MAY30JUN30');
 });
+
+test.each(['day k', 'k day'])('TCONVERT of a large <%s> agrees with TOTAL, under any status', (axes) => {
+  const engine = newEngine({ threads: 2 });
+  engine.run(`DEFINE day DIMENSION DAY; MAINTAIN day ADD '01JAN2031' '31DEC2032'; MAINTAIN day ADD '01JAN2030'
+    DEFINE month DIMENSION MONTH; MAINTAIN month ADD 'DEC29' 'DEC32'
+    DEFINE k DIMENSION INTEGER; MAINTAIN k ADD 2000
+    DEFINE v VARIABLE NUMBER(9, 2) <${axes}>; v = IF REM(day * k, 7) EQ 0 THEN NA ELSE day + k / 100`);
+  for (const limit of ['', 'LIMIT day TO REM(day, 3) EQ 0; LIMIT k TO 2000 TO 2; LIMIT month TO LAST 30']) {
+    engine.run(limit);
+    expect(one(engine, 'EVERY(TCONVERT(v month SUM) EQ TOTAL(v month k))')).toBe(true);
+  }
+});

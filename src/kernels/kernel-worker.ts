@@ -1,4 +1,5 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
+import { blendKernel } from './blend.ts';
 import { cascadeKernel } from './cascade.ts';
 import { foldKernel } from './fold.ts';
 import { type Assignment, CHUNKS_DONE, cancel, type Finding, type Kernel, NEXT_CHUNK, unpack } from './kernel.ts';
@@ -10,6 +11,7 @@ import { sweepKernel } from './sweep.ts';
 import { transferKernel } from './transfer.ts';
 
 const KERNELS: Kernel<never, Finding>[] = [
+  blendKernel,
   cascadeKernel,
   foldKernel,
   reserveKernel,

@@ -1,8 +1,7 @@
 // Moves series from one kind of period to another. Which source periods feed each target, and with what weight, is
 // worked out once from the calendar; the cells then take one pass.
 import { countsMonths, firstDayOf, lastDayOf, type PeriodKind, periodLength, periodOf } from '../cube/periods.ts';
-import { type Cell, NA } from '../cube/types.ts';
-import { EXACT_LIMIT, fail } from '../kernels/arithmetic.ts';
+import type { Blend } from '../kernels/blend.ts';
 
 export const AGGREGATIONS = ['SUM', 'AVERAGE', 'LAST'] as const;
 /** Each is the partner of the aggregation at its place. */
@@ -35,94 +34,63 @@ function endingIn(kind: PeriodKind, first: number, last: number): [number, numbe
 }
 
 /** The source periods that feed a target period, in order. */
-export function termsOf({ source, target, method, byDay }: Conversion, period: number): Term[] {
+function termsOf({ source, target, byDay }: Conversion, period: number): Term[] {
   const [first, last] = [firstDayOf(target, period), lastDayOf(target, period)];
-  const holder = periodOf(source, last);
-  const range = (from: number, to: number): number[] =>
-    Array.from({ length: to - from + 1 }, (_, index) => from + index);
-  const plain = (one: number): Term => ({ period: one, share: 1, whole: 1 });
-  if (method === 'REPEAT') return [plain(holder)];
-  if (method === 'LAST' || (!byDay && (method === 'SUM' || method === 'AVERAGE'))) {
-    return range(...endingIn(source, first, last)).map(plain);
-  }
-  const [opens, closes] = [firstDayOf(source, holder), lastDayOf(source, holder)];
-  const [earliest, latest] = endingIn(target, opens, closes);
-  if (method === 'INTERPOLATE') {
-    const [share, whole] = byDay
-      ? [last - opens + 1, closes - opens + 1]
-      : [period - earliest + 1, latest - earliest + 1];
-    return [plain(holder - 1), { period: holder, share, whole }];
-  }
-  if (!byDay) return [{ period: holder, share: 1, whole: latest - earliest + 1 }];
-  return range(periodOf(source, first), holder).map((one) => {
-    const [from, to] = [firstDayOf(source, one), lastDayOf(source, one)];
-    return { period: one, share: Math.min(to, last) - Math.max(from, first) + 1, whole: to - from + 1 };
+  const [earliest, latest] = byDay ? [periodOf(source, first), periodOf(source, last)] : endingIn(source, first, last);
+  return Array.from({ length: latest - earliest + 1 }, (_, index) => {
+    const [from, to] = [firstDayOf(source, earliest + index), lastDayOf(source, earliest + index)];
+    const [share, whole] = byDay ? [Math.min(to, last) - Math.max(from, first) + 1, to - from + 1] : [1, 1];
+    return { period: earliest + index, share, whole };
   });
 }
 
-/** A term, with where its period's cells stand in the source. */
-export interface Feed extends Term {
-  readonly offset: number;
+/** The source period in which a target ends, and how far through it that is: in days, or in target periods. */
+export function holderOf({ source, target, byDay }: Conversion, period: number): Term {
+  const last = lastDayOf(target, period);
+  const holder = periodOf(source, last);
+  const [opens, closes] = [firstDayOf(source, holder), lastDayOf(source, holder)];
+  const [earliest, latest] = byDay ? [opens, closes] : endingIn(target, opens, closes);
+  return { period: holder, share: (byDay ? last : period) - earliest + 1, whole: latest - earliest + 1 };
 }
 
-/** One target cell from the source cells at `base` plus each feed's offset. */
-type Blend = (cells: Float64Array, base: number, feeds: readonly Feed[]) => number;
+/** The slot of the one source period that LAST gives a target, or -1. */
+export function latestSlot({ source, target }: Conversion, period: number, slotOf: (period: number) => number): number {
+  const [earliest, latest] = endingIn(source, firstDayOf(target, period), lastDayOf(target, period));
+  let slot = -1;
+  for (let one = latest; one >= earliest && slot < 0; one--) slot = slotOf(one);
+  return slot;
+}
 
-function blendOf(method: Method, skipsNA: boolean, exact: boolean): Blend {
-  if (method === 'LAST' || method === 'REPEAT') {
-    return (cells, base, feeds) => (feeds.length > 0 ? cells[base + feeds[feeds.length - 1].offset] : NA);
-  }
-  if (method === 'INTERPOLATE') {
-    return (cells, base, feeds) => {
-      if (feeds.length < 2) return NA;
-      const before = cells[base + feeds[0].offset];
-      const { offset, share, whole } = feeds[1];
-      const value = cells[base + offset];
-      return share === whole && !Number.isNaN(before) ? value : before + ((value - before) * share) / whole;
-    };
-  }
-  const averages = method === 'AVERAGE';
-  const limit = exact ? EXACT_LIMIT : Number.MAX_VALUE;
-  return (cells, base, feeds) => {
-    let sum = 0;
-    let weight = 0;
-    for (let index = 0; index < feeds.length; index++) {
-      const { offset, share, whole } = feeds[index];
-      const value = cells[base + offset];
-      if (skipsNA && Number.isNaN(value)) continue;
-      sum += averages ? value * share : share === whole ? value : (value * share) / whole;
-      weight += share;
-      if (Math.abs(sum) > limit) fail(exact ? 'inexact' : 'overflow');
+/** How the target periods are blended, and the slots of the source that the blend's steps stand for. */
+export function planBlend(
+  conversion: Conversion,
+  periods: ArrayLike<number>,
+  slotOf: (period: number) => number,
+): { blend: Omit<Blend, 'skipsNA' | 'exact'>; slots: Int32Array } {
+  const { method, byDay } = conversion;
+  const stepOf = new Map<number, number>();
+  const starts = new Int32Array(periods.length + 1);
+  const [steps, shares, wholes]: number[][] = [[], [], []];
+  for (let index = 0; index < periods.length; index++) {
+    for (const { period, share, whole } of termsOf(conversion, periods[index])) {
+      const slot = slotOf(period);
+      if (slot < 0) continue;
+      if (!stepOf.has(slot)) stepOf.set(slot, stepOf.size);
+      steps.push(stepOf.get(slot) as number);
+      shares.push(share);
+      wholes.push(whole);
     }
-    return weight === 0 ? NA : averages ? sum / weight : sum;
+    starts[index + 1] = steps.length;
+  }
+  return {
+    blend: {
+      kind: method === 'AVERAGE' ? 'mean' : 'sum',
+      weighted: byDay,
+      starts,
+      steps: Int32Array.from(steps),
+      shares: Int32Array.from(shares),
+      wholes: Int32Array.from(wholes),
+    },
+    slots: Int32Array.from(stepOf.keys()),
   };
-}
-
-export interface ConversionJob {
-  readonly method: Method;
-  readonly skipsNA: boolean;
-  /** The cells are units, whose sums must stay exact. */
-  readonly exact: boolean;
-  /** By target period. */
-  readonly feeds: readonly (readonly Feed[])[];
-  /** The cells between one period and the next, in the source and the result alike. */
-  readonly stride: number;
-  readonly sourcePeriods: number;
-  poll(): void;
-}
-
-const CELLS_BETWEEN_POLLS = 65_536;
-
-/** Text can be converted by LAST and REPEAT, which only pick a cell. */
-export function convertPeriods(job: ConversionJob, source: ArrayLike<Cell>, result: Float64Array | Cell[]): void {
-  const { feeds, stride } = job;
-  const blend = blendOf(job.method, job.skipsNA, job.exact);
-  for (let [cell, base] = [0, 0]; cell < result.length; base += stride * job.sourcePeriods) {
-    for (const own of feeds) {
-      for (let step = 0; step < stride; step++) {
-        result[cell] = blend(source as Float64Array, base + step, own);
-        if (++cell % CELLS_BETWEEN_POLLS === 0) job.poll();
-      }
-    }
-  }
 }

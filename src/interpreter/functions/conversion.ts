@@ -3,7 +3,6 @@ import { formatMoment } from '../../cube/date-model.ts';
 import { DATE_ORDERS } from '../../cube/date-style.ts';
 import { formatDate, parseTemplate } from '../../cube/date-template.ts';
 import { lastDayOf, periodOf } from '../../cube/periods.ts';
-import type { TimeDimension } from '../../cube/time-dimension.ts';
 import { BOOLEAN, DATE, DATETIME, type DataType, ID, INTEGER, isWhole, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { calendarNames } from '../../report/locales.ts';
@@ -56,7 +55,7 @@ function dateToText({ session }: Arguments, date: Expr, format: Expr): Expr {
 }
 
 function textToDate({ session, place }: Arguments, text: Expr, guide: Expr): Expr {
-  const time: TimeDimension | undefined = asTime(guide.type.dimension);
+  const time = asTime(guide.type.dimension);
   if (time) return compute(DATE, [text], (name: string) => lastDayOf(time.periods, time.periodNamed(name)));
   return compute(DATE, [text, convert(session, guide, TEXT)], (value: string, order: string) => {
     const known = DATE_ORDERS.find((candidate) => candidate === order.toUpperCase());

@@ -2,35 +2,42 @@
 
 import type { Dimension } from '../../cube/dimension.ts';
 import { rankFinder } from '../../cube/dimension.ts';
-import { Layout, MAX_TEXT_CELLS } from '../../cube/layout.ts';
 import { firstDayOf, periodOf } from '../../cube/periods.ts';
 import { Space } from '../../cube/space.ts';
 import type { TimeDimension } from '../../cube/time-dimension.ts';
-import { BOOLEAN, type Cell, DATE, NA } from '../../cube/types.ts';
+import { BOOLEAN, DATE, type DataType, DECIMAL, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { operators } from '../../kernels/operators.ts';
+import { runBlend } from '../../kernels/blend.ts';
+import { operators, strict } from '../../kernels/operators.ts';
 import {
   AGGREGATIONS,
   ALLOCATIONS,
   type Conversion,
-  convertPeriods,
+  holderOf,
+  latestSlot,
   type Method,
   meanDays,
-  termsOf,
+  planBlend,
+  type Term,
 } from '../../planning/period-conversion.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { toDecimal, toNumber } from '../expression/convert.ts';
 import { asTime } from '../expression/dates.ts';
-import { checkSize, reduce, tabulate } from '../expression/evaluate.ts';
+import { checkSize, operandOf, reduce } from '../expression/evaluate.ts';
 import { apply, compute, constant, type Expr } from '../expression/expr.ts';
 import { ownGrouping } from '../expression/groupings.ts';
-import { widest } from '../expression/operations.ts';
-import { dimensionExpr } from '../expression/references.ts';
+import { checked, widest } from '../expression/operations.ts';
+import { dimensionExpr, qualify } from '../expression/references.ts';
 import { summary } from '../expression/summary.ts';
 import { NASKIP } from '../options/arithmetic.ts';
 import type { DmlFunction, Family } from '../records.ts';
 
 type Edge = 'firstDay' | 'lastDay';
+
+const BETWEEN = strict(
+  (before, after, share, whole) =>
+    `${share} === ${whole} && ${before} === ${before} ? ${after} : ${before} + (${after} - ${before}) * ${share} / ${whole}`,
+);
 
 function requireTime(dimension: Dimension | undefined): TimeDimension {
   const time = asTime(dimension);
@@ -93,6 +100,52 @@ function readConversion(
   return { source: source.periods, target: target.periods, method, byDay, inStatus };
 }
 
+/** Gives the slot of a source period, or -1 for one that does not count. */
+function sourceSlots(dimension: Dimension, inStatus: boolean): (period: number) => number {
+  const time = requireTime(dimension);
+  let [status, rankOf] = [undefined as Int32Array | undefined, (_slot: number): number => 0];
+  return (period) => {
+    if (inStatus && status !== dimension.status)
+      [status, rankOf] = [dimension.status, rankFinder(dimension, dimension.status)];
+    const slot = time.slotOfPeriod(period);
+    return slot >= 0 && rankOf(slot) >= 0 ? slot : -1;
+  };
+}
+
+/** The methods that read one or two source periods are plain expressions, and so join a fused loop. */
+function directConversion(
+  given: Expr,
+  from: Dimension,
+  to: Dimension,
+  conversion: Conversion,
+  slotOf: (period: number) => number,
+): Expr | undefined {
+  const target = requireTime(to);
+  const byPeriod = (type: DataType, valueAt: (period: number) => number): Expr =>
+    compute(type, [dimensionExpr(to)], (slot: number) => valueAt(target.periodAt(slot)));
+  const at = (slotFor: (period: number) => number): Expr => {
+    const member = byPeriod(from.type, (period) => {
+      const slot = slotFor(period);
+      return slot < 0 ? NA : slot;
+    });
+    return qualify(given, [[from, member]]);
+  };
+  const held = (back: number): Expr => at((period) => slotOf(holderOf(conversion, period).period - back));
+  const term = (field: keyof Term): Expr => byPeriod(DECIMAL, (period) => holderOf(conversion, period)[field]);
+  switch (conversion.method) {
+    case 'LAST':
+      return at((period) => latestSlot(conversion, period, slotOf));
+    case 'REPEAT':
+      return held(0);
+    case 'SPLIT':
+      return conversion.byDay ? undefined : apply(operators.over, DECIMAL, toDecimal(held(0)), term('whole'));
+    case 'INTERPOLATE':
+      return checked(apply(BETWEEN, DECIMAL, toDecimal(held(1)), toDecimal(held(0)), term('share'), term('whole')));
+    default:
+      return undefined;
+  }
+}
+
 const TCONVERT: DmlFunction = {
   name: 'TCONVERT',
   signature: 'TCONVERT(expression time-dimension method [BY PERIOD | BY DAY] [STATUS | NOSTATUS] [method ...])',
@@ -104,43 +157,43 @@ const TCONVERT: DmlFunction = {
     const [from, to] = [onlyTimeDimension(given), args.dimension()];
     const [source, target] = [from, to].map(requireTime);
     const conversion = readConversion(args, source, target);
-    const { method, byDay, inStatus } = conversion;
-    const picks = method === 'LAST' || method === 'REPEAT';
-    if (!picks && given.type.kind === 'text') throw new DmlError(`${method} needs numbers; text takes LAST or REPEAT`);
-    const expr = picks ? given : method === 'SUM' && !byDay ? toNumber(given) : toDecimal(given);
-    const type = picks ? expr.type : widest([expr.type]);
-    const axis = expr.dimensions.indexOf(from);
+    const { method, byDay } = conversion;
+    const slotOf = sourceSlots(from, conversion.inStatus);
+    const axis = given.dimensions.indexOf(from);
+    const dimensions = given.dimensions.with(axis, to);
+    if (given.type.kind === 'text' && method !== 'LAST' && method !== 'REPEAT') {
+      throw new DmlError(`${method} needs numbers; text takes LAST or REPEAT`);
+    }
+    const direct = directConversion(given, from, to, conversion, slotOf);
+    if (direct) return { ...direct, dimensions, target: undefined };
+    const expr = method === 'SUM' && !byDay ? toNumber(given) : toDecimal(given);
+    const type = widest([expr.type]);
+    const [skipsNA, exact] = [session.option(NASKIP) === 1, Boolean(type.limit)];
 
-    function convertSpace(space: Space): Float64Array | Cell[] {
-      const stride = new Layout(space.sizes).strides[axis];
-      const rankOf = rankFinder(from, inStatus ? from.status : from.members.order);
-      // Only the source periods that feed some target are read.
-      const rows = new Map<number, number>();
-      const feeds = Array.from(space.courses[axis].slots[0], (targetSlot) =>
-        termsOf(conversion, target.periodAt(targetSlot)).flatMap(({ period, share, whole }) => {
-          const slot = source.slotOfPeriod(period);
-          if (slot < 0 || rankOf(slot) < 0) return [];
-          if (!rows.has(slot)) rows.set(slot, rows.size);
-          return [{ period, share, whole, offset: (rows.get(slot) as number) * stride }];
-        }),
+    function blendSpace(space: Space): Float64Array {
+      checkSize(space);
+      const { blend, slots } = planBlend(
+        conversion,
+        space.courses[axis].slots[0].map((slot) => target.periodAt(slot)),
+        slotOf,
       );
-      checkSize(space, type.kind === 'text' ? MAX_TEXT_CELLS : undefined);
-      const read = new Space(space.courses.with(axis, { dimensions: [from], slots: [Int32Array.from(rows.keys())] }));
-      const result = type.kind === 'text' ? new Array<Cell>(space.size) : session.scratch(space.size);
-      const job = {
-        method,
-        feeds,
-        stride,
-        sourcePeriods: rows.size,
-        skipsNA: session.option(NASKIP) === 1,
-        exact: Boolean(type.limit),
-        poll: () => session.machine.pool.poll(),
-      };
-      convertPeriods(job, tabulate(session, expr, read), result);
+      const operand = operandOf(
+        session,
+        expr,
+        new Space(space.courses.with(axis, { dimensions: [from], slots: [slots] })),
+      );
+      const result = session.scratch(space.size);
+      runBlend(session.machine.pool, {
+        blend: { ...blend, skipsNA, exact },
+        sizes: space.sizes,
+        axis,
+        source: operand,
+        result,
+      });
       return result;
     }
 
-    return summary(session, { type, dimensions: expr.dimensions.with(axis, to), parts: [expr], compute: convertSpace });
+    return summary(session, { type, dimensions, parts: [expr], compute: blendSpace });
   },
 };
 

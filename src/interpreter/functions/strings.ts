@@ -83,13 +83,13 @@ function pad(name: string, side: 'left' | 'right'): DmlFunction {
 }
 
 function trim(source: string, unwanted: string, side: string): string {
-  const characters = [...source];
-  const isKept = (character: string): boolean => !unwanted.includes(character);
-  const first = characters.findIndex(isKept);
-  if (first < 0) return '';
-  return characters
-    .slice(side === 'TRAILING' ? 0 : first, side === 'LEADING' ? undefined : characters.findLastIndex(isKept) + 1)
-    .join('');
+  let [from, to] = [0, source.length];
+  const characters = [...unwanted];
+  const lengthOf = (test: (character: string) => boolean): number => (from < to && characters.find(test)?.length) || 0;
+  for (let step = 1; side !== 'TRAILING' && step > 0; from += step)
+    step = lengthOf((one) => source.startsWith(one, from));
+  for (let step = 1; side !== 'LEADING' && step > 0; to -= step) step = lengthOf((one) => source.endsWith(one, to));
+  return source.slice(from, to);
 }
 
 const TRIM = described(
