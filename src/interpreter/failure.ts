@@ -1,5 +1,5 @@
 import { type DataType, fromUnits, typeName } from '../cube/types.ts';
-import { DmlError } from '../errors/dml-error.ts';
+import { DmlError, Interruption } from '../errors/dml-error.ts';
 import { Fault } from '../kernels/arithmetic.ts';
 
 /** Words a loop's fault. `cell` names where it happened, and `type` is the type that could not hold the value. */
@@ -31,6 +31,11 @@ export function faultError({ kind, value }: Fault, cell?: string, type?: DataTyp
       });
     }
   }
+}
+
+/** A mistake in the user's data or formulas, as against a wish to stop or a fault of ours. */
+export function isUsersError(error: unknown): boolean {
+  return error instanceof Fault || (error instanceof DmlError && !(error instanceof Interruption));
 }
 
 /** Whatever a statement threw, as an error that is fit to show. */

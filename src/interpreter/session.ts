@@ -61,6 +61,7 @@ export class Session implements Resources {
   epoch = 0;
   readonly optionValues = new Map<Option, Cell>();
   private epochs = 0;
+  private silent = false;
   private cleanUps: (() => void)[] | undefined;
   private readonly held = new Set<() => void>();
   private readonly states = new Map<unknown, FamilyState>();
@@ -77,7 +78,9 @@ export class Session implements Resources {
   }
 
   /** Takes printed text, line breaks included. */
-  readonly output = (text: string): void => (this.pager ?? this.outfile.write)(text);
+  readonly output = (text: string): void => {
+    if (!this.silent) (this.pager ?? this.outfile.write)(text);
+  };
 
   /** How the options say that dates and periods are spelled. */
   get dateStyle(): DateStyle {
@@ -95,7 +98,18 @@ export class Session implements Resources {
 
   /** Something that the user should know, and that is not a result. */
   notice(line: string): void {
-    this.settings.onNotice(line);
+    if (!this.silent) this.settings.onNotice(line);
+  }
+
+  /** Runs `work` with its output and notices dropped. */
+  silently<Result>(work: () => Result): Result {
+    const { silent } = this;
+    this.silent = true;
+    try {
+      return work();
+    } finally {
+      this.silent = silent;
+    }
   }
 
   /** Every file name that a user gives passes through here. */

@@ -16,6 +16,8 @@ import { branchesOf, childrenAt, type Evaluator, Grid, lineageIn, narrowed } fro
 import { scratchVariable } from './scratch.ts';
 
 export interface AggregationMethod extends AggregationOperator, FoldMethod {
+  /** The operator, as an aggmap spells it. */
+  readonly word?: string;
   readonly weights?: (hierarchy: Hierarchy) => Evaluator;
 }
 

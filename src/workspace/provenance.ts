@@ -11,8 +11,8 @@ import type { WhatIf, WhatIfs } from './what-ifs.ts';
 const LEAST_BUDGET = 1 << 20;
 const WRITING_BYTES = 256;
 
-/** Why a statement gave a cell its value, or undefined if it left the cell alone. */
-export type Reasons = (variable: Variable, slots: readonly number[]) => string[] | undefined;
+/** Why a statement gave a variable's current cell its value, or undefined if it left that cell alone. */
+export type Reasons = (variable: Variable) => string[] | undefined;
 
 /** What one run of a statement wrote to one variable, in one layout. */
 export class Writing {
@@ -29,7 +29,10 @@ export class Writing {
     readonly step: number,
     readonly layout: Layout,
     readonly reasons: Reasons | undefined,
-  ) {}
+  ) {
+    // Reasons hold on to a plan, which has a few tables by slot.
+    if (reasons) for (const extent of layout.extents) this.bytes += 16 * extent;
+  }
 
   addCell(offset: number): void {
     const { cells } = this;
@@ -129,7 +132,6 @@ class Log implements Watcher {
 }
 
 export class Provenance {
-  /** Set by a statement that can say more about what it writes, for as long as it writes. */
   reasons: Reasons | undefined;
   private readonly logs = new WeakMap<Variable, Log>();
 
@@ -145,6 +147,17 @@ export class Provenance {
       this.logs.set(object, log);
       object.watchers.push(log);
     });
+  }
+
+  /** Runs `work`, whose writes `reasons` can account for. */
+  explaining<Result>(reasons: Reasons, work: () => Result): Result {
+    const outer = this.reasons;
+    this.reasons = reasons;
+    try {
+      return work();
+    } finally {
+      this.reasons = outer;
+    }
   }
 
   /** The writings that may have reached a cell and that the current what-if sees, latest first. */

@@ -21,10 +21,12 @@ import { variableExpr } from '../expression/references.ts';
 import { faultError } from '../failure.ts';
 import { runModel } from '../models/run.ts';
 import type { Session } from '../session.ts';
+import { Workspaces } from '../workspaces/state.ts';
 import { type AggregationPlan, type PlannedPass, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
 import { spaceIn } from './operands.ts';
 import { withPins, withStatus } from './specification.ts';
+import { explainTotal } from './total-reasons.ts';
 
 export interface Aggregating {
   readonly variable: Variable;
@@ -120,9 +122,13 @@ export function aggregate(session: Session, { variable, map, from, counter }: Ag
       planAggregation(session, variable, map, inStatus).forEach((plan, index) => {
         for (const pass of plan.passes) retireTotals(variable, pass);
         if (from) loadLeaves(session, variable, plan, from);
-        count += plan.passes.some(({ precomputed }) => precomputed)
-          ? storeSome(session, variable, map, index)
-          : aggregatorFor(variable, map).run(stepsFor(session, plan, variable, false), plan.status, plan.signature);
+        count += session.state(Workspaces).provenance.explaining(
+          () => explainTotal(session, variable, plan.passes) ?? [],
+          () =>
+            plan.passes.some(({ precomputed }) => precomputed)
+              ? storeSome(session, variable, map, index)
+              : aggregatorFor(variable, map).run(stepsFor(session, plan, variable, false), plan.status, plan.signature),
+        );
         if (counter) storeCounts(session, variable, counter, plan);
       });
       return count;

@@ -238,6 +238,7 @@ class Planner {
     }
     const method = {
       ...operator,
+      word,
       skipsNA: operator.hierarchical || (args.skipsNA ?? session.option(NASKIP) === 1),
       zeroDivisorIsNA: args.zeroDivisorIsNA ?? session.option(DIVIDEBYZERO) === 1,
       overflowIsNA: args.overflowIsNA ?? session.option(DECIMALOVERFLOW) === 1,

@@ -15,7 +15,9 @@ import { scratchCopy, scratchVariable } from '../../planning/scratch.ts';
 import { apply, contains, type Expr } from '../expression/expr.ts';
 import { variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
+import { Workspaces } from '../workspaces/state.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
+import { AllocationRecord } from './allocation-reasons.ts';
 import { type Locked, locksOfHold, locksOfPass } from './locks.ts';
 import { operandOver, perSlot } from './operands.ts';
 import { type Receipts, storeReceipts } from './receipts.ts';
@@ -53,6 +55,13 @@ export class Allocation {
 
   /** Returns whether anything was handed down. */
   run(): boolean {
+    const record = new AllocationRecord(this.session, this.plan, this.reach, this.inPlace);
+    this.session.state(Workspaces).provenance.explaining(record.reasons, () => this.handDown());
+    record.finish(this.receipts.amounts);
+    return this.handedDown;
+  }
+
+  private handDown(): void {
     let box = this.boxOf(({ descent }) => descent.open);
     this.plan.passes.forEach((pass, index) => {
       const { dimension, open } = pass.descent;
@@ -60,7 +69,6 @@ export class Allocation {
       box = withSlots(box, dimension, distinct([open, ...filled]));
     });
     if (!this.inPlace) storeReceipts(this.session, this.plan, this.receipts, box);
-    return this.handedDown;
   }
 
   private boxOf(slotsOf: (pass: AllocationPass) => Int32Array): Box {

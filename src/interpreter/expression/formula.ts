@@ -57,7 +57,7 @@ class Expansion {
 
 const parsedBodies = new WeakMap<Source, Syntax>();
 
-function syntaxOf(body: Source): Syntax {
+export function syntaxOf(body: Source): Syntax {
   let syntax = parsedBodies.get(body);
   if (!syntax) {
     const [statement, extra] = readStatements(body);

@@ -7,12 +7,11 @@ import type { Region } from '../../cube/layout.ts';
 import { type Course, Space } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
-import { DmlError, Interruption } from '../../errors/dml-error.ts';
-import { Fault } from '../../kernels/arithmetic.ts';
 import type { Store } from '../../kernels/cascade.ts';
 import { type Walk, walkOf } from '../../kernels/lanes.ts';
 import { Formula, type Operator } from '../../kernels/operators.ts';
 import { type Operand, runSweep, type SinkName, type SweepFault } from '../../kernels/sweep.ts';
+import { isUsersError } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, type Expr } from './expr.ts';
 
@@ -276,7 +275,7 @@ export class Fusion {
         values[index] = expr.dimensions.some(({ current }) => current < 0) ? NA : (expr.read() as number);
       });
     } catch (error) {
-      if (error instanceof Fault || (error instanceof DmlError && !(error instanceof Interruption))) return undefined;
+      if (isUsersError(error)) return undefined;
       throw error;
     }
     return values;

@@ -1,6 +1,9 @@
 import type { Family } from '../records.ts';
+import { ASSERT } from './assert.ts';
 import { AW, AWWAITTIME, COMMIT, UPDATE } from './aw.ts';
 import { AW_FUNCTION, THIS_AW } from './aw-function.ts';
+import { EXPLAIN } from './explain.ts';
+import { GOALSEEK } from './goal-seek.ts';
 import { INWHATIF } from './in-what-if.ts';
 import { REDO, UNDO } from './undo.ts';
 import { WHATIF } from './what-if.ts';
@@ -14,6 +17,6 @@ export const workspaceFamily: Family = {
 
 export const whatIfFamily: Family = {
   title: 'What-if analysis',
-  commands: [WHATIF, UNDO, REDO],
+  commands: [WHATIF, UNDO, REDO, EXPLAIN, GOALSEEK, ASSERT],
   functions: [INWHATIF],
 };

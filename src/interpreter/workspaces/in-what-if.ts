@@ -1,20 +1,14 @@
 import { unionOf } from '../../cube/dimension.ts';
 import { type Cell, NA } from '../../cube/types.ts';
-import { DmlError, Interruption } from '../../errors/dml-error.ts';
-import { Fault } from '../../kernels/arithmetic.ts';
 import type { WhatIf } from '../../workspace/what-ifs.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
 import { summary } from '../expression/summary.ts';
+import { isUsersError } from '../failure.ts';
 import type { DmlFunction } from '../records.ts';
 import type { Session } from '../session.ts';
 import { Workspaces } from './state.ts';
 import { bindWhatIfName } from './what-if.ts';
-
-/** A mistake in the user's data or formulas, as against a wish to stop or a fault of ours. */
-export function isUsersError(error: unknown): boolean {
-  return error instanceof Fault || (error instanceof DmlError && !(error instanceof Interruption));
-}
 
 /** `expr` as it is in one what-if. The first cell of a statement is read alone, and the rest all at once. */
 function viewIn(session: Session, whatIf: WhatIf, expr: Expr): Required<Pick<Expr, 'read' | 'fuse' | 'prepare'>> {
