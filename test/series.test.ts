@@ -250,3 +250,12 @@ test('a long job gives to the last bit what short ones give', () => {
     expect(engine.evaluate(`EVERY(y EQ ${dml})`).values, dml).toEqual([true]);
   }
 });
+
+test('a FOR loop over a sparse variable finds the same totals as one statement', () => {
+  const engine = newEngine();
+  engine.run(`${defineDimensions([70, 60, 50])}; DEFINE x VARIABLE DECIMAL <SPARSE <a b c>>; DEFINE y VARIABLE DECIMAL <b>
+    x = IF ${noise(1)} LT 950 THEN NA ELSE ${noise(2)} / 7
+    LIMIT a TO 60 TO 2; LIMIT c REMOVE 7
+    DEFINE walk PROGRAM\nPROGRAM\nFOR b\ny = TOTAL(x)\nEND\nwalk`);
+  expect(engine.evaluate('y').values).toEqual(engine.evaluate('TOTAL(x b)').values);
+});

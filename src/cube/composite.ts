@@ -6,6 +6,7 @@ import { type Dimension, ranksOf } from './dimension.ts';
 import type { Journal } from './journal.ts';
 import { withRoom } from './members.ts';
 import { Named } from './named.ts';
+import { TupleIndex } from './tuple-index.ts';
 
 /** Looking a tuple up costs about as much as scanning this many. */
 const PROBE_COST = 4;
@@ -24,7 +25,9 @@ export class Composite extends Named {
   private table: Int32Array = new Int32Array(16);
   private readonly probe: Int32Array;
   private grownIn = -1;
-  private selected: { version: number; lists: readonly Int32Array[]; tuples: Int32Array } | undefined;
+  private selected:
+    | { version: number; lists: readonly Int32Array[]; tuples: Int32Array; index: TupleIndex }
+    | undefined;
 
   /** The composite that a SPARSE list stands for has an empty name. */
   constructor(
@@ -100,13 +103,22 @@ export class Composite extends Named {
       return selected.tuples;
     }
     if (product(lists.map(({ length }) => length)) * PROBE_COST < this.slotCount) return this.probeAll(lists);
+    // An index pays only from the second selection on among the same tuples.
+    const index = selected?.version === this.version ? selected.index : undefined;
+    const few = index?.select(lists)?.filter((tuple) => !this.dropped.has(tuple));
+    if (few) return few;
     let tuples: Int32Array = new Int32Array(this.slotCount);
     for (let tuple = 0; tuple < tuples.length; tuple++) tuples[tuple] = tuple;
     if (this.dropped.size > 0) tuples = tuples.filter((tuple) => !this.dropped.has(tuple));
     this.bases.forEach((dimension, base) => {
       tuples = sortByRank(tuples, this.columns[base], ranksOf(dimension, lists[base]), lists[base].length);
     });
-    this.selected = { version: this.version, lists, tuples };
+    this.selected = {
+      version: this.version,
+      lists,
+      tuples,
+      index: index ?? new TupleIndex(this.bases, this.columns, this.slotCount),
+    };
     return tuples;
   }
 

@@ -21,10 +21,23 @@ function routineOf(recipe: Recipe, source: Bundle, target: Bundle, length: numbe
 
 const ORIGIN = new Int32Array(1);
 
-/** Runs the recipe over a single series. */
-export function runAlone(recipe: Recipe, values: Float64Array, results: Float64Array): void {
-  const [source, target] = [values, results].map((cells) => ({ cells, origins: ORIGIN, along: 1 }));
-  routineOf(recipe, source, target, values.length, false)(1, Int32Array.of(0, values.length));
+/** The recipe for one series at a time. It keeps its buffers, since a loop may call it for each cell. */
+export function singleRoutine(recipe: Recipe): (values: Float64Array, results: Float64Array) => void {
+  const starts = new Int32Array(2);
+  let [source, target] = [new Float64Array(0), new Float64Array(0)];
+  let routine: BundleRoutine | undefined;
+  return (values, results) => {
+    const { length } = values;
+    if (!routine || source.length < length) {
+      [source, target] = [new Float64Array(length * 2), new Float64Array(length * 2)];
+      const [from, to] = [source, target].map((cells) => ({ cells, origins: ORIGIN, along: 1 }));
+      routine = routineOf(recipe, from, to, source.length, false);
+    }
+    source.set(values);
+    starts[1] = length;
+    routine(1, starts);
+    for (let index = 0; index < length; index++) results[index] = target[index];
+  };
 }
 
 /** An array whose lanes lead from one series to another, and `along` through each. */

@@ -4,7 +4,7 @@ import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { windowSpan } from '../../kernels/running.ts';
 import type { Running } from '../../kernels/running-code.ts';
-import { type Recipe, runAlone } from '../../kernels/series.ts';
+import { type Recipe, singleRoutine } from '../../kernels/series.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import { derived, type Expr } from '../expression/expr.ts';
@@ -19,7 +19,8 @@ import type { DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 
 function methodOf(recipe: Recipe): SeriesMethod {
-  return { recipe, run: (results, [values]) => runAlone(recipe, values, results) };
+  const routine = singleRoutine(recipe);
+  return { recipe, run: (results, series) => routine(series[0], results) };
 }
 
 /** Reads the dimension or relation with each new value of which a running total starts again. */
