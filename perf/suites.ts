@@ -5,12 +5,14 @@ import { periods } from './suites/periods.ts';
 import { reports } from './suites/reports.ts';
 import { series } from './suites/series.ts';
 import { startUp } from './suites/start-up.ts';
+import { status } from './suites/status.ts';
 
 export const SUITES: readonly Suite[] = [
   // In the order of the table.
   startUp,
   dimensions,
   reports,
+  status,
   series,
   periods,
   models,

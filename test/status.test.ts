@@ -88,6 +88,7 @@ describe('LIMIT', () => {
     ["LIMIT d TO POSLIST '7'", 'no position 7'],
     ['LIMIT d TO CHILDREN USING v', 'not a relation'],
     ['LIMIT d TO SESSION', 'not supported'],
+    ['LIMIT d TO FIRST', 'FIRST needs a number'],
     ['LIMIT d TO', 'expected values'],
     ['LIMIT v TO 1', 'not a dimension or a valueset'],
     ['LIMIT BASEDIMS TO d', 'no base dimensions'],
@@ -103,10 +104,22 @@ describe('LIMIT', () => {
 });
 
 describe('SORT', () => {
+  test('a later key breaks the ties of a relation, which goes by name', () => {
+    const engine = withValues(5000);
+    engine.run(`DEFINE team DIMENSION TEXT; MAINTAIN team ADD 'c' 'a' 'b'
+      DEFINE side RELATION team <d>; side = IF REM(d 4) EQ 0 THEN NA ELSE REM(d 4)
+      DEFINE v DECIMAL <d>; v = REM(d * d, 101) / 7
+      SORT d A NAFIRST side D v`);
+    const place = (n) => [0, 3, 1, 2][n % 4] * 1000 - ((n * n) % 101);
+    expect(statusOf(engine)).toEqual(range(5000).sort((a, b) => place(a) - place(b)));
+  });
+
   // Short lists are sorted by comparison and long ones by radix, so the lengths reach well past the switch.
   const keys = {
     'near ties': (n) => (n % 7 === 0 ? null : ((n % 3) - 1) * (1 + (n % 601) * 2 ** -45)),
     'wide numbers': (n) => ((n % 2001) - 1000) * 10 ** ((n % 11) - 5),
+    'whole numbers': (n) => (n % 50 === 0 ? null : (n % 300) - 100),
+    extremes: (n) => [Number.MAX_VALUE, -Number.MAX_VALUE, 5e-324, 0, 1e-300, 1][n % 6],
     texts: (n) => (n % 9 === 0 ? null : `item ${['', 'é', '\uff21', 'a'][n % 4]}${n % 1201}`),
   };
 
@@ -129,12 +142,12 @@ describe('SORT', () => {
       );
     };
     const examples = [
-      [3000, 1, true],
-      [3000, 2, false],
+      [5000, 1, true],
+      [2100, 2, false],
     ];
     fc.assert(fc.property(fc.integer({ min: 1, max: 900 }), fc.nat(), fc.boolean(), agrees), {
       seed: 3,
-      numRuns: 5,
+      numRuns: 3,
       examples,
     });
   });

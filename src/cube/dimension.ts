@@ -131,9 +131,9 @@ export class Dimension extends Named {
     if (typeof value === 'number') {
       return new DmlError(`${this.name} has no value at ${value}; it has ${this.size} values`, { errorName });
     }
-    const label = (slot: number): string => `'${this.label(slot)}'`;
+    const label = (slot: number): string => this.label(slot);
     return new DmlError(`'${value}' is not a value of ${this.name}`, {
-      fix: () => didYouMean(`'${value}'`, Array.from(this.members.order.subarray(0, SUGGESTION_POOL), label)),
+      fix: () => didYouMean(value, Array.from(this.members.order.subarray(0, SUGGESTION_POOL), label), "'"),
       errorName,
     });
   }

@@ -1,5 +1,5 @@
-// Stable sorting of cells, in time that follows their number. A key is read as a row of 32-bit words: a radix sort
-// orders by one word, and only the runs that tie go on to the next.
+// Stable sorting of cells, in time that follows their number. A run of cells is boiled down to one 32-bit word each and
+// sorted by radix; only the stretches that tie go on, to finer words or to the next key.
 import { trimmed } from './slot-lists.ts';
 import { type Cell, isNA } from './types.ts';
 
@@ -12,10 +12,10 @@ export interface SortKey {
   readonly collate?: (first: string, second: string) => number;
 }
 
-const INSERTION_RUN = 24;
-const RADIX_RUN = 512;
-const DIGIT_BITS = 11;
-const DIGITS = 1 << DIGIT_BITS;
+/** A shorter run is sorted by insertion. */
+const RADIX_RUN = 40;
+const WIDE_DIGIT = 11;
+const NARROW_DIGIT = 8;
 
 /** 0, 1, 2 and so on. */
 export function counting(length: number): Int32Array {
@@ -26,38 +26,24 @@ export function counting(length: number): Int32Array {
 
 /** The indexes of `length` cells in the order of the keys, of which the first counts most. Ties keep their order. */
 export function sortedIndexes(length: number, keys: readonly SortKey[]): Int32Array {
-  return keys.reduceRight(sortedBy, counting(length));
-}
-
-function sortedBy(indexes: Int32Array, key: SortKey): Int32Array {
-  const { cells, naFirst } = key;
-  let missing = 0;
-  for (let at = 0; at < indexes.length; at++) if (isNA(cells[indexes[at]])) missing++;
-  const present = indexes.length - missing;
-  const sorted = new Int32Array(indexes.length);
-  const values = naFirst ? sorted.subarray(missing) : sorted.subarray(0, present);
-  for (let [at, value, blank] = [0, 0, naFirst ? 0 : present]; at < indexes.length; at++) {
-    if (isNA(cells[indexes[at]])) sorted[blank++] = indexes[at];
-    else values[value++] = indexes[at];
-  }
-  if (key.collate || present < RADIX_RUN) compareSort(values, 0, present, comparison(key));
-  else wordSort(values, key);
-  return sorted;
+  return sortIndexes(counting(length), keys);
 }
 
 type Comparison = (first: number, second: number) => number;
 
-function comparison({ cells, descending, collate }: SortKey): Comparison {
-  const sign = descending ? -1 : 1;
-  if (collate) return (first, second) => sign * collate(cells[first] as string, cells[second] as string);
-  return (first, second) => (cells[first] < cells[second] ? -sign : cells[first] > cells[second] ? sign : 0);
+function comparison([key, ...later]: readonly SortKey[]): Comparison {
+  if (!key) return () => 0;
+  const { cells, collate } = key;
+  const [sign, naSign, next] = [key.descending ? -1 : 1, key.naFirst ? -1 : 1, comparison(later)];
+  return (first, second) => {
+    const a = cells[first];
+    const b = cells[second];
+    if (isNA(a) || isNA(b)) return naSign * (Number(isNA(a)) - Number(isNA(b))) || next(first, second);
+    return sign * (collate ? collate(a as string, b as string) : a < b ? -1 : a > b ? 1 : 0) || next(first, second);
+  };
 }
 
-function compareSort(indexes: Int32Array, from: number, to: number, compare: Comparison): void {
-  if (to - from > INSERTION_RUN) {
-    indexes.subarray(from, to).sort(compare);
-    return;
-  }
+function insertionSort(indexes: Int32Array, from: number, to: number, compare: Comparison): void {
   for (let next = from + 1; next < to; next++) {
     const index = indexes[next];
     let at = next;
@@ -66,73 +52,133 @@ function compareSort(indexes: Int32Array, from: number, to: number, compare: Com
   }
 }
 
-function wordSort(indexes: Int32Array, key: SortKey): void {
-  const { cells } = key;
-  const compare = comparison(key);
-  const flip = key.descending ? -1 : 0;
-  const [allWords, spareWords, spareIndexes] = [0, 1, 2].map(() => new Int32Array(indexes.length));
-  const runs = [[0, indexes.length, 0]];
+/** Indexes that agree in all keys before `key`, and in the first `offset` characters of that. */
+interface Run {
+  readonly from: number;
+  readonly to: number;
+  readonly key: number;
+  readonly offset: number;
+}
+
+/** What a filler of words returns when equal words mean equal cells. Otherwise it returns the offset to go on at. */
+const SETTLED = -1;
+
+/** Sorts in place. */
+function sortIndexes(indexes: Int32Array, keys: readonly SortKey[]): Int32Array {
+  const comparisons = keys.map((_, key) => comparison(keys.slice(key)));
+  const runs: Run[] = [];
+  const order = (from: number, to: number, key: number, offset: number): void => {
+    if (to - from < RADIX_RUN) insertionSort(indexes, from, to, comparisons[key]);
+    else if (keys[key].collate) indexes.subarray(from, to).sort(comparisons[key]);
+    else runs.push({ from, to, key, offset });
+  };
+  if (keys.length > 0) order(0, indexes.length, 0, 0);
+  const [allWords, spareWords, spareIndexes] =
+    runs.length > 0 ? [0, 1, 2].map(() => new Int32Array(indexes.length)) : [];
   for (let run = runs.pop(); run; run = runs.pop()) {
-    const [from, to, depth] = run;
-    const [part, words] = [indexes.subarray(from, to), allWords.subarray(from, to)];
-    const goesOn =
-      cells instanceof Float64Array
-        ? numberWords(cells, part, depth, flip, words)
-        : textWords(cells as string[], part, depth, flip, words);
-    radixSort(words, part, spareWords.subarray(from, to), spareIndexes.subarray(from, to));
-    for (let [start, end] = [from, from + 1]; goesOn && start < to; start = end++) {
-      while (end < to && allWords[end] === allWords[start]) end++;
-      if (end - start >= RADIX_RUN) runs.push([start, end, depth + 1]);
-      else compareSort(indexes, start, end, compare);
-    }
+    const { from, to } = run;
+    const [part, words] = [indexes.subarray(from, to), allWords.subarray(0, to - from)];
+    const offset = fillWords(keys[run.key], part, run.offset, words);
+    radixSort(words, part, spareWords.subarray(0, to - from), spareIndexes.subarray(0, to - from));
+    const key = offset === SETTLED ? run.key + 1 : run.key;
+    if (key < keys.length) forEachTie(words, (start, end) => order(from + start, from + end, key, Math.max(offset, 0)));
+  }
+  return indexes;
+}
+
+function forEachTie(words: Int32Array, visit: (start: number, end: number) => void): void {
+  for (let end = 1; end < words.length; end++) {
+    if (words[end] !== words[end - 1]) continue;
+    const start = end - 1;
+    while (end < words.length && words[end] === words[start]) end++;
+    visit(start, end);
   }
 }
 
-/** Fills in words whose unsigned order is that of the numbers, and says whether a later word could break a tie. */
-function numberWords(
-  cells: Float64Array,
+/** Fills in words whose unsigned order agrees with that of the cells. NA is first set apart from the rest. */
+function fillWords(key: SortKey, indexes: Int32Array, offset: number, words: Int32Array): number {
+  const { cells } = key;
+  const flip = key.descending ? -1 : 0;
+  const next =
+    cells instanceof Float64Array
+      ? numberWords(cells, indexes, flip, words)
+      : textWords(cells, indexes, offset, flip, words);
+  if (next !== undefined) return next;
+  let missing = 0;
+  for (let at = 0; at < indexes.length; at++) {
+    const blank = Number(isNA(cells[indexes[at]]));
+    words[at] = key.naFirst ? 1 - blank : blank;
+    missing += blank;
+  }
+  return missing === indexes.length ? SETTLED : offset;
+}
+
+function digitBits(length: number): number {
+  return length < 1 << WIDE_DIGIT ? NARROW_DIGIT : WIDE_DIGIT;
+}
+
+/** Spreads the run's own range over the words, so its least and its greatest number always part. Undefined on NA. */
+function numberWords(cells: Float64Array, indexes: Int32Array, flip: number, words: Int32Array): number | undefined {
+  let least = cells[indexes[0]];
+  let most = least;
+  let whole = true;
+  for (let at = 0; at < indexes.length; at++) {
+    const cell = cells[indexes[at]];
+    if (Number.isNaN(cell)) return undefined;
+    if (cell < least) least = cell;
+    if (cell > most) most = cell;
+    whole &&= Math.floor(cell) === cell;
+  }
+  const exact = least === most || (whole && most - least < 2 ** 32);
+  // Halving keeps the widest range finite.
+  const shrink = Number.isFinite(most - least) ? 1 : 0.5;
+  const range = exact ? 1 : most * shrink - least * shrink;
+  const top = exact ? 1 : 2 ** Math.min(32, 3 * digitBits(indexes.length)) - 1;
+  for (let at = 0; at < indexes.length; at++) {
+    words[at] = (((cells[indexes[at]] * shrink - least * shrink) / range) * top) ^ flip;
+  }
+  return exact ? SETTLED : 0;
+}
+
+/** A word holds four characters if each fits a byte, and otherwise two. Undefined on NA. */
+function textWords(
+  cells: readonly Cell[],
   indexes: Int32Array,
-  depth: number,
+  offset: number,
   flip: number,
   words: Int32Array,
-): boolean {
-  const bits = new DataView(new ArrayBuffer(8));
-  let lowBits = 0;
-  for (let at = 0; at < indexes.length; at++) {
-    // Adding zero turns -0 into 0.
-    bits.setFloat64(0, cells[indexes[at]] + 0, true);
-    const [high, low] = [bits.getInt32(4, true), bits.getInt32(0, true)];
-    const negative = high >> 31;
-    words[at] = (depth === 0 ? high ^ (negative | 0x80000000) : low ^ negative) ^ flip;
-    lowBits |= low;
-  }
-  return depth === 0 && lowBits !== 0;
-}
-
-function textWords(cells: string[], indexes: Int32Array, depth: number, flip: number, words: Int32Array): boolean {
-  const offset = depth * 2;
+  width = 4,
+): number | undefined {
+  const bits = 32 / width;
   let longest = 0;
   for (let at = 0; at < indexes.length; at++) {
     const text = cells[indexes[at]];
-    const first = offset < text.length ? text.charCodeAt(offset) : 0;
-    const second = offset + 1 < text.length ? text.charCodeAt(offset + 1) : 0;
-    words[at] = ((first << 16) | second) ^ flip;
+    if (typeof text !== 'string') return undefined;
+    let word = 0;
+    for (let index = offset; index < offset + width; index++) {
+      const code = index < text.length ? text.charCodeAt(index) : 0;
+      if (code >> bits > 0) return textWords(cells, indexes, offset, flip, words, 2);
+      word = (word << bits) | code;
+    }
+    words[at] = word ^ flip;
     longest = Math.max(longest, text.length);
   }
-  return longest > offset + 2;
+  return longest > offset + width ? offset + width : SETTLED;
 }
 
 /** Sorts the words as unsigned numbers, and moves the indexes with them. */
 function radixSort(words: Int32Array, indexes: Int32Array, spareWords: Int32Array, spareIndexes: Int32Array): void {
-  let varying = 0;
-  for (let at = 1; at < words.length; at++) varying |= words[at] ^ words[0];
+  const bits = digitBits(words.length);
+  const varying = varyingBits(words);
+  const starts = new Int32Array(1 << bits);
   let [from, to] = [
     [words, indexes],
     [spareWords, spareIndexes],
   ];
-  for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
-    if (((varying >>> shift) & (DIGITS - 1)) === 0) continue;
-    spreadByDigit(shift, from[0], from[1], to[0], to[1]);
+  for (let shift = 0; shift < 32; shift += bits) {
+    if (((varying >>> shift) & (starts.length - 1)) === 0) continue;
+    findStarts(from[0], shift, starts);
+    spreadByDigit(from, to, shift, starts);
     [from, to] = [to, from];
   }
   if (from[0] === words) return;
@@ -140,18 +186,35 @@ function radixSort(words: Int32Array, indexes: Int32Array, spareWords: Int32Arra
   indexes.set(spareIndexes);
 }
 
+function varyingBits(words: Int32Array): number {
+  const [first] = words;
+  let varying = 0;
+  for (let at = 1; at < words.length; at++) varying |= words[at] ^ first;
+  return varying;
+}
+
+/** Where the words with each digit will begin. */
+function findStarts(words: Int32Array, shift: number, starts: Int32Array): void {
+  const mask = starts.length - 1;
+  starts.fill(0);
+  for (let at = 0; at < words.length; at++) starts[(words[at] >>> shift) & mask]++;
+  let start = 0;
+  for (let digit = 0; digit <= mask; digit++) {
+    const count = starts[digit];
+    starts[digit] = start;
+    start += count;
+  }
+}
+
 function spreadByDigit(
+  [words, indexes]: Int32Array[],
+  [toWords, toIndexes]: Int32Array[],
   shift: number,
-  words: Int32Array,
-  indexes: Int32Array,
-  toWords: Int32Array,
-  toIndexes: Int32Array,
+  starts: Int32Array,
 ): void {
-  const starts = new Int32Array(DIGITS + 1);
-  for (let at = 0; at < words.length; at++) starts[((words[at] >>> shift) & (DIGITS - 1)) + 1]++;
-  for (let digit = 1; digit < DIGITS; digit++) starts[digit] += starts[digit - 1];
+  const mask = starts.length - 1;
   for (let at = 0; at < words.length; at++) {
-    const place = starts[(words[at] >>> shift) & (DIGITS - 1)]++;
+    const place = starts[(words[at] >>> shift) & mask]++;
     toWords[place] = words[at];
     toIndexes[place] = indexes[at];
   }
@@ -162,20 +225,24 @@ export function leadingIndexes(key: SortKey, count: number): Int32Array {
   const { cells } = key;
   const few = cells instanceof Float64Array && count > 0 && count * 16 < cells.length;
   const rivals = few ? contenders(cells, count, key.descending ? -1 : 1) : undefined;
-  return sortedBy(rivals && rivals.length >= count ? rivals : counting(cells.length), key).slice(0, count);
+  return sortIndexes(rivals && rivals.length >= count ? rivals : counting(cells.length), [key]).slice(0, count);
 }
 
 /** The indexes that, when they are met, beat the worst of `count` earlier cells. The smallest signed cell is best. */
 function contenders(cells: Float64Array, count: number, sign: number): Int32Array {
   const best = new Float64Array(count * 2 + 64);
   const indexes = new Int32Array(cells.length);
-  let [held, found, bar] = [0, 0, Number.POSITIVE_INFINITY];
+  let held = 0;
+  let found = 0;
+  let bar = Number.POSITIVE_INFINITY;
   for (let index = 0; index < cells.length; index++) {
     const cell = cells[index] * sign;
     if (!(cell < bar)) continue;
     indexes[found++] = index;
     best[held++] = cell;
-    if (held === best.length) [held, bar] = [count, best.sort()[count - 1]];
+    if (held < best.length) continue;
+    held = count;
+    bar = best.sort()[count - 1];
   }
   return trimmed(indexes, found);
 }

@@ -111,6 +111,22 @@ export function sameOrder(first: Int32Array, second: Int32Array): boolean {
   return true;
 }
 
+const LONG_LIST = 4096;
+const straightLists = new WeakMap<Int32Array, boolean>();
+
+/** Whether a long list is 0, 1, 2 and so on, as most dimensions are: cells along it can then be read where they lie. */
+export function isStraight(slots: Int32Array): boolean {
+  if (slots.length < LONG_LIST) return false;
+  let straight = straightLists.get(slots);
+  if (straight === undefined) {
+    let index = 0;
+    while (index < slots.length && slots[index] === index) index++;
+    straight = index === slots.length;
+    straightLists.set(slots, straight);
+  }
+  return straight;
+}
+
 /** A list that was kept for a while, less the values that have been deleted since. */
 export function stillLive({ members }: Dimension, slots: Int32Array): Int32Array {
   if (members.order.length === members.keys.length) return slots;
@@ -143,7 +159,9 @@ export class Groups {
   private readonly starts: Int32Array;
   private readonly items: Int32Array;
 
-  constructor(items: Int32Array, keys: ArrayLike<number>, keyCount: number) {
+  constructor(items: Int32Array, cells: ArrayLike<number>, keyCount: number) {
+    const keys = new Int32Array(items.length);
+    for (let index = 0; index < keys.length; index++) keys[index] = cells[index] >= 0 ? cells[index] : -1;
     const starts = new Int32Array(keyCount + 2);
     for (let index = 0; index < items.length; index++) if (keys[index] >= 0) starts[keys[index] + 2]++;
     for (let key = 2; key < starts.length; key++) starts[key] += starts[key - 1];
@@ -164,7 +182,10 @@ export class Groups {
     const { starts, items } = this;
     const result = new Int32Array(keys.reduce((count, key) => count + starts[key + 1] - starts[key], 0));
     let length = 0;
-    for (const key of keys) for (let at = starts[key]; at < starts[key + 1]; at++) result[length++] = items[at];
+    for (const key of keys) {
+      const end = starts[key + 1];
+      for (let at = starts[key]; at < end; at++) result[length++] = items[at];
+    }
     return result;
   }
 }

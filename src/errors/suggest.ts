@@ -3,7 +3,7 @@ import { lazyLibrary } from './library.ts';
 const levenshtein = lazyLibrary<typeof import('fastest-levenshtein')>('fastest-levenshtein');
 
 /** A fix that names the candidate closest to a mistyped word, if one is close. */
-export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+export function didYouMean(word: string, candidates: Iterable<string>, quote = ''): string | undefined {
   const typed = word.toUpperCase();
   let best: string | undefined;
   let bestDistance = typed.length < 4 ? 2 : typed.length < 9 ? 3 : 4;
@@ -12,5 +12,5 @@ export function didYouMean(word: string, candidates: Iterable<string>): string |
     const distance = levenshtein().distance(typed, candidate.toUpperCase());
     if (distance < bestDistance && distance < typed.length) [best, bestDistance] = [candidate, distance];
   }
-  return best === undefined ? undefined : `Did you mean ${best}?`;
+  return best === undefined ? undefined : `Did you mean ${quote}${best}${quote}?`;
 }

@@ -16,11 +16,11 @@ export function laneOffset(lane: Lane, index: number): number {
 }
 
 /** A walk along the given offsets per axis, with a step wherever they are evenly spaced. */
-export function walkOf(base: number, offsets: readonly (Int32Array | undefined)[]): Walk {
+export function walkOf(base: number, offsets: readonly (Lane | undefined)[]): Walk {
   const walk: Walk = { base, lanes: [] };
   for (const table of offsets) {
-    if (!table || table.length === 0) {
-      walk.lanes.push(0);
+    if (typeof table !== 'object' || table.length === 0) {
+      walk.lanes.push(typeof table === 'number' ? table : 0);
       continue;
     }
     const step = table.length > 1 ? table[1] - table[0] : 0;

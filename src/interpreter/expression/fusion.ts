@@ -4,11 +4,12 @@
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Region } from '../../cube/layout.ts';
+import { isStraight } from '../../cube/slot-lists.ts';
 import { type Course, Space } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import type { Store } from '../../kernels/cascade.ts';
-import { type Walk, walkOf } from '../../kernels/lanes.ts';
+import { type Lane, type Walk, walkOf } from '../../kernels/lanes.ts';
 import { Formula, type Operator } from '../../kernels/operators.ts';
 import { type Operand, runSweep, type SinkName, type SweepFault } from '../../kernels/sweep.ts';
 import { isUsersError } from '../failure.ts';
@@ -109,7 +110,7 @@ export class Fusion {
   masked(text: string, coordinates: Iterable<Coordinate>): string {
     let result = text;
     for (const { axis, slots } of coordinates) {
-      if (!slots.includes(-1)) continue;
+      if (isStraight(slots) || !slots.includes(-1)) continue;
       result = axis === FIXED ? 'NaN' : `(${this.maskOf(axis, slots)} === 1 ? ${result} : NaN)`;
     }
     return result;
@@ -173,13 +174,17 @@ export class Fusion {
 
   walk(indexes: readonly Index[]): Walk {
     let base = 0;
-    const tables: (Int32Array | undefined)[] = this.space.sizes.map(() => undefined);
+    const tables: (Lane | undefined)[] = this.space.sizes.map(() => undefined);
     for (const { axis, slots, stride } of indexes) {
       if (axis === FIXED) {
         base += Math.max(slots[0], 0) * stride;
         continue;
       }
-      const table = tables[axis] ?? new Int32Array(slots.length);
+      if (isStraight(slots) && indexes.filter((index) => index.axis === axis).length === 1) {
+        tables[axis] = stride;
+        continue;
+      }
+      const table = (tables[axis] as Int32Array | undefined) ?? new Int32Array(slots.length);
       for (let step = 0; step < slots.length; step++) table[step] += Math.max(slots[step], 0) * stride;
       tables[axis] = table;
     }

@@ -2,7 +2,6 @@
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
 import { type Cell, type DataType, INTEGER, NA, NA_TYPE, TEXT } from '../../cube/types.ts';
-import type { Valueset } from '../../cube/valueset.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { Fault } from '../../kernels/arithmetic.ts';
@@ -17,15 +16,16 @@ import { constant, derived, type Expr } from '../expression/expr.ts';
 import { faultError } from '../failure.ts';
 
 import type { Session } from '../session.ts';
+import { bindList, type ValueList } from '../status/value-list.ts';
 import { Frame, type Invocation } from './frames.ts';
 import type { Local } from './locals.ts';
 import { Program } from './program.ts';
 
-/** An argument as the caller gives it. One for a valueset argument has that valueset too. */
+/** An argument as the caller gives it. One for a valueset argument has its list of values too. */
 interface Given {
   readonly expr: Expr;
   readonly place: Place;
-  readonly valueset?: Valueset;
+  readonly list?: ValueList;
 }
 
 /** Returns what evaluates the arguments from left to right, and then runs the program. */
@@ -49,7 +49,7 @@ function caller(
   });
   return (): Cell => {
     const passed = given.map(({ expr }) => expr.read());
-    const lists = locals.objects.size > 0 ? given.map(({ valueset }) => valueset?.status) : undefined;
+    const lists = locals.objects.size > 0 ? given.map(({ list }) => list?.slots()) : undefined;
     return program.run(new Frame(definition.name, invocation, passed), () => {
       values = passed;
       for (let index = 0; index < declared.length; index++) {
@@ -72,11 +72,16 @@ function readArgument(expr: Expr, { declaration, type }: Local): Cell {
 
 function givenValueset(binder: Binder, { declaration, type }: Local, syntax: Syntax): Given {
   if (syntax.kind === 'name' && syntax.value === 'NA') return { expr: constant(NA_TYPE, NA), place: syntax };
-  const valueset = syntax.kind === 'name' ? binder.object<Valueset>(syntax, 'valueset') : undefined;
-  if (valueset && valueset.dimension === type.dimension) {
-    return { expr: constant(TEXT, valueset.name), place: syntax, valueset };
+  const { fixed: list } = bindList(binder, syntax);
+  if (list && list.dimension === type.dimension) {
+    const name = list.holder?.name ?? NA;
+    return {
+      expr: { type: TEXT, dimensions: list.dimensions, parts: list.parts, read: () => name },
+      place: syntax,
+      list,
+    };
   }
-  const wanted = `the name of a valueset of ${type.dimension?.name}`;
+  const wanted = `a valueset of ${type.dimension?.name}`;
   throw new DmlError(`the argument ${declaration.name.value} takes ${wanted}`, { place: syntax });
 }
 

@@ -1,14 +1,13 @@
 // Conditions and sort keys: expressions that are read at each of a list of values.
-import type { Dimension } from '../../cube/dimension.ts';
+import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import type { Cells } from '../../cube/layout.ts';
 import { leadingIndexes, type SortKey, sortedIndexes } from '../../cube/ordering.ts';
-import { inDimensionOrder, trimmed } from '../../cube/slot-lists.ts';
+import { inDimensionOrder, isStraight, trimmed } from '../../cube/slot-lists.ts';
 import { pick, Space } from '../../cube/space.ts';
-import { TEXT } from '../../cube/types.ts';
+import { type Cell, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { binaryOrder } from '../../report/locales.ts';
-import { convert, toNumber } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { contains, type Expr } from '../expression/expr.ts';
 import { type Qualifier, qualify } from '../expression/references.ts';
@@ -32,21 +31,36 @@ function along(session: Session, expr: Expr, dimension: Dimension): Expr {
   return qualifiers.length > 0 ? qualify(expr, qualifiers) : expr;
 }
 
-/** Hands `use` the expression's cell at each of the slots. */
-function tabulator(session: Session, expr: Expr, dimension: Dimension) {
+/** The cells of a plain variable along the dimension, where they lie. */
+function inPlace({ variable, type }: Expr, dimension: Dimension, slots: Int32Array): Cells | undefined {
+  const related = type.dimension;
+  if (variable?.axes.length !== 1 || variable.axes[0] !== dimension || !isStraight(slots)) return undefined;
+  const { cells } = variable;
+  if (!cells || cells.length < slots.length || related?.size !== related?.slotCount) return undefined;
+  return cells instanceof Float64Array ? cells.subarray(0, slots.length) : cells.slice(0, slots.length);
+}
+
+/** Gives what hands `use` the expression's cell at each of some slots. It must not change them. */
+export function tabulator(session: Session, expr: Expr, dimension: Dimension) {
   // An epoch of its own frees the cells at once, but would have a summary computed again for each list.
   const shares = contains(expr, (part) => part.prepare);
   return <Result>(slots: Int32Array, use: (cells: Cells) => Result): Result => {
     const work = (): Result =>
       use(
-        tabulate(
-          session,
-          expr,
-          Space.of([dimension], () => slots),
-        ),
+        inPlace(expr, dimension, slots) ??
+          tabulate(
+            session,
+            expr,
+            Space.of([dimension], () => slots),
+          ),
       );
     return shares ? work() : session.afresh(work);
   };
+}
+
+/** The slots at some indexes. */
+export function slotsAt(slots: Int32Array, indexes: Int32Array): Int32Array {
+  return isStraight(slots) ? indexes : pick(slots, indexes);
 }
 
 export function whereTrue(slots: Int32Array, truths: Cells): Int32Array {
@@ -84,16 +98,36 @@ export function bindCriterion(
       place: syntax,
     });
   }
-  const keyType = value.type.dimension?.keyType;
-  const expr = !keyType ? value : keyType.kind === 'text' ? convert(session, value, TEXT) : toNumber(value);
-  const atEach = tabulator(session, expr, dimension);
-  const isText = expr.type.kind === 'text';
+  const related = value.type.dimension;
+  const isText = (related?.keyType ?? value.type).kind === 'text';
   const collate = isText && textOrder(session) !== binaryOrder ? textOrder(session) : undefined;
+  const atEach = tabulator(session, value, dimension);
+  const keyOf = (cells: Cells): SortKey => ({
+    ...order,
+    ...(related ? memberKey(related, cells as Float64Array, collate) : { cells, collate }),
+  });
   return {
-    ...inputsAcross(expr, dimension),
+    ...inputsAcross(value, dimension),
     isText,
-    withKey: (slots, use) => atEach(slots, (cells) => use({ ...order, cells, collate })),
+    withKey: (slots, use) => atEach(slots, (cells) => use(keyOf(cells))),
   };
+}
+
+function memberKey(dimension: Dimension, slots: Float64Array, collate: SortKey['collate']): SortKey {
+  const convert = <Into extends Cells>(into: Into, cellOf: (slot: number) => Cell): Into => {
+    for (let index = 0; index < slots.length; index++)
+      (into as Cell[])[index] = slots[index] >= 0 ? cellOf(slots[index]) : NA;
+    return into;
+  };
+  const label = (slot: number): string => dimension.label(slot);
+  if (dimension.keyType.kind !== 'text')
+    return { cells: convert(new Float64Array(slots.length), (slot) => dimension.numberOf(slot)) };
+  if (collate || dimension.slotCount * 4 > slots.length)
+    return { cells: convert(new Array<Cell>(slots.length), label), collate };
+  // Many cells share few names, so the names are sorted once and the cells go by their ranks.
+  const { order } = dimension.members;
+  const ranks = ranksOf(dimension, pick(order, sortedIndexes(order.length, [{ cells: Array.from(order, label) }])));
+  return { cells: convert(new Float64Array(slots.length), (slot) => ranks[slot]) };
 }
 
 /** Rounding in a running total must not let one more value in. */
@@ -122,7 +156,7 @@ export function bindRank(subject: Subject, { kind, amount, measure, criterion: s
     const leading = criterion.withKey(slots, (key) => {
       return measure === 'BASEDON' ? leadingIndexes(key, whole) : leadingShare(key, percent.read() as number);
     });
-    return pick(slots, leading);
+    return slotsAt(slots, leading);
   };
   return { ...inputsOf([criterion, count]), choose };
 }

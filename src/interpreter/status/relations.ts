@@ -11,13 +11,13 @@ import { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
 import { asTime, impliedRelation } from '../expression/dates.ts';
-import { tabulate } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
 import { variableExpr } from '../expression/references.ts';
 import { relatedValue } from '../expression/related.ts';
 import { LIMIT_SORTREL } from '../options/status.ts';
 import type { Session } from '../session.ts';
 import { type Choice, chosenFrom, currentChoice, type Inputs, inputsOf, type Subject, statusChoice } from './choice.ts';
+import { tabulator } from './criterion.ts';
 import type { RelationSyntax, Term } from './terms.ts';
 import { bindList, namedDimension } from './value-list.ts';
 
@@ -125,16 +125,7 @@ class Link {
   }
 
   private reading<Result>(slots: Int32Array, use: (cells: Float64Array) => Result): Result {
-    const { session, expr, from } = this;
-    return session.afresh(() =>
-      use(
-        tabulate(
-          session,
-          expr,
-          Space.of([from], () => slots),
-        ) as Float64Array,
-      ),
-    );
+    return tabulator(this.session, this.expr, this.from)(slots, (cells) => use(cells as Float64Array));
   }
 }
 

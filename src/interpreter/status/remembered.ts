@@ -17,15 +17,18 @@ export function remembered<Value extends Int32Array | Cell>(
   if (parts.some((part) => contains(part, ({ volatile }) => volatile))) return compute;
   const values = new Map<number | string, Value>();
   let [epoch, held] = [-1, 0];
+  const forget = (): void => {
+    if (held > 0) values.clear();
+    held = 0;
+  };
   return () => {
     const key = dimensions.length > 1 ? dimensions.map(({ current }) => current).join() : (dimensions[0]?.current ?? 0);
     let value = epoch === session.epoch ? values.get(key) : undefined;
     if (value !== undefined) return value;
     value = compute();
-    if (epoch !== session.epoch || held > MOST_REMEMBERED) {
-      values.clear();
-      [epoch, held] = [session.epoch, 0];
-    }
+    if (epoch !== session.epoch) session.defer(forget);
+    if (epoch !== session.epoch || held > MOST_REMEMBERED) forget();
+    epoch = session.epoch;
     held += ENTRY_COST + (typeof value === 'number' ? 0 : value.length);
     values.set(key, value);
     return value;

@@ -154,6 +154,7 @@ function bindValue(subject: Subject, syntax: Syntax): Choice {
 
 function refuseLoneKeyword(word: string, place: Syntax): void {
   if (word === 'SESSION') throw new DmlError('SESSION values are not supported', { place });
+  if (['FIRST', 'LAST', 'NTH', 'TOP', 'BOTTOM'].includes(word)) throw new DmlError(`${word} needs a number`, { place });
   if (!FAMILY_WORDS.includes(word)) return;
   throw new DmlError(`${word} needs a parent relation`, { place, fix: `Write ${word} USING relation.` });
 }

@@ -3,12 +3,11 @@ import { hierarchyOf } from '../../cube/hierarchy.ts';
 import { type SortKey, sortedIndexes } from '../../cube/ordering.ts';
 import { inOutlineOrder } from '../../cube/relatives.ts';
 import { sameOrder } from '../../cube/slot-lists.ts';
-import { pick } from '../../cube/space.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
 import { bindCount, type Inputs, inputsOf } from './choice.ts';
-import { bindCriterion } from './criterion.ts';
+import { bindCriterion, slotsAt } from './criterion.ts';
 import { parentedDimension } from './family.ts';
 import { bindRelation, slicesOf } from './relations.ts';
 import { parseList, type ValueList } from './value-list.ts';
@@ -57,7 +56,7 @@ export function bindSort(binder: Binder, list: ValueList, { outline, criteria }:
 
   /** A key's cells last only while it is in use, so the sort runs inside all of them. */
   function sort(slots: Int32Array, found: readonly SortKey[] = []): Int32Array {
-    if (found.length === keys.length) return pick(slots, sortedIndexes(slots.length, found));
+    if (found.length === keys.length) return slotsAt(slots, sortedIndexes(slots.length, found));
     return keys[found.length].withKey(slots, (key) => sort(slots, [...found, key]));
   }
 
