@@ -4,7 +4,7 @@
 import { Fault } from './arithmetic.ts';
 import { generate } from './generate.ts';
 import type { Kernel } from './kernel.ts';
-import { type Lane, laneOffset, product, simplify } from './lanes.ts';
+import { type Lane, laneOffset, product, sameLanes, simplify } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { operatorBindings } from './operators.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
@@ -54,6 +54,10 @@ function walksOf(stage: Stage): Operand[] {
   return stage.flatMap(({ operands, target }) => [...operands, target]);
 }
 
+function sameWalk(a: Operand, b: Operand): boolean {
+  return a.cells === b.cells && a.base === b.base && sameLanes(a.lanes, b.lanes);
+}
+
 function loopText(stage: Stage, { walks, arrays }: Inputs): string {
   let head = arrays.map((_, index) => `const a${index} = inputs.arrays[${index}];`).join('');
   let perRow = '';
@@ -73,9 +77,16 @@ function loopText(stage: Stage, { walks, arrays }: Inputs): string {
       head += `const n${constant} = inputs.constants[${constant}];`;
       return `const k${index} = n${constant++};`;
     });
-    const loads = operands.map((_, index) => `const x${index} = ${cell(walk++)};`);
+    let loads = '';
+    for (const index of operands.keys()) {
+      // A cell that this turn has already read or stored is still at hand.
+      const earlier = walks.findLastIndex((other, at) => at < walk && sameWalk(other, walks[walk]));
+      loads += `const v${walk} = ${earlier < 0 ? cell(walk) : `v${earlier}`};`;
+      names.push(`const x${index} = v${walk++};`);
+    }
     targets.push(offsets[walk]);
-    return `{ store = ${store}; ${declarations} ${names.join('')} ${loads.join('')} ${cell(walk++)} = ${expression}; }`;
+    const block = `{ store = ${store}; ${declarations} ${names.join('')} ${cell(walk)} = v${walk} = ${expression}; }`;
+    return `${loads} let v${walk++}; ${block}`;
   });
   return `return (inputs, fromColumn, toColumn, fromRow, toRow) => {
     ${head}

@@ -57,9 +57,15 @@ export function pack(job: unknown): unknown {
   );
 }
 
+/** Leaves that were one array are one again. */
 export function unpack(job: unknown): unknown {
+  const views = new Map<ArrayBufferLike, Float64Array>();
   return mapLeaves(job, (leaf) => {
     const { packed, start, length } = leaf as PackedCells;
-    return packed ? new Float64Array(packed, start, length) : leaf;
+    if (!packed) return leaf;
+    const seen = views.get(packed);
+    const view = seen?.byteOffset === start && seen.length === length ? seen : new Float64Array(packed, start, length);
+    views.set(packed, view);
+    return view;
   });
 }

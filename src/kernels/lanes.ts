@@ -32,6 +32,14 @@ export function walkOf(base: number, offsets: readonly (Lane | undefined)[]): Wa
   return walk;
 }
 
+export function sameLanes(a: readonly Lane[], b: readonly Lane[]): boolean {
+  return a.every((lane, axis) => {
+    const other = b[axis];
+    if (typeof lane === 'number' || typeof other === 'number') return lane === other;
+    return lane.every((offset, step) => offset === other[step]);
+  });
+}
+
 function continues(inner: Lane, outer: Lane, innerSize: number): boolean {
   return typeof inner === 'number' && outer === inner * innerSize;
 }

@@ -4,7 +4,7 @@ import type { Region } from '../../cube/layout.ts';
 import { type Coverage, Space } from '../../cube/space.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { runCascade, type Stage, type Store } from '../../kernels/cascade.ts';
-import type { Lane } from '../../kernels/lanes.ts';
+import { sameLanes } from '../../kernels/lanes.ts';
 import { type Direction, type Element, equationsIn } from '../../planning/model-order.ts';
 import { locateAll } from '../assignment.ts';
 import { contains, type Target } from '../expression/expr.ts';
@@ -97,14 +97,10 @@ function prepare(
   });
 }
 
-function sameLane(a: Lane, b: Lane): boolean {
-  return typeof a === 'number' || typeof b === 'number' ? a === b : a.every((offset, step) => offset === b[step]);
-}
-
 /** Regions that differ only in where they start become one, so that the journal copies them in one pass. */
 function merged(regions: readonly Region[]): readonly Region[] {
   const [{ layout, sizes, lanes }] = regions;
-  if (!regions.every((region) => region.lanes.every((lane, axis) => sameLane(lane, lanes[axis])))) return regions;
+  if (!regions.every((region) => sameLanes(region.lanes, lanes))) return regions;
   const starts = Int32Array.from(new Set(regions.map(({ base }) => base))).sort();
   const axis = lanes[0] === 1 ? lanes.length : 0;
   const lane = starts.map((start) => start - starts[0]);

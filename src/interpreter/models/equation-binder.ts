@@ -32,8 +32,8 @@ interface Frame {
   readonly qualifiers: Move[];
   /** An operand is compared with a text, so a line's name is just its name here. */
   namesOnly?: boolean;
-  /** The same holds for every other operand, the matches, and not for the results between them. */
-  matchesNames?: boolean;
+  /** Set if that holds for the matches of a DECODE or a SWITCH: every other operand, short of this last one. */
+  namesUpTo?: unknown;
 }
 
 const COMPARISONS = ['EQ', 'NE', 'LT', 'LE', 'GT', 'GE', 'IN', 'LIKE'];
@@ -61,10 +61,8 @@ export class EquationBinder extends Binder {
     const outer = this.frame;
     const inner = newFrame();
     this.frame = inner;
-    const expr = this.bindIn(
-      syntax,
-      outer.namesOnly || (outer.matchesNames && outer.operands.length % 2 === 1 && syntax.kind === 'text'),
-    );
+    const isMatch = outer.namesUpTo && outer.namesUpTo !== syntax && outer.operands.length % 2 === 1;
+    const expr = this.bindIn(syntax, outer.namesOnly || Boolean(isMatch && syntax.kind === 'text'));
     this.frame = outer;
     outer.operands.push({ syntax, expr });
     return expr;
@@ -120,7 +118,7 @@ export class EquationBinder extends Binder {
       this.frame.namesOnly = syntax.operands.some((operand) => this.holdsNames(operand));
     }
     if (syntax.kind === 'operation' && syntax.operator === 'SWITCH')
-      this.frame.matchesNames = this.holdsNames(syntax.operands[0]);
+      this.frame.namesUpTo = this.holdsNames(syntax.operands[0]) && syntax.operands.at(-1);
     const written = syntax.kind === 'name' ? syntax.text : syntax.kind === 'text' ? syntax.value : undefined;
     const line =
       written === undefined || (syntax.kind === 'name' && syntax.value === 'NA') ? undefined : this.findLine(written);
@@ -151,7 +149,8 @@ export class EquationBinder extends Binder {
       this.references[mark] = moved(this.references[mark], frame.qualifiers);
       return expr;
     }
-    frame.matchesNames = name.value === 'DECODE' && first?.kind === 'name' && this.holdsNames(first as Name);
+    const decodesNames = name.value === 'DECODE' && first?.kind === 'name' && this.holdsNames(first as Name);
+    frame.namesUpTo = decodesNames && args.items.at(-1);
     const expr = super.bind(syntax);
     const known = catalog.find(name.value) && qualifies ? undefined : vocabulary.functions.get(name.value);
     if (!known) this.noteObject(name, expr, frame.qualifiers);
