@@ -154,7 +154,7 @@ class Series {
   /** What the loop needs, or undefined if it must go cell by cell. */
   private stretchFor(loop: Fusion): Stretch | undefined {
     const { operands, track } = this.plan;
-    const steering = [...dimensionsOf(this.settings), ...dimensionsOf(track.parts).filter((one) => one !== this.along)];
+    const steering = [...dimensionsOf(this.settings), ...track.steering];
     if (!steering.every((dimension) => loop.coordinateOf(dimension).slots.every((slot) => slot === dimension.current)))
       return undefined;
     if ([...this.settings, ...track.parts].some((part) => loop.readsWritten(part)) || !this.refresh()) return undefined;

@@ -1,11 +1,17 @@
 // Which values of a dimension a time-series function counts through, and in what order.
-import { type Dimension, rankFinder } from '../../cube/dimension.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { rankIn } from '../../cube/slot-lists.ts';
 import { standingAt } from '../../cube/space.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
+import { NA, NA_TYPE } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Session } from '../session.ts';
-import { parseSelection } from '../status/selection.ts';
+import type { Choice } from '../status/choice.ts';
+import { remembered } from '../status/remembered.ts';
+import { bindSelection } from '../status/selection.ts';
+import { parseTerms } from '../status/terms.ts';
+import { statusList } from '../status/value-list.ts';
 import type { Arguments } from './arguments.ts';
 import type { Expr } from './expr.ts';
 import { Freshness } from './freshness.ts';
@@ -14,16 +20,16 @@ import { variableExpr } from './references.ts';
 
 /** Some values of a dimension, in runs. Each run is a series by itself: one level of a hierarchy, or one year. */
 export class Runs {
-  /** Where a slot stands in `slots`, or -1. */
-  readonly rankOf: (slot: number) => number;
-
   /** Run `r` is `slots[starts[r]]` up to `slots[starts[r + 1]]`. */
   constructor(
-    dimension: Dimension,
+    private readonly dimension: Dimension,
     readonly slots: Int32Array,
     readonly starts: Int32Array = Int32Array.of(0, slots.length),
-  ) {
-    this.rankOf = rankFinder(dimension, slots);
+  ) {}
+
+  /** Where a slot stands in `slots`, or -1. */
+  rankOf(slot: number): number {
+    return rankIn(this.dimension, this.slots, slot);
   }
 
   /** One run for each value of `group`, in the order of `slots`. A value for which it is NA is left out. */
@@ -62,6 +68,8 @@ export interface Track {
   readonly dimension: Dimension;
   /** What the runs are told apart by, if anything. */
   readonly parts: readonly Expr[];
+  /** The dimensions whose current values decide the runs. */
+  readonly steering: readonly Dimension[];
   /** The same object for as long as nothing that it depends on changes. */
   runs(): Runs;
 }
@@ -80,10 +88,11 @@ function keptUntil(stamp: () => readonly unknown[], make: () => Runs): () => Run
 function trackThrough(dimension: Dimension, slots: () => Int32Array): Track {
   let runs: Runs | undefined;
   const current = (): Runs => {
-    if (runs?.slots !== slots()) runs = new Runs(dimension, slots());
+    const list = slots();
+    if (runs?.slots !== list) runs = new Runs(dimension, list);
     return runs as Runs;
   };
-  return { dimension, parts: [], runs: current };
+  return { dimension, parts: [], steering: [], runs: current };
 }
 
 /** Through all values or those in status, as one run or as one for each value of `group`. */
@@ -98,7 +107,12 @@ export function trackOf(session: Session, dimension: Dimension, inStatus: boolea
     freshness.changed() ? ++changes : changes,
     ...others.map(({ current }) => current),
   ];
-  return { dimension, parts: [group], runs: keptUntil(stamp, () => Runs.by(dimension, slots(), group)) };
+  return {
+    dimension,
+    parts: [group],
+    steering: others,
+    runs: keptUntil(stamp, () => Runs.by(dimension, slots(), group)),
+  };
 }
 
 /** Reads the dimension to work along, which may be left out if it is the only one of a time type. */
@@ -131,9 +145,15 @@ export function readTrack(args: Arguments, { dimensions }: Expr): Track {
     if (!args.more) return trackOf(session, dimension, false, variableExpr(levels));
   }
   cursor.rewind(mark);
-  const select = parseSelection(cursor);
-  const make = (): Runs => new Runs(dimension, select(binder, dimension, dimension.members.order));
-  return { dimension, parts: [], runs: keptUntil(() => [session.epoch], make) };
+  return trackBy(session, dimension, bindSelection(binder, statusList(dimension), parseTerms(cursor, [])));
+}
+
+/** Through what a limit clause picks, which may differ from cell to cell: the months of the current year, for one. */
+function trackBy(session: Session, dimension: Dimension, choice: Choice): Track {
+  const { dimensions, parts } = choice;
+  const slots = remembered(session, choice, () => choice.choose(dimension.members.order, dimension.status));
+  const clause: Expr = { type: NA_TYPE, dimensions, parts, read: () => NA };
+  return { ...trackThrough(dimension, slots), parts: [clause], steering: dimensions };
 }
 
 /** Through all values from the first in status on. */
@@ -141,5 +161,5 @@ export function trackFromStatus(dimension: Dimension): Track {
   const { members } = dimension;
   const make = (): Runs =>
     new Runs(dimension, members.order.subarray(Math.max(0, members.positionOf(dimension.status[0]))));
-  return { dimension, parts: [], runs: keptUntil(() => [members.order, dimension.status[0]], make) };
+  return { dimension, parts: [], steering: [], runs: keptUntil(() => [members.order, dimension.status[0]], make) };
 }

@@ -87,6 +87,7 @@ function offsetSigns({ name, operands }: CallTrace): number[] | undefined {
   if (name === 'LAG') return [-signOf(operands[1])];
   if (name === 'LEAD') return [signOf(operands[1])];
   if (name.startsWith('LAG')) return [0, -signOf(operands[1])];
+  if (/^CUMSUM$|^DEPR|SCHED$/.test(name)) return [-1, 0];
   if (!name.startsWith('MOVING')) return undefined;
   const [start, stop] = [signOf(operands[1]), signOf(operands[2])];
   return start * stop < 0 ? [start, 0, stop] : [start, stop];
@@ -98,7 +99,7 @@ export function readingsOf(call: CallTrace, result: Expr): Move[][] {
   const signs = offsetSigns(call);
   const along = signs && (call.dimensions[0] ?? first.expr.dimensions.find((one) => one instanceof TimeDimension));
   if (signs && along) {
-    const inStatus = call.items.some((item) => item.kind === 'name' && item.value === 'STATUS');
+    const inStatus = call.items.some((item) => item.kind === 'name' && ['STATUS', 'INSTAT'].includes(item.value));
     return [...new Set(signs)].map((sign): Move[] => {
       if (Number.isNaN(sign)) return [{ dimension: along, kind: 'VARIABLE', direction: 'both' }];
       if (sign === 0) return [];
