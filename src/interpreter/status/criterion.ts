@@ -68,7 +68,8 @@ export function whereTrue(slots: Int32Array, truths: Cells): Int32Array {
   let length = 0;
   for (let index = 0; index < slots.length; index++) {
     kept[length] = slots[index];
-    length += Number(truths[index] === 1);
+    // NA becomes 0, with no branch to mispredict.
+    length += (truths[index] as number) | 0;
   }
   return trimmed(kept, length);
 }
@@ -113,21 +114,23 @@ export function bindCriterion(
   };
 }
 
+/** What values of a dimension sort by. */
 function memberKey(dimension: Dimension, slots: Float64Array, collate: SortKey['collate']): SortKey {
-  const convert = <Into extends Cells>(into: Into, cellOf: (slot: number) => Cell): Into => {
-    for (let index = 0; index < slots.length; index++)
-      (into as Cell[])[index] = slots[index] >= 0 ? cellOf(slots[index]) : NA;
-    return into;
+  const isText = dimension.keyType.kind === 'text';
+  const keyOf = (slot: number): Cell => (isText ? dimension.label(slot) : dimension.numberOf(slot));
+  const keysOf = (list: Float64Array | Int32Array): Cells => {
+    const keys = isText ? new Array<Cell>(list.length) : new Float64Array(list.length);
+    for (let index = 0; index < list.length; index++)
+      (keys as Cell[])[index] = list[index] >= 0 ? keyOf(list[index]) : NA;
+    return keys;
   };
-  const label = (slot: number): string => dimension.label(slot);
-  if (dimension.keyType.kind !== 'text')
-    return { cells: convert(new Float64Array(slots.length), (slot) => dimension.numberOf(slot)) };
-  if (collate || dimension.slotCount * 4 > slots.length)
-    return { cells: convert(new Array<Cell>(slots.length), label), collate };
-  // Many cells share few names, so the names are sorted once and the cells go by their ranks.
+  if (collate || dimension.slotCount * 4 > slots.length) return { cells: keysOf(slots), collate };
+  // Many cells share few values, so those are sorted once and the cells go by their ranks.
   const { order } = dimension.members;
-  const ranks = ranksOf(dimension, pick(order, sortedIndexes(order.length, [{ cells: Array.from(order, label) }])));
-  return { cells: convert(new Float64Array(slots.length), (slot) => ranks[slot]) };
+  const ranks = ranksOf(dimension, pick(order, sortedIndexes(order.length, [{ cells: keysOf(order) }])));
+  const cells = new Float64Array(slots.length);
+  for (let index = 0; index < slots.length; index++) cells[index] = slots[index] >= 0 ? ranks[slots[index] | 0] : NA;
+  return { cells };
 }
 
 /** Rounding in a running total must not let one more value in. */
