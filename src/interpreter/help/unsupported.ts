@@ -82,13 +82,13 @@ const GAPS: readonly Gap[] = [
   {
     reason: "it belongs to Oracle's console, editor, logs or profiler",
     instead: 'Edit scripts as files, and time them with prorata run --timing.',
-    command: 'EDIT MONITOR RECAP REEDIT TRACE TRACKPRG',
+    command: 'MONITOR RECAP REEDIT TRACE TRACKPRG',
     function: 'GET',
     option: 'TRACEFILEUNIT WRAPERRORS',
   },
   {
     reason: 'it has not been built',
-    command: 'AWDESCRIBE',
+    command: 'EXPORT IMPORT AWDESCRIBE',
     function: 'AGGREGATION CHANGEDRELATIONS CHANGEDVALUES ISSESSION WKSDATA',
     option: 'MULTIPATHHIER',
     property: '$GID_DEPTH $GID_LIST $GID_TYPE',
