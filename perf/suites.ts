@@ -2,6 +2,7 @@ import type { Suite } from './suite.ts';
 import { dimensions } from './suites/dimensions.ts';
 import { models } from './suites/models.ts';
 import { periods } from './suites/periods.ts';
+import { programs } from './suites/programs.ts';
 import { reports } from './suites/reports.ts';
 import { series } from './suites/series.ts';
 import { startUp } from './suites/start-up.ts';
@@ -11,6 +12,7 @@ export const SUITES: readonly Suite[] = [
   // In the order of the table.
   startUp,
   dimensions,
+  programs,
   reports,
   status,
   series,

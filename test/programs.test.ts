@@ -41,6 +41,48 @@ describe('programs', () => {
     expect(engine.evaluate('n').values).toEqual([1, 2, 3]);
   });
 
+  test('whatever a loop does, it does alike in a batch run, and UNDO and REDO take it back and forth', () => {
+    const statement = fc.constantFrom(
+      'n = n + k',
+      'n = k',
+      "n(crop 'rye') = n(crop 'oats') + 1",
+      'thin = k',
+      'thin = NA',
+      'LIMIT farm TO REM(k, 2) + 1',
+      'ALLSTAT',
+      'k = bump(k)',
+      'n = bump(n)',
+      'fails',
+      'TEMPSTAT crop\nLIMIT crop TO 2',
+    );
+    const setUp = `${CROPS}DEFINE farm DIMENSION TEXT; MAINTAIN farm ADD 'hill' 'vale'; DEFINE k INTEGER; k = 0
+      DEFINE thin INTEGER <SPARSE <crop farm>>; OKFORLIMIT = YES
+      DEFINE bump PROGRAM INTEGER; PROGRAM; ARGUMENT x INTEGER; thin = x; LIMIT farm TO 2; RETURN x + 1; END
+      DEFINE fails PROGRAM; PROGRAM; TRAP ON out NOPRINT; n = 7; k = bump(k) / 0; out:; END`;
+    const stateOf = (engine) => ['n', 'k', 'QUAL(thin farm 1)', 'thin'].map((name) => engine.evaluate(name));
+    const agrees = (statements) => {
+      const loop = `FOR crop DO\nk = k + 1\n${statements.join('\n')}\nDOEND`;
+      const [engine, batch] = [newEngine(), newEngine({ batch: true })];
+      batch.run(`${setUp}\n${loop}`);
+      engine.run(setUp);
+      const before = stateOf(engine);
+      for (const [dml, state] of [
+        [loop, stateOf(batch)],
+        ['UNDO', before],
+        ['REDO', stateOf(batch)],
+      ]) {
+        engine.run(dml);
+        expect(stateOf(engine)).toEqual(state);
+      }
+    };
+    fc.assert(fc.property(fc.array(statement, { maxLength: 8 }), agrees), { seed: 5, numRuns: 60 });
+  });
+
+  test('a program may give another object a body', () => {
+    const dml = 'DEFINE make PROGRAM\nPROGRAM\nDEFINE made PROGRAM\nPROGRAM\nSHOW 1\nEND\nmade\nEND\nmake';
+    expect(newEngine().run(dml)).toBe('1\n');
+  });
+
   test('a statement that has run often still follows the options', () => {
     const loop = 'WHILE i LT 50000 DO\ni = i + 1\nIF i EQ 40000 THEN NASKIP2 = YES\nsum = i + gap\nDOEND';
     expect(newEngine().run(`DEFINE i INT; DEFINE gap INT; DEFINE sum INT; i = 0\n${loop}\nSHOW sum`)).toBe('50,000\n');

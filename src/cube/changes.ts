@@ -39,6 +39,16 @@ export class CellChanges implements Patch {
     return this.offsets.length;
   }
 
+  get subject(): object {
+    return this.variable;
+  }
+
+  absorb({ layout, offsets, values }: this): boolean {
+    if (layout !== this.layout) return false;
+    for (let index = 0; index < offsets.length; index++) this.add(offsets[index], values[index]);
+    return true;
+  }
+
   add(offset: number, old: Cell): void {
     this.offsets.push(offset);
     this.values.push(old);

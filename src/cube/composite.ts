@@ -169,7 +169,7 @@ export class Composite extends Named {
       other = count;
       this.version++;
     };
-    this.journal.record({ swap, bytes: 64 });
+    this.journal.record({ swap, bytes: 64, subject: this, absorb: () => true });
   }
 
   private holds(tuple: number, slots: Int32Array): boolean {

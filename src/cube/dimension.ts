@@ -64,8 +64,20 @@ export class Dimension extends Named {
   /** Sets the status to distinct live slots, or to all values. */
   limit(slots: Int32Array | undefined): void {
     if (slots === this.limited) return;
-    if (this.journal.keeping) this.journal.set(this, 'limited', slots, this.settle);
-    else this.narrow(slots);
+    this.recordStatus();
+    this.narrow(slots);
+  }
+
+  /** Makes an undo come back to the present status, however that is changed next. */
+  recordStatus(): void {
+    if (!this.journal.keeping) return;
+    let other = this.limited;
+    const swap = (): void => {
+      const held = this.limited;
+      this.narrow(other);
+      other = held;
+    };
+    this.journal.record({ swap, bytes: 96, subject: this, absorb: () => true });
   }
 
   /** Sets the status past the journal: for a caller that puts it back itself, whatever happens. */

@@ -7,6 +7,10 @@ export interface Change {
   readonly bytes: number;
   /** Called once, when the change will never be swapped again. */
   discard?(): void;
+  /** What it is a change to, if changes to different subjects can be swapped in any order. */
+  readonly subject?: object;
+  /** Takes over a later change to the same subject, if it can. */
+  absorb?(later: this): boolean;
 }
 
 /** Keeps the changes of finished steps, for UNDO. */
@@ -46,8 +50,14 @@ export class Journal {
   tries = 0;
   private changes: Change[] = [];
   private keepers = 0;
-  /** How many open steps may roll back. With none, only the archive has a use for `changes`. */
-  private guards = 0;
+  /** Where each open step that may roll back began. With none, only the archive has a use for `changes`. */
+  private readonly guards: number[] = [];
+  /** How many changes `merge` has seen, and the last to each subject since one that has none. */
+  private merged = 0;
+  private readonly latest = new Map<object, number>();
+  /** The step that began last, until one ends, and how many changes there were then. */
+  private lastBegun = -1;
+  private lastMark = 0;
   /** The weight of the first `weighed` changes. */
   private weight = 0;
   private weighed = 0;
@@ -91,14 +101,14 @@ export class Journal {
   atomically<Result>(work: () => Result): Result {
     if (this.keepers === 0) return work();
     const mark = this.begin();
-    this.guards++;
+    this.guards.push(mark);
     try {
       return work();
     } catch (error) {
       this.rollBack(mark);
       throw error;
     } finally {
-      this.guards--;
+      this.guards.pop();
       this.end();
     }
   }
@@ -127,13 +137,13 @@ export class Journal {
   tentatively<Result>(work: () => Result): Result {
     const release = this.keep();
     const mark = this.begin();
-    this.guards++;
+    this.guards.push(mark);
     this.tries++;
     try {
       return work();
     } finally {
       this.rollBack(mark);
-      this.guards--;
+      this.guards.pop();
       this.tries--;
       this.end();
       release();
@@ -159,20 +169,63 @@ export class Journal {
 
   private begin(): number {
     this.depth++;
-    this.step++;
-    return this.changes.length;
+    this.lastBegun = ++this.step;
+    this.lastMark = this.changes.length;
+    return this.lastMark;
   }
 
   private rollBack(mark: number): void {
     const changes = this.changes.splice(mark);
+    this.forgetFrom(mark);
     this.replay(changes);
     discardAll(changes);
   }
 
+  private forgetFrom(index: number): void {
+    if (this.merged <= index) return;
+    this.merged = index;
+    this.latest.clear();
+  }
+
+  /** Joins new changes to earlier ones that would be undone with them, so that a loop leaves no record for each pass. */
+  private merge(): void {
+    const { changes, latest, guards } = this;
+    const floor = guards.length > 0 ? guards[guards.length - 1] : 0;
+    let kept = this.merged;
+    for (let index = kept; index < changes.length; index++) {
+      const change = changes[index];
+      const { subject } = change;
+      const host = (subject && latest.get(subject)) ?? -1;
+      if (host >= floor && index >= this.weighed && this.absorbs(host, change)) continue;
+      if (subject) latest.set(subject, kept);
+      else if (latest.size > 0) latest.clear();
+      changes[kept++] = change;
+    }
+    while (changes.length > kept) changes.pop();
+    this.merged = kept;
+  }
+
+  private absorbs(index: number, later: Change): boolean {
+    const host = this.changes[index];
+    const { bytes } = host;
+    if (!host.absorb?.(later)) return false;
+    if (index < this.weighed) this.weight += host.bytes - bytes;
+    return true;
+  }
+
   private end(): void {
-    this.step++;
     this.depth--;
-    if (this.guards > 0) return;
+    // An inner step that has changed nothing need not break a run.
+    const isEmpty =
+      this.depth > 0 &&
+      this.barrier === undefined &&
+      this.step === this.lastBegun &&
+      this.changes.length === this.lastMark;
+    this.step += isEmpty ? -1 : 1;
+    this.lastBegun = -1;
+    if (isEmpty) return;
+    if (this.depth > 0) this.merge();
+    if (this.guards.length > 0) return;
     const { archive, changes } = this;
     for (; this.weighed < changes.length; this.weighed++) this.weight += weightOf(changes[this.weighed]);
     if (archive && this.weight > archive.budget) this.barrier ??= 'it changed more than there is room to remember';
@@ -181,6 +234,7 @@ export class Journal {
     if (wanted && this.depth > 0) return;
     if (changes.length > 0) {
       [this.changes, this.weight, this.weighed] = [[], 0, 0];
+      this.forgetFrom(0);
       if (wanted) archive.add(changes, weight);
       else discardAll(changes);
     }

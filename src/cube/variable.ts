@@ -43,6 +43,7 @@ export function basesOf(axis: Axis): readonly Dimension[] {
 
 /** An axis that has outgrown its room gets this much more than it needs, so that growth is not quadratic. */
 const SPARE_ROOM = 1.25;
+const MIN_RUN = 4096;
 
 /** A variable, or a relation: a variable whose cells are values of a dimension. */
 export class Variable extends Named {
@@ -146,7 +147,12 @@ export class Variable extends Named {
         this.running = { changes: new CellChanges(this), step: journal.step };
         journal.record(this.running.changes as CellChanges);
       }
-      this.running.changes?.add(offset, cells[offset]);
+      const { changes } = this.running;
+      changes?.add(offset, cells[offset]);
+      // Past this, one copy of the array is smaller than a record of each write to come.
+      if (changes && changes.count > MIN_RUN + cells.length / 8 && this.cells instanceof Float64Array) {
+        this.save(this.resources.machine.copyOf(this.cells));
+      }
     }
     cells[offset] = value;
   }

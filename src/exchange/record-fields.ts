@@ -5,9 +5,8 @@ import { type InputFile, MAX_RECORD_LENGTH } from './record-files.ts';
 /** The fields of the file's present record. A quoted field may run on, and then takes in further lines. */
 export function csvFields(file: InputFile, delimiter: string): string[] {
   let text = file.record ?? '';
-  if (!text.includes('"')) return text.split(delimiter);
   const firstLine = file.count;
-  const lines = [text];
+  let whole = text;
   const fields: string[] = [];
   const pastBlanks = (from: number): number => {
     let index = from;
@@ -29,7 +28,7 @@ export function csvFields(file: InputFile, delimiter: string): string[] {
       if (quote < 0) {
         const more = field.length <= MAX_RECORD_LENGTH ? file.next() : undefined;
         if (more === undefined) throw new DmlError(`a quote that opens on line ${firstLine} is never closed`);
-        lines.push(more);
+        whole += `\n${more}`;
         [text, at] = [more, 0];
       } else if (text[quote + 1] === '"') [field, at] = [`${field}"`, quote + 2];
       else {
@@ -42,7 +41,7 @@ export function csvFields(file: InputFile, delimiter: string): string[] {
     }
     fields.push(field);
   }
-  file.record = lines.join('\n');
+  file.record = whole;
   return fields;
 }
 

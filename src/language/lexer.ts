@@ -19,7 +19,7 @@ const lexer = moo().compile({
   number: new RegExp(`${NUMBER}(?!${NAME_PART})`),
   name: new RegExp(`[${LETTER}0-9.]${NAME_PART}*`),
   symbol: ['**', '+', '-', '*', '/', '(', ')', '<', '>', '=', ',', ':', '&', '%'],
-  stray: { match: /[\s\S]/, lineBreaks: true },
+  stray: { match: /[\ud800-\udbff][\udc00-\udfff]|[\s\S]/, lineBreaks: true },
 });
 
 /** moo's declarations omit `clone`. One script may start another, so each needs a scanner of its own. */

@@ -40,8 +40,12 @@ export function* readStatements(source: Source): Generator<Statement> {
 
 function readBody(opener: Token, lines: Iterator<Token[]>): Source {
   const { name, text } = opener.source;
+  let depth = 1;
   for (let line = lines.next(); !line.done; line = lines.next()) {
-    if (loneWord(line.value) !== 'END') continue;
+    const word = loneWord(line.value) ?? '';
+    // A program may itself give an object a body.
+    if (opener.value === 'PROGRAM' && BLOCK_OPENERS.has(word)) depth++;
+    if (word !== 'END' || --depth > 0) continue;
     const inside = text.slice(endOf(opener), line.value[0].offset);
     const [lead, lineBreak] = /^[ \t]*(?:;|(\r\n?|\n))?/.exec(inside) ?? [''];
     return { name, text: inside.slice(lead.length).trimEnd(), firstLine: locate(opener).line + (lineBreak ? 1 : 0) };

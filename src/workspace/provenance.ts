@@ -1,6 +1,6 @@
 // Which statement wrote which cells. Each variable has a log of its latest writers, within a budget that follows its
 // size. A write costs one appended offset, and a whole region costs no more than one cell.
-import type { Journal } from '../cube/journal.ts';
+import type { Change, Journal } from '../cube/journal.ts';
 import type { Layout, Region } from '../cube/layout.ts';
 import { Variable, type Watcher } from '../cube/variable.ts';
 import type { Place } from '../errors/place.ts';
@@ -14,9 +14,16 @@ const WRITING_BYTES = 256;
 /** Why a statement gave a variable's current cell its value, or undefined if it left that cell alone. */
 export type Reasons = (variable: Variable) => string[] | undefined;
 
+/** Whether a writing has been undone. Once another's record has taken its own over, that one's fate counts. */
+interface Fate {
+  undone: boolean;
+  host: Fate | undefined;
+}
+
 /** What one run of a statement wrote to one variable, in one layout. */
 export class Writing {
-  undone = false;
+  /** Shared by writings that can only be undone together. */
+  fate: Fate = { undone: false, host: undefined };
   bytes = WRITING_BYTES;
   /** Offsets, until a bit for every cell takes less room. */
   private cells: number[] | Uint8Array = [];
@@ -80,6 +87,24 @@ function holds(region: Region, offset: number): boolean {
   return reached === offset;
 }
 
+class WritingChange implements Change {
+  readonly bytes = 0;
+
+  constructor(
+    readonly subject: Log,
+    private readonly fate: Fate,
+  ) {}
+
+  swap(): void {
+    this.fate.undone = !this.fate.undone;
+  }
+
+  absorb(later: this): boolean {
+    later.fate.host = this.fate;
+    return true;
+  }
+}
+
 class Log implements Watcher {
   writings: Writing[] = [];
   /** Older writings have made room. */
@@ -114,12 +139,8 @@ class Log implements Watcher {
     if (this.bytes > LEAST_BUDGET + layout.size / 4) this.shorten();
     this.writings.push(writing);
     this.latest = writing;
-    if (journal.keeping) {
-      const swap = (): void => {
-        writing.undone = !writing.undone;
-      };
-      journal.record({ swap, bytes: 0 });
-    }
+    if (latest?.step === journal.step) writing.fate = latest.fate;
+    else if (journal.keeping) journal.record(new WritingChange(this, writing.fate));
     return writing;
   }
 
@@ -165,7 +186,8 @@ export class Provenance {
     const visibleUntil = new Map([[this.whatIfs.current, Infinity]]);
     for (let child = this.whatIfs.current; child.parent; child = child.parent)
       visibleUntil.set(child.parent, child.since);
-    const isVisible = ({ undone, whatIf, era }: Writing): boolean => !undone && era < (visibleUntil.get(whatIf) ?? 0);
+    const isVisible = ({ fate, whatIf, era }: Writing): boolean =>
+      !(fate.host ?? fate).undone && era < (visibleUntil.get(whatIf) ?? 0);
     return (this.logs.get(variable)?.writings ?? [])
       .filter((writing) => isVisible(writing) && writing.covers(slots))
       .reverse();

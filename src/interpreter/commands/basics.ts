@@ -13,6 +13,13 @@ export function requiredText({ binder }: Session, syntax: Syntax, what: string):
   return String(text);
 }
 
+/** As `requiredText`, except that a word that names nothing stands for itself. */
+export function textOrWord(session: Session, syntax: Syntax, what: string): string {
+  return syntax.kind === 'name' && !session.binder.reference(syntax)
+    ? syntax.text
+    : requiredText(session, syntax, what);
+}
+
 const SET: Command = {
   name: 'SET',
   signature: '[SET] target = expression [ACROSS composite]',

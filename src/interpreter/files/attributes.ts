@@ -7,6 +7,7 @@ import { attempt } from '../../errors/system.ts';
 import { DEFAULT_CHARSET } from '../../exchange/character-sets.ts';
 import { InputFile, MAX_RECORD_LENGTH, OutputFile } from '../../exchange/record-files.ts';
 import type { Syntax } from '../../language/syntax.ts';
+import { textOrWord } from '../commands/basics.ts';
 import { convert } from '../expression/convert.ts';
 import { derived } from '../expression/expr.ts';
 import { optionExpr } from '../expression/references.ts';
@@ -145,8 +146,8 @@ function set(session: Session, unit: Cell, word: string, syntax: Syntax): void {
   const units = session.state(Units);
   const option =
     word === 'LSIZE' && units.files.get(unit as number) instanceof InputFile ? undefined : PAGING.get(word);
-  const isBare = word === 'ORIGIN' && syntax.kind === 'name' && !binder.reference(syntax);
-  const value = isBare ? syntax.value : binder.as(syntax, option?.type ?? (word === 'ORIGIN' ? TEXT : INTEGER)).read();
+  const value =
+    word === 'ORIGIN' ? textOrWord(session, syntax, word) : binder.as(syntax, option?.type ?? INTEGER).read();
   if (option) units.writingTo(unit, () => optionExpr(session, option).target?.store(value));
   else setInput(units.input(unit), word, value);
 }

@@ -6,7 +6,7 @@ import { attempt } from '../../errors/system.ts';
 import { InputFile, MAX_RECORD_LENGTH } from '../../exchange/record-files.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { requiredText } from '../commands/basics.ts';
+import { requiredText, textOrWord } from '../commands/basics.ts';
 import { convert } from '../expression/convert.ts';
 import { derived, type Expr } from '../expression/expr.ts';
 import type { Command, DmlFunction, Family, Option } from '../records.ts';
@@ -22,7 +22,7 @@ export function parseCharset(cursor: Cursor): (session: Session) => string | und
 }
 
 function named(session: Session, syntax: Syntax): { name: string; path: string } {
-  const name = requiredText(session, syntax, 'a file name');
+  const name = textOrWord(session, syntax, 'a file name');
   return { name, path: session.path(name) };
 }
 
@@ -217,8 +217,7 @@ const CDA: Command = {
     if (cursor.done) return (session) => session.print(`The current directory is ${session.directory}.`);
     const syntax = cursor.expression();
     return (session) => {
-      const isBare = syntax.kind === 'name' && !session.binder.reference(syntax);
-      const name = isBare ? syntax.text : requiredText(session, syntax, 'a folder');
+      const name = textOrWord(session, syntax, 'a folder');
       const path = resolve(session.settings.directory, name);
       if (!attempt(`go to ${name}`, () => statSync(path)).isDirectory()) throw new DmlError(`${name} is not a folder`);
       session.journal.set(session, 'directory', path);

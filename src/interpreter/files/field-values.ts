@@ -114,7 +114,7 @@ function numberIn(view: RecordView, text: string, scale: number, point: string):
     view.refuse('VALUE', `the comma in '${text}' could be a decimal mark or a thousands mark`, fix);
   }
   const swapped = point === ',' ? text.replace(/[.,]/g, (mark) => (mark === ',' ? '.' : ',')) : text;
-  const signed = swapped.replace(/^\((.+)\)$|^(.+)-$/, '-$1$2');
+  const signed = swapped.replace('−', '-').replace(/^\((.+)\)$|^(.+)-$/, '-$1$2');
   const digits = signed.replace(/(?<=[\d.])m$/i, '');
   let number = NA;
   try {

@@ -89,7 +89,7 @@ const GAPS: readonly Gap[] = [
   {
     reason: 'it has not been built',
     command: 'EXPORT IMPORT AWDESCRIBE',
-    function: 'AGGREGATION CHANGEDRELATIONS CHANGEDVALUES ISSESSION WKSDATA',
+    function: 'AGGREGATION CHANGEDRELATIONS CHANGEDVALUES ISSESSION',
     option: 'MULTIPATHHIER',
     property: '$GID_DEPTH $GID_LIST $GID_TYPE',
   },

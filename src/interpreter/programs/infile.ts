@@ -1,4 +1,4 @@
-import { requiredText } from '../commands/basics.ts';
+import { textOrWord } from '../commands/basics.ts';
 import { parseCharset } from '../files/commands.ts';
 import { Units } from '../files/units.ts';
 import type { Command } from '../records.ts';
@@ -21,7 +21,7 @@ export const INFILE: Command = {
         (calls.frames.findLast(({ invocation }) => !invocation) ?? calls.frame).jump = EXIT;
         return;
       }
-      const name = requiredText(session, file, 'a file name');
+      const name = textOrWord(session, file, 'a file name');
       const [path, set] = [session.path(name), charset(session)];
       const run = (): void => {
         session.state(Units).flush();

@@ -106,13 +106,7 @@ export class Loops {
     const { journal } = this.session;
     if (!journal.keeping || this.recorded.get(dimension) === journal.step) return;
     this.recorded.set(dimension, journal.step);
-    let other = dimension.limited;
-    const swap = (): void => {
-      const held = dimension.limited;
-      dimension.narrow(other);
-      other = held;
-    };
-    journal.record({ swap, bytes: 96 });
+    dimension.recordStatus();
   }
 
   private hold(dimensions: readonly Dimension[], looping: boolean): () => void {

@@ -2,7 +2,7 @@
 import { type DataType, DECIMAL, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { parseTarget } from '../assignment.ts';
-import { derived } from '../expression/expr.ts';
+import { constant, derived } from '../expression/expr.ts';
 import { switchOption } from '../options/option.ts';
 import type { Command, DmlFunction, Family, Option } from '../records.ts';
 import { bound } from '../session.ts';
@@ -67,6 +67,18 @@ const BACK: DmlFunction = {
     }),
 };
 
+const WKSDATA: DmlFunction = {
+  name: 'WKSDATA',
+  signature: 'WKSDATA(local)',
+  help: 'The data type of what a WORKSHEET argument or variable holds now.',
+  lacks: 'worksheet objects',
+  bind(args) {
+    const { type } = args.any();
+    const name = type.dimension || type.kind === 'text' ? TEXT.name : type.name;
+    return constant(TEXT, type.kind === 'na' ? NA : name);
+  },
+};
+
 function clock(name: string, type: DataType, help: string, compute: () => number): Option {
   return { name, signature: name, help, type, initial: 0, compute };
 }
@@ -74,7 +86,7 @@ function clock(name: string, type: DataType, help: string, compute: () => number
 export const programTools: Family = {
   title: 'Programs',
   commands: [INFILE, COMPILE, ALLCOMPILE, PARSE, SLEEP, SET1],
-  functions: [BACK],
+  functions: [BACK, WKSDATA],
   options: [
     INF_STOP_ON_ERROR,
     COMPILEMESSAGE,
