@@ -27,3 +27,28 @@ export function compile<Result>(names: readonly string[], body: string, fresh = 
 export function specialised<Maker extends (...parameters: never[]) => unknown>(maker: Maker): Maker {
   return generate<Maker>({}, `return ${maker};`, true);
 }
+
+let sharesCode = true;
+
+/**
+ * Gives each closure that `bind` makes code of its own. That is slow to make, but each of its calls then always goes
+ * to one place, so the JavaScript engine can inline a whole expression.
+ */
+export function withOwnCode<Result>(bind: () => Result): Result {
+  const shared = sharesCode;
+  sharesCode = false;
+  try {
+    return bind();
+  } finally {
+    sharesCode = shared;
+  }
+}
+
+export function wantsOwnCode(): boolean {
+  return !sharesCode;
+}
+
+/** The maker of a closure, `specialised` under `withOwnCode`. */
+export function closureMaker<Maker extends (...parameters: never[]) => unknown>(maker: Maker): Maker {
+  return sharesCode ? maker : specialised(maker);
+}

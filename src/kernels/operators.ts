@@ -1,5 +1,5 @@
 import { EXACT_LIMIT, fail, remainder, roundHalfAway, unlessNA } from './arithmetic.ts';
-import { generate } from './generate.ts';
+import { generate, wantsOwnCode } from './generate.ts';
 import * as rounding from './rounding.ts';
 
 /** An operation on single cells, as the text of a JavaScript expression. NA is NaN, yes is 1 and no is 0. */
@@ -110,33 +110,17 @@ type Reader<Value> = () => Value;
 type ClosureMaker = <Value>(...operands: Reader<Value>[]) => Reader<Value>;
 const closureMakers = new WeakMap<Operator, ClosureMaker>();
 
-let sharesCode = true;
-
-/**
- * Gives each closure that `bind` makes code of its own. That is slow to make, but each of its calls then always goes
- * to one place, so the JavaScript engine can inline a whole expression.
- */
-export function withOwnCode<Result>(bind: () => Result): Result {
-  const shared = sharesCode;
-  sharesCode = false;
-  try {
-    return bind();
-  } finally {
-    sharesCode = shared;
-  }
-}
-
 /** The operator over operands that are read one cell at a time. Its code is generated once and then shared. */
 export function closureOf<Value>(operator: Operator, operands: readonly Reader<Value>[]): Reader<Value> {
-  let make = sharesCode ? closureMakers.get(operator) : undefined;
+  let make = wantsOwnCode() ? undefined : closureMakers.get(operator);
   if (!make) {
     const names = operands.map((_, index) => `read${index}`);
     const formula = new Formula();
     const calls = names.map((name) => `${name}()`);
     const text = formula.apply(operator, calls);
     const body = `return (${names}) => () => { ${formula.declarations} return ${text}; };`;
-    make = generate<ClosureMaker>(operatorBindings(), body, !sharesCode);
-    if (sharesCode) closureMakers.set(operator, make);
+    make = generate<ClosureMaker>(operatorBindings(), body, wantsOwnCode());
+    if (!wantsOwnCode()) closureMakers.set(operator, make);
   }
   return make(...operands);
 }

@@ -3,6 +3,7 @@ import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Cell, type DataType, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { Fault } from '../../kernels/arithmetic.ts';
+import { closureMaker } from '../../kernels/generate.ts';
 import { closureOf, type Operator } from '../../kernels/operators.ts';
 import type { Operand } from '../../kernels/sweep.ts';
 import type { Fusion, Location } from './fusion.ts';
@@ -108,6 +109,13 @@ export function derived(type: DataType, parts: readonly Expr[], read: () => Cell
   return { type, dimensions: dimensionsOf(parts), parts, read };
 }
 
+function readingOne(read: () => Cell, call: (value: Cell) => Cell): () => Cell {
+  return () => {
+    const value = read();
+    return Number.isNaN(value) ? value : call(value);
+  };
+}
+
 /** A function of its operands' cells. NA in any operand gives NA, without calling it. */
 export function compute<Values extends Cell[]>(
   type: DataType,
@@ -115,14 +123,12 @@ export function compute<Values extends Cell[]>(
   body: (...values: Values) => Cell,
 ): Expr {
   const call = body as (...values: Cell[]) => Cell;
-  const [first] = parts;
-  const readOne = (): Cell => {
-    const value = first.read();
-    return isNA(value) ? NA : call(value);
-  };
   const readAll = (): Cell => {
     const values = parts.map((part) => part.read());
     return values.some(isNA) ? NA : call(...values);
   };
-  return { ...derived(type, parts, parts.length === 1 ? readOne : readAll), support: supportOf('any', parts) };
+  return {
+    ...derived(type, parts, parts.length === 1 ? closureMaker(readingOne)(parts[0].read, call) : readAll),
+    support: supportOf('any', parts),
+  };
 }

@@ -6,6 +6,7 @@ import { DATE_FORMAT_PROPERTY } from '../../cube/named.ts';
 import { type Cell, DATETIME, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { generate, wantsOwnCode } from '../../kernels/generate.ts';
 import type { Option } from '../records.ts';
 import type { Session } from '../session.ts';
 import { dimensionsOf, type Expr, type Target } from './expr.ts';
@@ -79,30 +80,41 @@ export function optionExpr(session: Session, option: Option): Expr {
 /** A dimension, and the member-typed expression that gives the value to use for it. */
 export type Qualifier = readonly [Dimension, Expr];
 
+/** Makes `work` run with the dimensions at their qualifiers' values. `otherwise` runs instead if one of those is NA. */
+type Mover = <Work extends (value: Cell) => unknown>(
+  work: Work,
+  otherwise: (missing: Dimension) => ReturnType<Work>,
+) => Work;
+type MoverMaker = (dimensions: readonly Dimension[], reads: readonly (() => Cell)[]) => Mover;
+
+/** By the number of qualifiers. */
+const moverMakers = new Map<number, MoverMaker>();
+
+// The code is generated so that it needs no list. All qualifiers are read before any dimension moves: v(a b, b a) swaps.
+function mover(qualifiers: readonly Qualifier[]): Mover {
+  let make = wantsOwnCode() ? undefined : moverMakers.get(qualifiers.length);
+  if (!make) {
+    const each = (text: (n: number) => string): string => qualifiers.map((_, n) => text(n)).join(' ');
+    const body = `return ([${each((n) => `d${n},`)}], [${each((n) => `read${n},`)}]) => (work, otherwise) => (value) => {
+      ${each((n) => `const slot${n} = read${n}(); if (slot${n} !== slot${n}) return otherwise(d${n});`)}
+      ${each((n) => `const held${n} = d${n}.current; d${n}.current = slot${n} | 0;`)}
+      try { return work(value); } finally { ${each((n) => `d${n}.current = held${n};`)} }
+    };`;
+    make = generate<MoverMaker>({}, body, wantsOwnCode());
+    if (!wantsOwnCode()) moverMakers.set(qualifiers.length, make);
+  }
+  return make(
+    qualifiers.map(([dimension]) => dimension),
+    qualifiers.map(([, member]) => member.read),
+  );
+}
+
 /** `inner` with some dimensions at other values. It is NA where a qualifier is. */
 export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
   const moved = qualifiers.map(([dimension]) => dimension);
   const members = qualifiers.map(([, member]) => member);
 
-  // All qualifiers are read before any dimension moves, so v(a b, b a) swaps.
-  function there<Result>(
-    work: (value: Cell) => Result,
-    value: Cell,
-    otherwise: (missing: Dimension) => Result,
-  ): Result {
-    const slots = new Array<number>(members.length);
-    for (let index = 0; index < slots.length; index++) {
-      const slot = members[index].read() as number;
-      if (Number.isNaN(slot)) return otherwise(moved[index]);
-      slots[index] = slot | 0;
-    }
-    exchange(moved, slots);
-    try {
-      return work(value);
-    } finally {
-      exchange(moved, slots);
-    }
-  }
+  const there = mover(qualifiers);
 
   function inLoop<Result>(loop: Fusion, work: (moves: Coordinate[]) => Result): Result | undefined {
     const moves = new Map<Dimension, Coordinate>();
@@ -117,8 +129,8 @@ export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
   const stored = inner.target;
   const target: Target | undefined = stored && {
     variable: stored.variable,
-    store: (value) => there(stored.store, value, refuseNA),
-    name: () => there(stored.name, NA, stored.name),
+    store: there(stored.store, refuseNA),
+    name: () => there(stored.name, stored.name)(),
     // A qualifier that moves with the loop could send two steps to one cell.
     locate: (loop) =>
       members.some(({ dimensions }) => dimensions.length > 0) ? undefined : inLoop(loop, () => stored.locate?.(loop)),
@@ -129,7 +141,7 @@ export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
     dimensions: unionOf(free, dimensionsOf(members)),
     parts: [inner, ...members],
     pure: true,
-    read: () => there(inner.read, NA, giveNA),
+    read: there(inner.read, giveNA),
     fuse: (loop) =>
       inLoop(loop, (moves) => {
         const text = loop.text(inner);
@@ -138,14 +150,6 @@ export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
     support: inner.support?.bases.some((base) => moved.includes(base)) ? undefined : inner.support,
     target,
   };
-}
-
-function exchange(dimensions: readonly Dimension[], slots: number[]): void {
-  for (let index = 0; index < slots.length; index++) {
-    const held = dimensions[index].current;
-    dimensions[index].current = slots[index];
-    slots[index] = held;
-  }
 }
 
 function giveNA(): Cell {

@@ -1,6 +1,6 @@
 import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
-import { withOwnCode } from '../../kernels/operators.ts';
+import { withOwnCode } from '../../kernels/generate.ts';
 import { textOf } from '../../language/reader.ts';
 import { hasAmpersand } from '../ampersand.ts';
 import { switchOption } from '../options/option.ts';
