@@ -40,9 +40,15 @@ export interface Aggregating {
 const MOST_AGGREGATORS = 8;
 const aggregators = new WeakMap<Variable, Map<AggregationSpecification, Aggregator>>();
 
+/** The latest is last. */
+export function mapsUsedOn(variable: Variable): AggregationSpecification[] {
+  return [...(aggregators.get(variable)?.keys() ?? [])];
+}
+
 function aggregatorFor(variable: Variable, map: AggregationSpecification): Aggregator {
   const known = aggregators.get(variable) ?? new Map<AggregationSpecification, Aggregator>();
   const aggregator = known.get(map) ?? new Aggregator(variable);
+  known.delete(map);
   aggregators.set(variable, known.set(map, aggregator));
   if (known.size > MOST_AGGREGATORS) {
     const [[oldMap, oldest]] = known;

@@ -3,7 +3,7 @@ import { isNA, TEXT } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
-import { type Statement, sourceOf } from '../../language/reader.ts';
+import { type Statement } from '../../language/reader.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { considered, parseBody } from '../commands/objects.ts';
@@ -17,6 +17,8 @@ import { parseAllocation } from './allocation-specification.ts';
 import { AddedModels, readRequest } from './request.ts';
 import { SetbackLog } from './setbacks.ts';
 import { mapFor, nameFrom, readClauses, withPins } from './specification.ts';
+import { SPREAD } from './spread.ts';
+import { rollUpMap } from './totalling.ts';
 
 function parseMapBody(type: 'AGGMAP' | 'ALLOCMAP', cursor: Cursor, statement: Statement): Action {
   const bodyOf = parseBody(cursor, statement);
@@ -126,8 +128,6 @@ function usualRelation({ catalog, binder }: Session, variable: Variable, over: N
   throw new DmlError(`${over?.value ?? variable.name} has no parent relation to roll up`, { place: over });
 }
 
-const rollUpMaps = new WeakMap<Variable, { name: string; map: ReturnType<typeof parseAggregation> }>();
-
 const ROLLUP: Command = {
   name: 'ROLLUP',
   signature: 'ROLLUP variable [OVER dimension] [USING relation] [ACROSS dimension ...]',
@@ -152,11 +152,7 @@ const ROLLUP: Command = {
         throw new DmlError(`${relation.name} is not a parent relation of ${names.over.value}`, { place: names.using });
       }
       for (const across of names.across ?? []) binder.object(across, 'dimension', 'composite');
-      let known = rollUpMaps.get(relation);
-      if (known?.name !== relation.name)
-        known = { name: relation.name, map: parseAggregation(sourceOf('ROLLUP', `RELATION ${relation.name}`)) };
-      rollUpMaps.set(relation, known);
-      aggregate(session, { variable, map: known.map });
+      aggregate(session, { variable, map: rollUpMap(relation) });
     };
   },
 };
@@ -203,4 +199,4 @@ const ALLOCATE: Command = {
   },
 };
 
-export const AGGMAP_COMMANDS: readonly Command[] = [AGGREGATE, ALLOCATE, AGGMAP, ALLOCMAP, ROLLUP];
+export const AGGMAP_COMMANDS: readonly Command[] = [AGGREGATE, ALLOCATE, AGGMAP, ALLOCMAP, ROLLUP, SPREAD];

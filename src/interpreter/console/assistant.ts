@@ -1,4 +1,6 @@
 import { Dimension } from '../../cube/dimension.ts';
+import type { Named } from '../../cube/named.ts';
+import { Variable } from '../../cube/variable.ts';
 import type { DmlError } from '../../errors/dml-error.ts';
 import { readStatements, sourceOf } from '../../language/reader.ts';
 import { Lines } from '../programs/routine.ts';
@@ -11,6 +13,8 @@ import { type Request, Requests } from './requests.ts';
 
 /** Where the user is. */
 export interface Overview extends EngineStatus {
+  /** Leaving would lose something, in any workspace. */
+  readonly changed: boolean;
   /** The dimensions that are limited. `only` is the value, if there is just one. */
   readonly limited: { readonly name: string; readonly count: number; readonly size: number; readonly only?: string }[];
 }
@@ -55,7 +59,10 @@ export class Assistant {
       const { name, status, size } = object;
       return { name, count: status.length, size, only: status.length === 1 ? object.label(status[0]) : undefined };
     });
-    return { ...this.session.state(Workspaces).status, limited };
+    const { status, attachments } = this.session.state(Workspaces);
+    const isEphemeral = (object: Named): boolean => object instanceof Variable && object.temporary;
+    const hasScratchWork = [...catalog.scratch.objects.values()].some((object) => !isEphemeral(object));
+    return { ...status, changed: hasScratchWork || attachments.workspaces.some((one) => attachments.isChanged(one)), limited };
   }
 
   /** Makes LSIZE follow the width of the screen, for as long as the user has not set it. */

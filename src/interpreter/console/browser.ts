@@ -2,6 +2,7 @@
 import type { Dimension } from '../../cube/dimension.ts';
 import { pick } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
+import { Variable } from '../../cube/variable.ts';
 import { DmlError, Interruption } from '../../errors/dml-error.ts';
 import { quote } from '../../language/lexer.ts';
 import { Grid, keepingPlaces, type Measure } from '../../report/grid.ts';
@@ -45,7 +46,7 @@ export class Browser {
     const { dimensions, placement, measures } = view;
     const wide = dimensions.filter(({ status }) => status.length > 1);
     const grid = new Grid([...wide, ...dimensions.filter((dimension) => !wide.includes(dimension))], placement);
-    this.pivot = new Pivot(grid, measures, (dimension) => outlineOf(session, dimension, measures));
+    this.pivot = new Pivot(grid, measures, (dimension) => outlineOf(session, dimension, measures.map(({ expr }) => expr)));
     this.screen = new PivotScreen(this.pivot, this.paint);
     for (const measure of measures) this.holds.set(measure, new Map());
   }
@@ -162,8 +163,8 @@ export class Browser {
       : `QUAL(${text}, ${pairs.join(' ')})`;
   }
 
-  private checkEditable({ expr, title }: BoundMeasure): void {
-    if (expr.variable && expr.target) return;
+  private checkEditable({ text, title }: BoundMeasure): void {
+    if (this.session.catalog.find(text.toUpperCase()) instanceof Variable) return;
     throw new DmlError(`${title} is not a variable, so it cannot be changed here`, {
       fix: 'BROWSE the variable behind it.',
     });

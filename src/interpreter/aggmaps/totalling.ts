@@ -1,0 +1,87 @@
+// How a variable's totals come about, for statements that must keep them right without being told.
+import type { Dimension } from '../../cube/dimension.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { sourceOf } from '../../language/reader.ts';
+import type { Name } from '../../language/syntax.ts';
+import { Definition } from '../../workspace/definition.ts';
+import type { Session } from '../session.ts';
+import { mapsUsedOn } from './aggregate.ts';
+import { type AggregationSpecification, parseAggregation, type RelationStatement } from './aggregation-specification.ts';
+import { bindRequest } from './request.ts';
+
+const rollUpMaps = new WeakMap<Variable, { name: string; map: AggregationSpecification }>();
+
+/** The map that sums along one relation. */
+export function rollUpMap(relation: Variable): AggregationSpecification {
+  let known = rollUpMaps.get(relation);
+  if (known?.name !== relation.name) {
+    known = { name: relation.name, map: parseAggregation(sourceOf('ROLLUP', `RELATION ${relation.name}`)) };
+    rollUpMaps.set(relation, known);
+  }
+  return known.map;
+}
+
+function definedMaps({ catalog }: Session): Map<AggregationSpecification, string> {
+  const maps = new Map<AggregationSpecification, string>();
+  for (const object of catalog.objects) {
+    if (object instanceof Definition && object.mapType === 'AGGMAP' && object.body) maps.set(parseAggregation(object.body), object.name);
+  }
+  return maps;
+}
+
+function statementFor({ steps }: AggregationSpecification, { name }: Variable): RelationStatement | undefined {
+  return steps.find((step): step is RelationStatement => 'relation' in step && step.relation.value.replace(/.*!/, '') === name);
+}
+
+function selfRelations({ catalog }: Session, dimension: Dimension): Variable[] {
+  return catalog.variables.filter(({ type, dimensions }) => type.dimension === dimension && dimensions.includes(dimension));
+}
+
+/** The hierarchy that the variable was totalled along, or else one that an aggmap names, or else the first. */
+export function parentRelation(session: Session, dimension: Dimension, variable?: Variable): Variable | undefined {
+  const relations = selfRelations(session, dimension);
+  const maps = [...definedMaps(session).keys()];
+  return (
+    relations.find((relation) => variable?.totals.some((totals) => totals.relation === relation)) ??
+    relations.find((relation) => maps.some((map) => statementFor(map, relation))) ??
+    relations[0]
+  );
+}
+
+function methodOf({ operator, args }: RelationStatement): unknown {
+  return args ?? (operator?.kind === 'text' ? operator.value : (operator ?? 'SUM'));
+}
+
+/**
+ * The maps to run, in order, so that every hierarchy with stored totals is brought up to date: the one given, then
+ * those last used, then any that fits. A variable that has never been aggregated gets those for its usual hierarchies.
+ */
+export function totallingMaps(session: Session, variable: Variable, using: Name | undefined): AggregationSpecification[] {
+  const own = variable.dimensions.flatMap((dimension) => selfRelations(session, dimension));
+  const maps = using || variable.properties.has('$AGGMAP') ? [bindRequest(session, variable, { using }).map] : [];
+  const wanted =
+    variable.totals.length > 0 || maps.length > 0
+      ? own.filter((relation) => variable.totals.some((totals) => totals.relation === relation))
+      : variable.dimensions.flatMap((dimension) => parentRelation(session, dimension) ?? []);
+  const missing = (): Variable[] => wanted.filter((relation) => !maps.some((map) => statementFor(map, relation)));
+  const defined = definedMaps(session);
+  for (const map of mapsUsedOn(variable).reverse()) {
+    const isCurrent = defined.has(map) || own.some((relation) => rollUpMap(relation) === map);
+    if (isCurrent && missing().some((relation) => statementFor(map, relation))) maps.unshift(map);
+  }
+  for (let [relation] = missing(); relation; [relation] = missing()) {
+    // A map that goes along further hierarchies would store totals where the variable has none.
+    const fitting = [...defined.keys()].filter((map) => {
+      return statementFor(map, relation) && own.every((other) => wanted.includes(other) || !statementFor(map, other));
+    });
+    if (new Set(fitting.map((map) => methodOf(statementFor(map, relation) as RelationStatement))).size > 1) {
+      const names = fitting.map((map) => defined.get(map));
+      throw new DmlError(`${names.join(' and ')} total along ${relation.name} in different ways`, {
+        fix: `Say which is right: AGGMAP SET ${names[0]} AS DEFAULT FOR ${variable.name}.`,
+      });
+    }
+    maps.push(fitting.toSorted((a, b) => b.steps.length - a.steps.length)[0] ?? rollUpMap(relation));
+  }
+  return maps;
+}
