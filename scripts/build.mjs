@@ -28,6 +28,9 @@ await build({
   entryPoints: ['src/index.ts', 'src/cli/prorata.ts', 'src/repl/repl.tsx', 'src/**/*-worker.ts'],
 });
 
+// The script that EXPORT puts into an HTML page, with the parts of Chart.js that it uses.
+await build({ bundle: true, minify: true, outfile: 'dist/page.js', entryPoints: ['src/exchange/html-page/page.ts'] });
+
 if (process.argv.includes('--perf')) {
   await build({ ...settings, outdir: 'build/perf', entryPoints: ['perf/index.ts'] });
 }

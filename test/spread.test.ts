@@ -32,7 +32,10 @@ function expectTotalsRight(engine) {
   for (const store of Object.keys(STORES)) {
     for (const item of Object.keys(GOODS)) {
       const leaves = leavesOf(STORES, store).flatMap((s) => leavesOf(GOODS, item).map((i) => read(engine, s, i)));
-      expect(read(engine, store, item) ?? 0, at(store, item)).toBeCloseTo(leaves.reduce((sum, leaf) => sum + leaf, 0), 6);
+      expect(read(engine, store, item) ?? 0, at(store, item)).toBeCloseTo(
+        leaves.reduce((sum, leaf) => sum + leaf, 0),
+        6,
+      );
     }
   }
 }
@@ -42,7 +45,11 @@ test.each([
   ['sparse', 'NUMBER(9, 2) <SPARSE <store item>>', 'AGGREGATE v USING roll'],
   ['rolled up by ROLLUP', 'DECIMAL <store item>', 'ROLLUP v OVER store; ROLLUP v OVER item'],
   ['totalled on reading', 'INTEGER <store item>', 'AGGMAP SET roll AS DEFAULT FOR v'],
-  ['partly precomputed', 'INTEGER <store item>', "AGGMAP 'RELATION store.up PRECOMPUTE (\\'North\\')\\nRELATION item.up'; AGGMAP SET roll AS DEFAULT FOR v; AGGREGATE v"],
+  [
+    'partly precomputed',
+    'INTEGER <store item>',
+    "AGGMAP 'RELATION store.up PRECOMPUTE (\\'North\\')\\nRELATION item.up'; AGGMAP SET roll AS DEFAULT FOR v; AGGREGATE v",
+  ],
 ])('any edits of a variable that is %s keep every total and every held cell', (_, definition, totalling) => {
   const cell = fc.tuple(fc.constantFrom(...Object.keys(STORES)), fc.constantFrom(...Object.keys(GOODS)));
   const edit = fc.tuple(cell, fc.integer({ min: -50, max: 999 }), fc.option(cell, { freq: 2 }));
@@ -68,7 +75,9 @@ test.each([
 
 test('changes by an amount or a percentage, whatever the status, as one step of UNDO', () => {
   const engine = cube();
-  engine.run(`${FILL}AGGREGATE v USING roll; LIMIT store TO 'Hove'; SPREAD ${at('All', 'Any')} BY 10 PERCENT; SPREAD v(item 'Hot') BY -2`);
+  engine.run(
+    `${FILL}AGGREGATE v USING roll; LIMIT store TO 'Hove'; SPREAD ${at('All', 'Any')} BY 10 PERCENT; SPREAD v(item 'Hot') BY -2`,
+  );
   expect([read(engine, 'All', 'Any'), read(engine, 'Hove', 'Tea'), read(engine, 'York', 'Tea')]).toEqual([97, 10, 11]);
   engine.run('UNDO 2');
   expect(read(engine, 'All', 'Any')).toBe(90);
@@ -103,8 +112,14 @@ test('brings a second hierarchy up to date too', () => {
 });
 
 test.each([
-  [`AGGMAP 'RELATION store.up OPERATOR AVERAGE'; AGGREGATE v USING roll; SPREAD ${at('North', 'Tea')} TO 40`, 'not a plain sum'],
-  [`DEFINE last AGGMAP; AGGMAP 'RELATION store.up OPERATOR LAST'; SPREAD ${at('North', 'Tea')} TO 40`, 'in different ways'],
+  [
+    `AGGMAP 'RELATION store.up OPERATOR AVERAGE'; AGGREGATE v USING roll; SPREAD ${at('North', 'Tea')} TO 40`,
+    'not a plain sum',
+  ],
+  [
+    `DEFINE last AGGMAP; AGGMAP 'RELATION store.up OPERATOR LAST'; SPREAD ${at('North', 'Tea')} TO 40`,
+    'in different ways',
+  ],
   [`SPREAD ${at('North', 'Tea')} TO NA`, 'NA cannot be spread'],
   [`SPREAD ${at('North', 'Tea')} BY 5 PERCENT`, 'has no percentage'],
   ["SPREAD v(store 'York') TO 1", 'one value of ITEM'],

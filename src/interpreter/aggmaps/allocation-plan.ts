@@ -50,6 +50,8 @@ export interface AllocationPlan {
   readonly basis: Expr;
   readonly basisType: DataType;
   readonly target: Variable;
+  /** What a locked cell of the target keeps: its value as it is read, also if that is a total that is not stored. */
+  readonly kept: Expr;
   readonly targetLog?: Variable;
   readonly hold?: Expr;
   readonly passes: readonly AllocationPass[];
@@ -112,7 +114,20 @@ export function planAllocation(session: Session, syntax: AllocateSyntax, map: Al
   const weights = binder.bind(syntax.basis ?? syntax.source);
   const [basis, basisType] = [cellsOf(asWeights(weights)), weights.type.kind === 'number' ? weights.type : DECIMAL];
   const hold = syntax.hold && cellsOf(binder.boolean(syntax.hold));
-  return { syntax, map, source: cellsOf(given), sourceVariable, basis, basisType, target, targetLog, hold, passes };
+  const kept = binder.bind(syntax.target ?? syntax.source);
+  return {
+    syntax,
+    map,
+    kept,
+    source: cellsOf(given),
+    sourceVariable,
+    basis,
+    basisType,
+    target,
+    targetLog,
+    hold,
+    passes,
+  };
 }
 
 /** Only proportions matter, so exact numbers stay in their units. A text says only whether a cell takes part. */

@@ -3,7 +3,7 @@ import { isNA, TEXT } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
-import { type Statement } from '../../language/reader.ts';
+import type { Statement } from '../../language/reader.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { considered, parseBody } from '../commands/objects.ts';

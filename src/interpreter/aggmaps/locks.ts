@@ -58,7 +58,7 @@ export function locksOfPass(
   }
   const isLocked = perSlot(BOOLEAN, dimension, (slot) => Number(locks[slot] !== Lock.FREE));
   const counts = perSlot(DECIMAL, dimension, (slot) => Number(locks[slot] === Lock.KEEPS_AMOUNT));
-  const locked = locking(isLocked, apply(operators.multiply, DECIMAL, variableExpr(plan.target), counts), basis);
+  const locked = locking(isLocked, apply(operators.multiply, DECIMAL, plan.kept, counts), basis);
   const [weights, reserves] = [locked.weights, locked.reserves].map((expr) => tableOver(session, expr, space));
   if (statement.kind === 'relation') carryUp(session, grid.passage, weights, reserves);
   return { weights, reserves };
@@ -126,7 +126,7 @@ export function locksOfHold(
     runPassage(session.machine.pool, spreadKernel, { ...job, operator: 'HCOPY' as const }, [receipts]);
   }
 
-  const locked = locking(variableExpr(held), variableExpr(target), { weights: plan.basis });
+  const locked = locking(variableExpr(held), plan.kept, { weights: plan.basis });
   const [weights, reserves] = [locked.weights, locked.reserves].map((expr) => filledWith(DECIMAL, axes, expr, reach));
   // The last pass's dimension comes first, at the values where the earlier passes end.
   let box = reach;

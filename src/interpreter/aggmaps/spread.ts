@@ -65,7 +65,8 @@ class Spread {
     const qualifiers = new Map(cell.kind === 'call' ? binder.qualifiers(Cursor.inside(cell.args), variable) : []);
     this.variable = variable;
     this.cell = boxOver(variable.dimensions, (dimension) => {
-      const slot = (qualifiers.get(dimension)?.read() ?? (dimension.status.length === 1 ? dimension.current : NA)) as number;
+      const slot = (qualifiers.get(dimension)?.read() ??
+        (dimension.status.length === 1 ? dimension.current : NA)) as number;
       if (slot >= 0) return Int32Array.of(slot);
       throw new DmlError(`SPREAD changes one cell, so it needs one value of ${dimension.name}`, { place: cell });
     });
@@ -86,7 +87,10 @@ class Spread {
     const amount = this.amount();
     const onTotal = variable.dimensions.some((own) => isTotal(this.hierarchiesOf(own), this.slotOf(own)));
     this.checkNotHeld();
-    if (onTotal && isNA(amount)) throw new DmlError(`${this.name} is a total, and NA cannot be spread`, { fix: 'Clear the cells under it instead.' });
+    if (onTotal && isNA(amount))
+      throw new DmlError(`${this.name} is a total, and NA cannot be spread`, {
+        fix: 'Clear the cells under it instead.',
+      });
     const keepsTotals = this.passes.length > 0 && this.isAdditive(onTotal);
     // The shares follow the totals on the way down, so those must be right first.
     if (onTotal) this.refresh();
@@ -98,7 +102,11 @@ class Spread {
 
   private get name(): string {
     const { name, dimensions } = this.variable;
-    return cellName(name, dimensions, dimensions.map((own) => this.slotOf(own)));
+    return cellName(
+      name,
+      dimensions,
+      dimensions.map((own) => this.slotOf(own)),
+    );
   }
 
   private slotOf(dimension: Dimension): number {
@@ -119,11 +127,17 @@ class Spread {
     const { type } = this.variable;
     const given = session.binder.number(syntax.amount);
     const [old, number] = [this.read(), constant(given.type, withStatus(session, this.cell, given.read))];
-    if (syntax.change !== 'TO' && isNA(number.read())) throw new DmlError('BY needs a number, not NA', { place: syntax.amount });
+    if (syntax.change !== 'TO' && isNA(number.read()))
+      throw new DmlError('BY needs a number, not NA', { place: syntax.amount });
     if (syntax.change === 'PERCENT' && isNA(old)) throw new DmlError(`${this.name} is NA, so it has no percentage`);
-    const percent = (): Expr => constant(DECIMAL, (fromUnits(old, type) * (100 + fromUnits(number.read() as number, number.type))) / 100);
+    const percent = (): Expr =>
+      constant(DECIMAL, (fromUnits(old, type) * (100 + fromUnits(number.read() as number, number.type))) / 100);
     const sum = (): Expr => operate(session, '+', [constant(type, old || 0), number], syntax.amount);
-    return convert(session, syntax.change === 'TO' ? number : syntax.change === 'BY' ? sum() : percent(), type).read() as number;
+    return convert(
+      session,
+      syntax.change === 'TO' ? number : syntax.change === 'BY' ? sum() : percent(),
+      type,
+    ).read() as number;
   }
 
   /** Whether a test holds for the cell or for any total above it. */
@@ -139,7 +153,8 @@ class Spread {
 
   private checkNotHeld(): void {
     const hold = this.syntax.hold && this.session.binder.boolean(this.syntax.hold);
-    if (hold && this.holdsAbove(() => hold.read() === 1)) throw new DmlError(`${this.name} is held, or is under a total that is held`);
+    if (hold && this.holdsAbove(() => hold.read() === 1))
+      throw new DmlError(`${this.name} is held, or is under a total that is held`);
   }
 
   /** A variable that has never been aggregated may hold prices, say, whose parents must not become sums. */
@@ -151,12 +166,20 @@ class Spread {
     const hasTotals = onTotal || this.holdsAbove(() => isAbove() && !isNA(variable.read()));
     const sum = (other: Expr): number => {
       const everything = boxOver([...this.slice.keys()], ({ members }) => members.order);
-      return withStatus(session, everything, () => reduce(session, apply(DISTANCE, DECIMAL, stored, other), [], new Space([]), 'sumOfPresent')[0]) || 0;
+      return (
+        withStatus(
+          session,
+          everything,
+          () => reduce(session, apply(DISTANCE, DECIMAL, stored, other), [], new Space([]), 'sumOfPresent')[0],
+        ) || 0
+      );
     };
-    const addsUp = (map: AggregationSpecification): boolean => sum(withTotals(session, { variable, map }, true)) <= NEARLY_ADDITIVE * sum(constant(DECIMAL, 0));
+    const addsUp = (map: AggregationSpecification): boolean =>
+      sum(withTotals(session, { variable, map }, true)) <= NEARLY_ADDITIVE * sum(constant(DECIMAL, 0));
     if (hasTotals && maps.every(addsUp)) return true;
     const fix = 'If its totals should follow its details, AGGREGATE it once.';
-    if (onTotal) throw new DmlError(`the totals of ${variable.name} are not sums of their parts, so none can be spread`, { fix });
+    if (onTotal)
+      throw new DmlError(`the totals of ${variable.name} are not sums of their parts, so none can be spread`, { fix });
     session.notice(`Only this cell has changed: ${variable.name} has never been aggregated. ${fix}`);
     return false;
   }
@@ -225,9 +248,12 @@ class Spread {
     const tolerance = type.scale !== undefined ? 0 : type === SHORTDECIMAL ? 1e-5 : 1e-9;
     if (Object.is(result, amount) || Math.abs(result - amount) <= tolerance * Math.max(1, Math.abs(amount))) return;
     const [got, wanted] = [result, amount].map((cell) => display(this.session, cell, type));
-    throw new DmlError(`${this.name} would come to ${got}, not ${wanted}: it is not a plain sum of the cells under it`, {
-      fix: 'Change the cells that it is computed from.',
-    });
+    throw new DmlError(
+      `${this.name} would come to ${got}, not ${wanted}: it is not a plain sum of the cells under it`,
+      {
+        fix: 'Change the cells that it is computed from.',
+      },
+    );
   }
 }
 

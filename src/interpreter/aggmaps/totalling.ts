@@ -7,7 +7,11 @@ import type { Name } from '../../language/syntax.ts';
 import { Definition } from '../../workspace/definition.ts';
 import type { Session } from '../session.ts';
 import { mapsUsedOn } from './aggregate.ts';
-import { type AggregationSpecification, parseAggregation, type RelationStatement } from './aggregation-specification.ts';
+import {
+  type AggregationSpecification,
+  parseAggregation,
+  type RelationStatement,
+} from './aggregation-specification.ts';
 import { bindRequest } from './request.ts';
 
 const rollUpMaps = new WeakMap<Variable, { name: string; map: AggregationSpecification }>();
@@ -25,17 +29,22 @@ export function rollUpMap(relation: Variable): AggregationSpecification {
 function definedMaps({ catalog }: Session): Map<AggregationSpecification, string> {
   const maps = new Map<AggregationSpecification, string>();
   for (const object of catalog.objects) {
-    if (object instanceof Definition && object.mapType === 'AGGMAP' && object.body) maps.set(parseAggregation(object.body), object.name);
+    if (object instanceof Definition && object.mapType === 'AGGMAP' && object.body)
+      maps.set(parseAggregation(object.body), object.name);
   }
   return maps;
 }
 
 function statementFor({ steps }: AggregationSpecification, { name }: Variable): RelationStatement | undefined {
-  return steps.find((step): step is RelationStatement => 'relation' in step && step.relation.value.replace(/.*!/, '') === name);
+  return steps.find(
+    (step): step is RelationStatement => 'relation' in step && step.relation.value.replace(/.*!/, '') === name,
+  );
 }
 
 function selfRelations({ catalog }: Session, dimension: Dimension): Variable[] {
-  return catalog.variables.filter(({ type, dimensions }) => type.dimension === dimension && dimensions.includes(dimension));
+  return catalog.variables.filter(
+    ({ type, dimensions }) => type.dimension === dimension && dimensions.includes(dimension),
+  );
 }
 
 /** The hierarchy that the variable was totalled along, or else one that an aggmap names, or else the first. */
@@ -57,7 +66,11 @@ function methodOf({ operator, args }: RelationStatement): unknown {
  * The maps to run, in order, so that every hierarchy with stored totals is brought up to date: the one given, then
  * those last used, then any that fits. A variable that has never been aggregated gets those for its usual hierarchies.
  */
-export function totallingMaps(session: Session, variable: Variable, using: Name | undefined): AggregationSpecification[] {
+export function totallingMaps(
+  session: Session,
+  variable: Variable,
+  using: Name | undefined,
+): AggregationSpecification[] {
   const own = variable.dimensions.flatMap((dimension) => selfRelations(session, dimension));
   const maps = using || variable.properties.has('$AGGMAP') ? [bindRequest(session, variable, { using }).map] : [];
   const wanted =

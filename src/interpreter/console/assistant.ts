@@ -62,7 +62,11 @@ export class Assistant {
     const { status, attachments } = this.session.state(Workspaces);
     const isEphemeral = (object: Named): boolean => object instanceof Variable && object.temporary;
     const hasScratchWork = [...catalog.scratch.objects.values()].some((object) => !isEphemeral(object));
-    return { ...status, changed: hasScratchWork || attachments.workspaces.some((one) => attachments.isChanged(one)), limited };
+    return {
+      ...status,
+      changed: hasScratchWork || attachments.workspaces.some((one) => attachments.isChanged(one)),
+      limited,
+    };
   }
 
   /** Makes LSIZE follow the width of the screen, for as long as the user has not set it. */

@@ -5,13 +5,13 @@ import { NA } from '../../cube/types.ts';
 import { Variable } from '../../cube/variable.ts';
 import { DmlError, Interruption } from '../../errors/dml-error.ts';
 import { quote } from '../../language/lexer.ts';
-import { Grid, keepingPlaces, type Measure } from '../../report/grid.ts';
+import { keepingPlaces, type Measure } from '../../report/grid.ts';
 import { Pivot, type PivotAxis } from '../../report/pivot.ts';
 import { type CellPainter, PivotScreen, type Span } from '../../report/pivot-screen.ts';
 import { oneLine } from '../../report/printable.ts';
 import { display } from '../expression/display.ts';
 import { toDmlError } from '../failure.ts';
-import type { BoundMeasure, View } from '../report/measures.ts';
+import { type BoundMeasure, compactGrid, type View } from '../report/measures.ts';
 import { outlineOf } from '../report/outlines.ts';
 import type { Session } from '../session.ts';
 import { EarlierCells } from './earlier-cells.ts';
@@ -43,10 +43,14 @@ export class Browser {
     private readonly session: Session,
     private readonly view: View,
   ) {
-    const { dimensions, placement, measures } = view;
-    const wide = dimensions.filter(({ status }) => status.length > 1);
-    const grid = new Grid([...wide, ...dimensions.filter((dimension) => !wide.includes(dimension))], placement);
-    this.pivot = new Pivot(grid, measures, (dimension) => outlineOf(session, dimension, measures.map(({ expr }) => expr)));
+    const { measures } = view;
+    this.pivot = new Pivot(compactGrid(view), measures, (dimension) =>
+      outlineOf(
+        session,
+        dimension,
+        measures.map(({ expr }) => expr),
+      ),
+    );
     this.screen = new PivotScreen(this.pivot, this.paint);
     for (const measure of measures) this.holds.set(measure, new Map());
   }

@@ -3,7 +3,7 @@ import type { Dimension } from '../../cube/dimension.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
-import { courseOf, type Measure, type Placement } from '../../report/grid.ts';
+import { courseOf, Grid, type Measure, type Placement } from '../../report/grid.ts';
 import type { Binder } from '../expression/binder.ts';
 import { dimensionsOf, type Expr } from '../expression/expr.ts';
 import { titleOf } from './labels.ts';
@@ -20,14 +20,27 @@ export interface View {
   readonly placement: Placement;
 }
 
-export function measureOf(expr: Expr, text: string): BoundMeasure {
-  return { expr, text, title: titleOf(text), type: expr.type, read: expr.read };
+/** The view of some expressions under the present status, which must leave a cell to show. */
+export function viewOf(items: readonly { expr: Expr; text: string }[], down?: Dimension, across?: Dimension): View {
+  if (down && down === across) throw new DmlError(`${down.name} cannot be both DOWN and ACROSS`);
+  const measures = items.map(({ expr, text }) => ({
+    expr,
+    text,
+    title: titleOf(text),
+    type: expr.type,
+    read: expr.read,
+  }));
+  const dimensions = dimensionsOf(measures.map(({ expr }) => expr));
+  const empty = [...dimensions, down, across].find((dimension) => dimension?.status.length === 0);
+  if (empty) throw new DmlError(`there is nothing to show: no value of ${empty.name} is in status`);
+  return { measures, dimensions, placement: { down: down && [courseOf(down)], across: across && [courseOf(across)] } };
 }
 
-/** A view has a cell to show. */
-export function checkStatus(dimensions: readonly Dimension[]): void {
-  const empty = dimensions.find(({ status }) => status.length === 0);
-  if (empty) throw new DmlError(`there is nothing to show: no value of ${empty.name} is in status`);
+/** As REPORT would lay it out, except that a dimension with one value in status takes up no edge. */
+export function compactGrid({ dimensions, placement }: View): Grid {
+  const placed = [placement.down, placement.across].flatMap((courses) => courses?.[0].dimensions ?? []);
+  const single = dimensions.filter((dimension) => dimension.status.length === 1 && !placed.includes(dimension));
+  return new Grid(dimensions, { ...placement, pages: single.map((dimension) => courseOf(dimension)) });
 }
 
 /** `[DOWN dimension] [ACROSS dimension:] expression...` */
@@ -48,15 +61,11 @@ export function parseView(cursor: Cursor): (binder: Binder) => View {
   };
   readItems(cursor);
   return (binder) => {
-    const measures = items.map(({ syntax, text }) => measureOf(binder.bind(syntax), text));
     const [down, across] = [placed.DOWN, placed.ACROSS].map((name) => name && binder.dimension(name));
-    if (down && down === across) throw new DmlError(`${down.name} cannot be both DOWN and ACROSS`);
-    const dimensions = dimensionsOf(measures.map(({ expr }) => expr));
-    checkStatus([...dimensions, ...(down ? [down] : []), ...(across ? [across] : [])]);
-    return {
-      measures,
-      dimensions,
-      placement: { down: down && [courseOf(down)], across: across && [courseOf(across)] },
-    };
+    return viewOf(
+      items.map(({ syntax, text }) => ({ expr: binder.bind(syntax), text })),
+      down,
+      across,
+    );
   };
 }
