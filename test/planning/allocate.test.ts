@@ -1,0 +1,162 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Engine } from '../../dist/index.js';
+import { failureOf } from '../transcript.ts';
+import { cellsOf, childrenOf, defineDimensions, defineVariable, everyCell, fillVariable, hierarchy, limit, limitAll, maybe, nodesOf, readCells, shapes } from './cubes.ts';
+import { allocate, Deadlock, split } from './exact-allocation.ts';
+
+const RUNS = { seed: 20270102, numRuns: Number(process.env.RUNS ?? 200) };
+const OPERATORS = 'PROPORTIONAL PROPORTIONAL PROPORTIONAL EVEN HEVEN COPY HCOPY FIRST LAST HFIRST HLAST MIN MAX'.split(' ');
+const amount = fc.oneof(fc.integer({ min: -3, max: 12 }), fc.integer({ min: 1, max: 5000 }));
+const rootsOf = (parents) => childrenOf(parents, -1);
+
+const statusIn = (parents) => fc.oneof(fc.constant(rootsOf(parents)), fc.constant(nodesOf(parents)), fc.shuffledSubarray(nodesOf(parents), { minLength: 1 }));
+
+const passAlong = (parents, axis) =>
+  fc.record({
+    axis: fc.constant(axis),
+    operator: fc.constantFrom(...OPERATORS),
+    remainder: fc.constantFrom(undefined, undefined, undefined, 'FIRST', 'LAST', 'NONE'),
+    protects: fc.oneof(fc.constant([]), fc.subarray(nodesOf(parents), { maxLength: 1 })),
+  });
+
+const jobs = shapes.chain((shape) =>
+  fc.record({
+    shape: fc.constant(shape),
+    statuses: fc.tuple(...shape.map(statusIn)),
+    source: cellsOf(shape, maybe(amount)),
+    basis: cellsOf(shape, maybe(amount, 6)),
+    target: cellsOf(shape, maybe(amount, 2)),
+    held: fc.option(cellsOf(shape, fc.nat(14).map((draw) => draw === 7)), { freq: 2, nil: undefined }),
+    passes: fc.tuple(...shape.map(passAlong)).chain((passes) => fc.shuffledSubarray(passes, { minLength: 1 })),
+    skips: fc.constantFrom(true, true, true, false),
+    inPlace: fc.boolean(),
+    sparse: fc.integer({ min: 0, max: 3 }),
+  }),
+);
+
+function load({ shape, statuses, source, basis, target, held, passes, skips, sparse }, type = 'INTEGER') {
+  const engine = new Engine();
+  const data = Object.entries({ source, basis, target }).flatMap(([name, cells]) => [defineVariable(name, type, shape, sparse), fillVariable(name, shape, cells)]);
+  const locks = passes.map(({ axis, protects = [] }) => `DEFINE v${axis} VALUESET d${axis}; ${limit(`v${axis}`, protects)}`);
+  const relations = passes.map(({ axis, operator, remainder }) => `RELATION p${axis} OPERATOR ${operator} ${remainder ? `REMOPERATOR ${remainder}` : ''} ARGS PROTECT v${axis}`);
+  const holding = [defineVariable('held', 'BOOLEAN', shape), held ? fillVariable('held', shape, held) : ''];
+  const map = `DEFINE spread AGGMAP\nALLOCMAP\n${relations.join('\n')}\nDEADLOCK ${skips ? 'SKIP' : 'NOSKIP'}\nEND`;
+  engine.run([defineDimensions(shape), ...data, ...holding, ...locks, map, limitAll(statuses)].join('\n'));
+  return engine;
+}
+
+test('any map, status, lock and storage gives the exact result, or a deadlock that changes nothing', () => {
+  fc.assert(
+    fc.property(jobs, (drawn) => {
+      const job = drawn.inPlace ? { ...drawn, source: drawn.target, basis: drawn.target } : drawn;
+      const engine = load(job);
+      const statement = `ALLOCATE ${job.inPlace ? 'target' : 'source BASIS basis TARGET target'} USING spread ${job.held ? 'HOLD held' : ''}`;
+      let expected = job.target;
+      try {
+        expected = allocate(job);
+        engine.run(statement);
+      } catch (error) {
+        if (!(error instanceof Deadlock)) throw error;
+        expect(failureOf(engine, statement).errorName).toBe('DEADLOCK');
+      }
+      expect(readCells(engine, 'target')).toEqual(expected);
+    }),
+    RUNS,
+  );
+});
+
+const fromTheTop = shapes.chain((shape) =>
+  fc.record({
+    shape: fc.constant(shape),
+    leaves: cellsOf(shape, fc.integer({ min: 1, max: 999 })),
+    goal: fc.integer({ min: -1e6, max: 1e9 }),
+    holds: cellsOf(shape, fc.nat(4).map((draw) => draw === 2)),
+    sparse: fc.integer({ min: 0, max: 3 }),
+  }),
+);
+
+test('the leaves add up to the source, held cells keep their values, and decimals equal sparse decimals', () => {
+  fc.assert(
+    fc.property(fromTheTop, ({ shape, leaves, goal, holds, sparse }) => {
+      const isLeaf = everyCell(shape).map((at) => at.every((node, axis) => childrenOf(shape[axis], node).length === 0));
+      const held = holds.map((hold, index) => hold && isLeaf[index]);
+      const passes = shape.map((_, axis) => ({ axis, operator: 'PROPORTIONAL' }));
+      const tops = limitAll(shape.map((parents) => rootsOf(parents).slice(0, 1)));
+      const roll = `DEFINE roll AGGMAP\nAGGMAP\n${shape.map((_, axis) => `RELATION p${axis}`).join('\n')}\nEND`;
+      const [whole, dense, thin] = [['LONGINTEGER', sparse], ['DECIMAL', 0], ['DECIMAL', 3]].map(([type, count]) => {
+        const engine = load({ shape, statuses: shape.map(nodesOf), source: leaves, basis: leaves, target: leaves, held, passes, sparse: count }, type);
+        engine.run(`${roll}\nAGGREGATE target USING roll\n${tops}\ntarget = ${goal}`);
+        try {
+          engine.run('ALLOCATE target USING spread HOLD held');
+        } catch (error) {
+          fc.pre(!error.message.includes('everything under it is locked'));
+          throw error;
+        }
+        const [total] = engine.run('AGGREGATE target USING roll; COMMAS = NO; SHOW target').split('\n');
+        return { total: Number(total), cells: readCells(engine, 'target') };
+      });
+      const topIsHeld = everyCell(shape).some((at, index) => held[index] && at.every((node, axis) => node === rootsOf(shape[axis])[0]));
+      fc.pre(!topIsHeld);
+      expect([whole.total, dense.total + 0]).toEqual([goal, goal]);
+      expect(whole.cells.filter((_, index) => held[index])).toEqual(leaves.filter((_, index) => held[index]));
+      expect(thin.cells).toEqual(dense.cells);
+    }),
+    { ...RUNS, numRuns: RUNS.numRuns / 3 },
+  );
+});
+
+const weightsOf = fc.oneof(
+  ...[fc.integer({ min: 0, max: 9 }), fc.integer({ min: -999, max: 9999 }), fc.integer({ min: 1, max: 2 ** 45 })].map((weight) => fc.array(weight, { minLength: 1, maxLength: 40, size: 'max' })),
+);
+
+test('shares are exact for huge amounts and for decimal weights, and none is a unit from its exact part', () => {
+  fc.assert(
+    fc.property(fc.oneof(fc.nat(1000), fc.integer({ min: -(2 ** 46), max: 2 ** 46 })), weightsOf, fc.nat(3), fc.boolean(), (goal, weights, places, cuts) => {
+      const total = weights.reduce((sum, weight) => sum + weight, 0);
+      fc.pre(total > 0 && weights.every((weight) => Math.abs((goal * weight) / total) < 2 ** 52));
+      const shape = [[-1, ...weights.map(() => 0)]];
+      const passes = [{ axis: 0, operator: 'PROPORTIONAL', remainder: cuts ? 'LAST' : undefined }];
+      const blank = shape[0].map(() => null);
+      const engine = load({ shape, statuses: [[0]], source: blank, basis: blank, target: blank.with(0, goal), passes }, 'LONGINTEGER');
+      const decimals = [null, ...weights.map((weight) => `${weight}e-${places}`)];
+      engine.run(`${defineVariable('w', 'DECIMAL', shape)}\n${fillVariable('w', shape, decimals)}\nALLOCATE target BASIS w USING spread`);
+      const shares = readCells(engine, 'target').slice(1).map(BigInt);
+      expect(shares).toEqual(split(BigInt(goal), weights.map(BigInt), cuts ? weights.length - 1 : undefined));
+      const misses = shares.map((share, at) => share * BigInt(total) - BigInt(goal) * BigInt(weights[at]));
+      if (!cuts) expect(misses.filter((miss) => miss >= total || -miss >= total)).toEqual([]);
+    }),
+    RUNS,
+  );
+});
+
+test('one thread equals two on a cube large enough to use both', () => {
+  const shape = fc.sample(hierarchy(130).filter(({ length }) => length > 90), { seed: 7, numRuns: 3 });
+  const relations = (clause) => shape.map((_, axis) => `RELATION p${axis} ${clause}`).join('\n');
+  const script = `${defineDimensions(shape)}
+    ${defineVariable('x', 'DECIMAL', shape)}
+    ${defineVariable('n', 'NUMBER(15, 2)', shape)}
+    DEFINE roll AGGMAP\nAGGMAP\n${relations('')}\nEND
+    DEFINE mean AGGMAP\nAGGMAP\n${relations('OPERATOR AVERAGE')}\nEND
+    DEFINE spread AGGMAP\nALLOCMAP\n${relations('OPERATOR PROPORTIONAL')}\nDEADLOCK SKIP\nEND
+    x = IF REM(d0 * d1 + d2 * 7, 5) LT 2 THEN NA ELSE d0 / 7 + d1 * d2 / 13
+    n = x
+    AGGREGATE x n USING roll
+    ${limitAll(shape.map(rootsOf))}
+    x = x * 1.1; n = n * 1.1
+    ALLOCATE x USING spread; ALLOCATE n USING spread HOLD REM(d0 + d1 + d2, 17) EQ 0
+    ALLSTAT
+    ALLOCATE x USING spread
+    AGGREGATE x USING mean`;
+  const [one, two] = [1, 2].map((threads) => {
+    const notices = [];
+    const engine = new Engine({ threads, onNotice: (line) => notices.push(line) });
+    engine.run(script);
+    const cells = ['x', 'n'].map((name) => Buffer.from(Float64Array.from(readCells(engine, name), (cell) => cell ?? -1).buffer));
+    engine.close();
+    return { cells: Buffer.concat(cells), notices };
+  });
+  expect(one.cells.length / 16).toBeGreaterThan(700_000);
+  expect(one.cells.equals(two.cells)).toBe(true);
+  expect(two.notices).toEqual(one.notices);
+});
