@@ -1,7 +1,9 @@
 import type { Suite } from './suite.ts';
+import { budget } from './suites/budget.ts';
 import { dimensions } from './suites/dimensions.ts';
 import { models } from './suites/models.ts';
 import { periods } from './suites/periods.ts';
+import { planning } from './suites/planning.ts';
 import { programs } from './suites/programs.ts';
 import { reports } from './suites/reports.ts';
 import { series } from './suites/series.ts';
@@ -10,6 +12,8 @@ import { status } from './suites/status.ts';
 
 export const SUITES: readonly Suite[] = [
   // In the order of the table.
+  budget,
+  planning,
   startUp,
   dimensions,
   programs,

@@ -4,7 +4,7 @@ import type { Hierarchy } from '../cube/hierarchy.ts';
 import { inDimensionOrder } from '../cube/slot-lists.ts';
 import type { Branches } from '../kernels/passage.ts';
 import { Role } from '../kernels/spread.ts';
-import { branchesOf } from './grid.ts';
+import { branchesOf, childrenAt } from './grid.ts';
 
 export interface Protection {
   readonly slots: Int32Array;
@@ -77,6 +77,19 @@ export function descentOf(hierarchy: Hierarchy, status: Int32Array, protection?:
     open: status.filter((slot) => !(isProtected[slot] | shielded[slot])).sort(),
     reach: topDown.filter((slot) => inStatus[slot] | touched[slot]).sort(),
   };
+}
+
+/** The branches that lead to a locked value. */
+export function towardLocks({ branches, locks, dimension }: Descent): Branches {
+  const leads = locks?.slice() ?? new Uint8Array(dimension.slotCount);
+  const lists = new Map<number, Int32Array>();
+  for (let index = branches.parents.length - 1; index >= 0; index--) {
+    const children = childrenAt(branches, index).filter((child) => leads[child]);
+    if (children.length === 0) continue;
+    leads[branches.parents[index]] = 1;
+    lists.set(branches.parents[index], children);
+  }
+  return branchesOf(Int32Array.from(lists.keys()), (parent) => lists.get(parent) as Int32Array);
 }
 
 /**

@@ -1,12 +1,29 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Engine } from '../../dist/index.js';
-import { cellsOf, defineDimensions, defineVariable, everyCell, fillVariable, limitAll, maybe, nodesOf, readCells, setCell, shapes, sizeOf } from './cubes.ts';
+import {
+  cellsOf,
+  defineDimensions,
+  defineVariable,
+  everyCell,
+  fillVariable,
+  limitAll,
+  maybe,
+  nodesOf,
+  readCells,
+  setCell,
+  shapes,
+  sizeOf,
+} from './cubes.ts';
 import { aggregate } from './exact-aggregation.ts';
 
 const RUNS = { seed: 20270102, numRuns: Number(process.env.RUNS ?? 150) };
-const OPERATORS = 'SUM SUM SUM WSUM SSUM FIRST LAST HFIRST HLAST AVERAGE AVERAGE WAVERAGE HAVERAGE HWAVERAGE MIN MAX WFIRST WLAST HWFIRST HWLAST WMIN WMAX';
-const value = maybe(fc.integer({ min: -500, max: 5000 }).map((tenths) => tenths / 10), 3);
+const OPERATORS =
+  'SUM SUM SUM WSUM SSUM FIRST LAST HFIRST HLAST AVERAGE AVERAGE WAVERAGE HAVERAGE HWAVERAGE MIN MAX WFIRST WLAST HWFIRST HWLAST WMIN WMAX';
+const value = maybe(
+  fc.integer({ min: -500, max: 5000 }).map((tenths) => tenths / 10),
+  3,
+);
 
 const jobs = shapes.chain((shape) =>
   fc.record({
@@ -14,7 +31,10 @@ const jobs = shapes.chain((shape) =>
     cells: cellsOf(shape, value),
     weights: cellsOf(shape, maybe(fc.integer({ min: 1, max: 9 }))),
     passes: fc
-      .tuple(fc.shuffledSubarray(nodesOf(shape), { minLength: 1 }), fc.array(fc.constantFrom(...OPERATORS.split(' ')), { minLength: 3 }))
+      .tuple(
+        fc.shuffledSubarray(nodesOf(shape), { minLength: 1 }),
+        fc.array(fc.constantFrom(...OPERATORS.split(' ')), { minLength: 3 }),
+      )
       .map(([axes, operators]) => axes.map((axis, at) => ({ axis, operator: operators[at] }))),
     skipsNA: fc.constantFrom(true, true, true, false),
     sparse: fc.integer({ min: 1, max: 3 }),
@@ -25,11 +45,21 @@ const jobs = shapes.chain((shape) =>
 
 function load({ shape, cells, weights, passes, skipsNA, sparse }) {
   const engine = new Engine();
-  const relations = passes.map(({ axis, operator }) => `RELATION p${axis} OPERATOR ${operator} ${/^(H?W|SS)/.test(operator) ? 'ARGS WEIGHTBY w' : ''}`);
-  const variables = [['w', 0], ['dense', 0], ['thin', sparse], ['fresh', 0]].map(([name, count]) => defineVariable(name, 'DECIMAL', shape, count));
+  const relations = passes.map(
+    ({ axis, operator }) =>
+      `RELATION p${axis} OPERATOR ${operator} ${/^(H?W|SS)/.test(operator) ? 'ARGS WEIGHTBY w' : ''}`,
+  );
+  const variables = [
+    ['w', 0],
+    ['dense', 0],
+    ['thin', sparse],
+    ['fresh', 0],
+  ].map(([name, count]) => defineVariable(name, 'DECIMAL', shape, count));
   const maps = ['roll', 'other'].map((name) => `DEFINE ${name} AGGMAP\nAGGMAP\n${relations.join('\n')}\nEND`);
   const data = [fillVariable('w', shape, weights), fillVariable('dense', shape, cells), 'thin = dense'];
-  engine.run([defineDimensions(shape), ...variables, ...maps, ...data, `NASKIP = ${skipsNA}; DIVIDEBYZERO = YES`].join('\n'));
+  engine.run(
+    [defineDimensions(shape), ...variables, ...maps, ...data, `NASKIP = ${skipsNA}; DIVIDEBYZERO = YES`].join('\n'),
+  );
   return engine;
 }
 
@@ -54,7 +84,8 @@ test('after edits, an incremental run gives bit for bit what a full run gives, u
   fc.assert(
     fc.property(jobs, fc.array(fc.boolean(), { minLength: 5, maxLength: 5 }), (job, limited) => {
       const engine = load(job);
-      const run = (round, names, map) => engine.run(`ALLSTAT\n${limited[round] ? limitAll(job.statuses) : ''}\nAGGREGATE ${names} USING ${map}`);
+      const run = (round, names, map) =>
+        engine.run(`ALLSTAT\n${limited[round] ? limitAll(job.statuses) : ''}\nAGGREGATE ${names} USING ${map}`);
       run(4, 'dense thin', 'roll');
       job.edits.forEach(([index, cell], round) => {
         const at = everyCell(job.shape)[index];

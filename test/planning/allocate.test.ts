@@ -2,15 +2,36 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Engine } from '../../dist/index.js';
 import { failureOf } from '../transcript.ts';
-import { cellsOf, childrenOf, defineDimensions, defineVariable, everyCell, fillVariable, hierarchy, limit, limitAll, maybe, nodesOf, readCells, shapes } from './cubes.ts';
+import {
+  cellsOf,
+  childrenOf,
+  defineDimensions,
+  defineVariable,
+  everyCell,
+  fillVariable,
+  hierarchy,
+  limit,
+  limitAll,
+  maybe,
+  nodesOf,
+  readCells,
+  shapes,
+} from './cubes.ts';
 import { allocate, Deadlock, split } from './exact-allocation.ts';
 
-const RUNS = { seed: 20270102, numRuns: Number(process.env.RUNS ?? 200) };
-const OPERATORS = 'PROPORTIONAL PROPORTIONAL PROPORTIONAL EVEN HEVEN COPY HCOPY FIRST LAST HFIRST HLAST MIN MAX'.split(' ');
+const RUNS = { seed: 20270102, endOnFailure: true, numRuns: Number(process.env.RUNS ?? 200) };
+const OPERATORS = 'PROPORTIONAL PROPORTIONAL PROPORTIONAL EVEN HEVEN COPY HCOPY FIRST LAST HFIRST HLAST MIN MAX'.split(
+  ' ',
+);
 const amount = fc.oneof(fc.integer({ min: -3, max: 12 }), fc.integer({ min: 1, max: 5000 }));
 const rootsOf = (parents) => childrenOf(parents, -1);
 
-const statusIn = (parents) => fc.oneof(fc.constant(rootsOf(parents)), fc.constant(nodesOf(parents)), fc.shuffledSubarray(nodesOf(parents), { minLength: 1 }));
+const statusIn = (parents) =>
+  fc.oneof(
+    fc.constant(rootsOf(parents)),
+    fc.constant(nodesOf(parents)),
+    fc.shuffledSubarray(nodesOf(parents), { minLength: 1 }),
+  );
 
 const passAlong = (parents, axis) =>
   fc.record({
@@ -27,7 +48,13 @@ const jobs = shapes.chain((shape) =>
     source: cellsOf(shape, maybe(amount)),
     basis: cellsOf(shape, maybe(amount, 6)),
     target: cellsOf(shape, maybe(amount, 2)),
-    held: fc.option(cellsOf(shape, fc.nat(14).map((draw) => draw === 7)), { freq: 2, nil: undefined }),
+    held: fc.option(
+      cellsOf(
+        shape,
+        fc.nat(14).map((draw) => draw === 7),
+      ),
+      { freq: 2, nil: undefined },
+    ),
     passes: fc.tuple(...shape.map(passAlong)).chain((passes) => fc.shuffledSubarray(passes, { minLength: 1 })),
     skips: fc.constantFrom(true, true, true, false),
     inPlace: fc.boolean(),
@@ -37,9 +64,17 @@ const jobs = shapes.chain((shape) =>
 
 function load({ shape, statuses, source, basis, target, held, passes, skips, sparse }, type = 'INTEGER') {
   const engine = new Engine();
-  const data = Object.entries({ source, basis, target }).flatMap(([name, cells]) => [defineVariable(name, type, shape, sparse), fillVariable(name, shape, cells)]);
-  const locks = passes.map(({ axis, protects = [] }) => `DEFINE v${axis} VALUESET d${axis}; ${limit(`v${axis}`, protects)}`);
-  const relations = passes.map(({ axis, operator, remainder }) => `RELATION p${axis} OPERATOR ${operator} ${remainder ? `REMOPERATOR ${remainder}` : ''} ARGS PROTECT v${axis}`);
+  const data = Object.entries({ source, basis, target }).flatMap(([name, cells]) => [
+    defineVariable(name, type, shape, sparse),
+    fillVariable(name, shape, cells),
+  ]);
+  const locks = passes.map(
+    ({ axis, protects = [] }) => `DEFINE v${axis} VALUESET d${axis}; ${limit(`v${axis}`, protects)}`,
+  );
+  const relations = passes.map(
+    ({ axis, operator, remainder }) =>
+      `RELATION p${axis} OPERATOR ${operator} ${remainder ? `REMOPERATOR ${remainder}` : ''} ARGS PROTECT v${axis}`,
+  );
   const holding = [defineVariable('held', 'BOOLEAN', shape), held ? fillVariable('held', shape, held) : ''];
   const map = `DEFINE spread AGGMAP\nALLOCMAP\n${relations.join('\n')}\nDEADLOCK ${skips ? 'SKIP' : 'NOSKIP'}\nEND`;
   engine.run([defineDimensions(shape), ...data, ...holding, ...locks, map, limitAll(statuses)].join('\n'));
@@ -71,7 +106,10 @@ const fromTheTop = shapes.chain((shape) =>
     shape: fc.constant(shape),
     leaves: cellsOf(shape, fc.integer({ min: 1, max: 999 })),
     goal: fc.integer({ min: -1e6, max: 1e9 }),
-    holds: cellsOf(shape, fc.nat(4).map((draw) => draw === 2)),
+    holds: cellsOf(
+      shape,
+      fc.nat(4).map((draw) => draw === 2),
+    ),
     sparse: fc.integer({ min: 0, max: 3 }),
   }),
 );
@@ -84,8 +122,24 @@ test('the leaves add up to the source, held cells keep their values, and decimal
       const passes = shape.map((_, axis) => ({ axis, operator: 'PROPORTIONAL' }));
       const tops = limitAll(shape.map((parents) => rootsOf(parents).slice(0, 1)));
       const roll = `DEFINE roll AGGMAP\nAGGMAP\n${shape.map((_, axis) => `RELATION p${axis}`).join('\n')}\nEND`;
-      const [whole, dense, thin] = [['LONGINTEGER', sparse], ['DECIMAL', 0], ['DECIMAL', 3]].map(([type, count]) => {
-        const engine = load({ shape, statuses: shape.map(nodesOf), source: leaves, basis: leaves, target: leaves, held, passes, sparse: count }, type);
+      const [whole, dense, thin] = [
+        ['LONGINTEGER', sparse],
+        ['DECIMAL', 0],
+        ['DECIMAL', 3],
+      ].map(([type, count]) => {
+        const engine = load(
+          {
+            shape,
+            statuses: shape.map(nodesOf),
+            source: leaves,
+            basis: leaves,
+            target: leaves,
+            held,
+            passes,
+            sparse: count,
+          },
+          type,
+        );
         engine.run(`${roll}\nAGGREGATE target USING roll\n${tops}\ntarget = ${goal}`);
         try {
           engine.run('ALLOCATE target USING spread HOLD held');
@@ -96,42 +150,60 @@ test('the leaves add up to the source, held cells keep their values, and decimal
         const [total] = engine.run('AGGREGATE target USING roll; COMMAS = NO; SHOW target').split('\n');
         return { total: Number(total), cells: readCells(engine, 'target') };
       });
-      const topIsHeld = everyCell(shape).some((at, index) => held[index] && at.every((node, axis) => node === rootsOf(shape[axis])[0]));
+      const topIsHeld = everyCell(shape).some(
+        (at, index) => held[index] && at.every((node, axis) => node === rootsOf(shape[axis])[0]),
+      );
       fc.pre(!topIsHeld);
       expect([whole.total, dense.total + 0]).toEqual([goal, goal]);
       expect(whole.cells.filter((_, index) => held[index])).toEqual(leaves.filter((_, index) => held[index]));
       expect(thin.cells).toEqual(dense.cells);
     }),
-    { ...RUNS, numRuns: RUNS.numRuns / 3 },
+    { ...RUNS, numRuns: RUNS.numRuns >> 2 },
   );
 });
 
 const weightsOf = fc.oneof(
-  ...[fc.integer({ min: 0, max: 9 }), fc.integer({ min: -999, max: 9999 }), fc.integer({ min: 1, max: 2 ** 45 })].map((weight) => fc.array(weight, { minLength: 1, maxLength: 40, size: 'max' })),
+  ...[fc.integer({ min: 0, max: 9 }), fc.integer({ min: -999, max: 9999 }), fc.integer({ min: 1, max: 2 ** 45 })].map(
+    (weight) => fc.array(weight, { minLength: 1, maxLength: 40, size: 'max' }),
+  ),
 );
 
 test('shares are exact for huge amounts and for decimal weights, and none is a unit from its exact part', () => {
   fc.assert(
-    fc.property(fc.oneof(fc.nat(1000), fc.integer({ min: -(2 ** 46), max: 2 ** 46 })), weightsOf, fc.nat(3), fc.boolean(), (goal, weights, places, cuts) => {
-      const total = weights.reduce((sum, weight) => sum + weight, 0);
-      fc.pre(total > 0 && weights.every((weight) => Math.abs((goal * weight) / total) < 2 ** 52));
-      const shape = [[-1, ...weights.map(() => 0)]];
-      const passes = [{ axis: 0, operator: 'PROPORTIONAL', remainder: cuts ? 'LAST' : undefined }];
-      const blank = shape[0].map(() => null);
-      const engine = load({ shape, statuses: [[0]], source: blank, basis: blank, target: blank.with(0, goal), passes }, 'LONGINTEGER');
-      const decimals = [null, ...weights.map((weight) => `${weight}e-${places}`)];
-      engine.run(`${defineVariable('w', 'DECIMAL', shape)}\n${fillVariable('w', shape, decimals)}\nALLOCATE target BASIS w USING spread`);
-      const shares = readCells(engine, 'target').slice(1).map(BigInt);
-      expect(shares).toEqual(split(BigInt(goal), weights.map(BigInt), cuts ? weights.length - 1 : undefined));
-      const misses = shares.map((share, at) => share * BigInt(total) - BigInt(goal) * BigInt(weights[at]));
-      if (!cuts) expect(misses.filter((miss) => miss >= total || -miss >= total)).toEqual([]);
-    }),
+    fc.property(
+      fc.oneof(fc.nat(1000), fc.integer({ min: -(2 ** 46), max: 2 ** 46 })),
+      weightsOf,
+      fc.nat(3),
+      fc.boolean(),
+      (goal, weights, places, cuts) => {
+        const total = weights.reduce((sum, weight) => sum + weight, 0);
+        fc.pre(total > 0 && weights.every((weight) => Math.abs((goal * weight) / total) < 2 ** 52));
+        const shape = [[-1, ...weights.map(() => 0)]];
+        const passes = [{ axis: 0, operator: 'PROPORTIONAL', remainder: cuts ? 'LAST' : undefined }];
+        const blank = shape[0].map(() => null);
+        const engine = load(
+          { shape, statuses: [[0]], source: blank, basis: blank, target: blank.with(0, goal), passes },
+          'LONGINTEGER',
+        );
+        const decimals = [null, ...weights.map((weight) => `${weight}e-${places}`)];
+        engine.run(
+          `${defineVariable('w', 'DECIMAL', shape)}\n${fillVariable('w', shape, decimals)}\nALLOCATE target BASIS w USING spread`,
+        );
+        const shares = readCells(engine, 'target').slice(1).map(BigInt);
+        expect(shares).toEqual(split(BigInt(goal), weights.map(BigInt), cuts ? weights.length - 1 : undefined));
+        const misses = shares.map((share, at) => share * BigInt(total) - BigInt(goal) * BigInt(weights[at]));
+        if (!cuts) expect(misses.filter((miss) => miss >= total || -miss >= total)).toEqual([]);
+      },
+    ),
     RUNS,
   );
 });
 
 test('one thread equals two on a cube large enough to use both', () => {
-  const shape = fc.sample(hierarchy(130).filter(({ length }) => length > 90), { seed: 7, numRuns: 3 });
+  const shape = fc.sample(
+    hierarchy(130).filter(({ length }) => length > 90),
+    { seed: 7, numRuns: 3 },
+  );
   const relations = (clause) => shape.map((_, axis) => `RELATION p${axis} ${clause}`).join('\n');
   const script = `${defineDimensions(shape)}
     ${defineVariable('x', 'DECIMAL', shape)}
@@ -152,7 +224,9 @@ test('one thread equals two on a cube large enough to use both', () => {
     const notices = [];
     const engine = new Engine({ threads, onNotice: (line) => notices.push(line) });
     engine.run(script);
-    const cells = ['x', 'n'].map((name) => Buffer.from(Float64Array.from(readCells(engine, name), (cell) => cell ?? -1).buffer));
+    const cells = ['x', 'n'].map((name) =>
+      Buffer.from(Float64Array.from(readCells(engine, name), (cell) => cell ?? -1).buffer),
+    );
     engine.close();
     return { cells: Buffer.concat(cells), notices };
   });

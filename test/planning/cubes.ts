@@ -3,14 +3,13 @@
 import fc from 'fast-check';
 
 export const hierarchy = (most = 7) =>
-  fc
-    .array(fc.tuple(fc.nat(), fc.nat()), { minLength: 1, maxLength: most, size: 'max' })
-    .map((draws) => {
-      const place = draws.map((_, node) => node).sort((a, b) => draws[a][1] - draws[b][1] || a - b);
-      const parents = new Array(draws.length);
-      for (const [node, [draw]] of draws.entries()) parents[place[node]] = node === 0 || draw % 11 === 0 ? -1 : place[draw % node];
-      return parents;
-    });
+  fc.array(fc.tuple(fc.nat(), fc.nat()), { minLength: 1, maxLength: most, size: 'max' }).map((draws) => {
+    const place = draws.map((_, node) => node).sort((a, b) => draws[a][1] - draws[b][1] || a - b);
+    const parents = new Array(draws.length);
+    for (const [node, [draw]] of draws.entries())
+      parents[place[node]] = node === 0 || draw % 11 === 0 ? -1 : place[draw % node];
+    return parents;
+  });
 
 export const shapes = fc.array(hierarchy(), { minLength: 1, maxLength: 3 });
 export const sizeOf = (shape) => shape.reduce((cells, { length }) => cells * length, 1);
@@ -18,7 +17,8 @@ export const cellsOf = (shape, cell) => fc.array(cell, { minLength: sizeOf(shape
 export const maybe = (value, freq = 4) => fc.option(value, { freq });
 export const nodesOf = (parents) => parents.map((_, node) => node);
 export const childrenOf = (parents, node) => nodesOf(parents).filter((child) => parents[child] === node);
-export const ancestorsOf = (parents, node) => (parents[node] < 0 ? [] : [parents[node], ...ancestorsOf(parents, parents[node])]);
+export const ancestorsOf = (parents, node) =>
+  parents[node] < 0 ? [] : [parents[node], ...ancestorsOf(parents, parents[node])];
 
 export const indexOf = (shape, at) => at.reduceRight((index, node, axis) => index * shape[axis].length + node, 0);
 
@@ -47,7 +47,8 @@ export function defineVariable(name, type, shape, sparse = 0) {
   return `DEFINE ${name} VARIABLE ${type} <${dense.join(' ')} ${composite}>`;
 }
 
-export const setCell = (name, at, value) => `${name}(${at.map((node, axis) => `d${axis} ${node + 1}`).join(' ')}) = ${value ?? 'NA'}`;
+export const setCell = (name, at, value) =>
+  `${name}(${at.map((node, axis) => `d${axis} ${node + 1}`).join(' ')}) = ${value ?? 'NA'}`;
 
 export const fillVariable = (name, shape, cells) =>
   everyCell(shape)

@@ -1,50 +1,78 @@
-import { type Box, slotsIn } from '../../cube/box.ts';
+import { type Box, boxOver, boxSize, slotsIn, withSlots } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import { Space } from '../../cube/space.ts';
 import type { Axis } from '../../cube/variable.ts';
-import { lineageIn } from '../../planning/grid.ts';
+import { Role } from '../../kernels/spread.ts';
+import { descentOf, towardLocks } from '../../planning/descent.ts';
+import { distinct, Lineage } from '../../planning/grid.ts';
 import { scratchAxes } from '../../planning/scratch.ts';
 import type { Expr } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
-import type { AllocationPlan } from './allocation-plan.ts';
+import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
+
+/** Up to this many combinations, HOLD is asked about each. Beyond, only about those that hold data, and their totals. */
+const MOST_HOLD_COMBINATIONS = 1_000_000;
+
+function ignoresBasis({ variants }: AllocationPass): boolean {
+  return variants.some(({ method: { operator, fallback, remainder, naHandling = 'IGNORE' } }) => {
+    return naHandling !== 'IGNORE' || [operator, fallback, remainder].some((word) => word?.startsWith('H'));
+  });
+}
 
 /**
- * The target's axes, with composites of their own that hold every tuple that could give or receive. While the source
- * and the basis are sparse in the same way, those are the tuples that they have, and their ancestors.
+ * The target's axes, with composites of their own that hold every tuple that could give, receive or lock. While the
+ * source and the basis are sparse in the same way as the target, there are about as many as those have.
  */
 export function workingAxes(session: Session, plan: AllocationPlan, reach: Box): Axis[] {
-  const { target, source, basis, passes } = plan;
-  const axes = scratchAxes(target);
-  const ignoresBasis = passes.some(({ variants }) =>
-    variants.some(
-      ({ method }) =>
-        [method.operator, method.fallback, method.remainder].some((word) => word?.startsWith('H')) ||
-        (method.naHandling ?? 'IGNORE') !== 'IGNORE',
-    ),
-  );
-  for (const composite of axes) {
-    if (!(composite instanceof Composite)) continue;
-    const { bases } = composite;
-    const own = passes.filter(({ descent }) => bases.includes(descent.dimension));
-    const isAlike = ({ support }: Expr): boolean =>
-      support?.bases.length === bases.length && support.bases.every((base) => bases.includes(base));
-    const adopt = ({ support }: Expr, sparse: boolean): void => {
-      if (sparse && target.axes.includes(support as Composite)) return;
-      const cover = (base: (typeof bases)[number]): Int32Array => slotsIn(reach, base);
-      Space.of(bases, cover, sparse && support ? [support] : []).forEach(
-        session.machine.pool,
-        () => void composite.add(composite.currentSlots()),
-      );
-    };
-    const followsBasis = isAlike(basis) && !ignoresBasis && own.every(({ statement }) => statement.kind === 'relation');
-    adopt(source, isAlike(source));
-    if (followsBasis) adopt(basis, true);
-    const lineages = own.map(({ descent }) => lineageIn([composite], reach, descent.dimension, descent.branches));
-    // Locks are carried up through totals that may hold no value.
-    if (plan.hold || own.some(({ descent }) => descent.locks)) {
-      own.forEach(({ statement }, index) => void (statement.kind === 'relation' && lineages[index]?.addAncestors()));
-    }
-    if (!followsBasis) for (const lineage of lineages) lineage?.addChildren(true);
-  }
+  const axes = scratchAxes(plan.target);
+  for (const axis of axes) if (axis instanceof Composite) addTuples(session, plan, reach, axis);
   return axes;
+}
+
+function addTuples(
+  session: Session,
+  { target, source, basis, hold, passes }: AllocationPlan,
+  reach: Box,
+  composite: Composite,
+): void {
+  const { bases } = composite;
+  const supportOf = ({ support }: Expr): Composite | undefined =>
+    support?.bases.length === bases.length && support.bases.every((base) => bases.includes(base)) ? support : undefined;
+  const adopt = (box: Box, support?: Composite): void => {
+    if (support && target.axes.includes(support)) return;
+    const space = Space.of(bases, (base) => slotsIn(box, base), support && [support]);
+    space.forEach(session.machine.pool, () => void composite.add(composite.currentSlots()));
+  };
+  const own = passes.filter(({ descent }) => bases.includes(descent.dimension));
+  // Only the parents and the values in status can be sources.
+  const sources = own.reduce((box, { descent: { dimension, open, branches, roles } }) => {
+    return withSlots(box, dimension, distinct([open, branches.parents.filter((slot) => roles[slot] !== Role.RELAY)]));
+  }, reach);
+  const basisSupport = supportOf(basis);
+  adopt(supportOf(source) ? reach : sources, supportOf(source));
+  if (basisSupport) adopt(reach, basisSupport);
+
+  if (hold && boxSize(boxOver(bases, (base) => slotsIn(reach, base))) <= MOST_HOLD_COMBINATIONS) adopt(reach);
+  for (const { descent, hierarchy } of own) {
+    // Locks are carried up through totals that may hold no value.
+    if (hierarchy && (hold || descent.locks))
+      new Lineage(composite, reach, descent.dimension, descent.branches).addAncestors();
+  }
+  for (const pass of own) {
+    const { descent, hierarchy } = pass;
+    // A value above a lock receives even where it has no basis.
+    const branches = !basisSupport || !hierarchy || ignoresBasis(pass) ? descent.branches : towardLocks(descent);
+    new Lineage(composite, reach, descent.dimension, branches).addChildren(true);
+  }
+  if (!hold) return;
+  // A held total holds all under it, even if it lies above the status.
+  const hierarchies = own.flatMap(({ hierarchy }) => hierarchy ?? []);
+  const everywhere = hierarchies.reduce(
+    (box, { dimension }) => withSlots(box, dimension, dimension.members.order),
+    reach,
+  );
+  for (const hierarchy of hierarchies) {
+    const { dimension, branches } = descentOf(hierarchy, hierarchy.dimension.members.order);
+    new Lineage(composite, everywhere, dimension, branches).addAncestors();
+  }
 }
