@@ -12,6 +12,7 @@ import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
 import { variableExpr } from './expression/references.ts';
 import { alongRelations } from './expression/related.ts';
 import { faultError } from './failure.ts';
+import { Loops } from './programs/loops.ts';
 import type { Action } from './records.ts';
 import { bound, type Session } from './session.ts';
 
@@ -78,7 +79,7 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
   const { dimensions } = destination;
   const target = destination.target as Target;
   const { variable } = target;
-  const value = alongRelations(session, source, dimensions);
+  const value = session.state(Loops).cellByCell(alongRelations(session, source, dimensions), dimensions);
   const readsTarget = (expr: Expr): boolean =>
     variable !== undefined && contains(expr, (part) => part.variable === variable);
   const early = summariesIn(value).filter(readsTarget);

@@ -25,6 +25,7 @@ import { Definition } from '../../workspace/definition.ts';
 import { acceptDataType } from '../commands/data-type.ts';
 import { parseAxes } from '../commands/dimension-list.ts';
 import { switchOption } from '../options/option.ts';
+import { Loops } from '../programs/loops.ts';
 import type { Session } from '../session.ts';
 import type { Binder } from './binder.ts';
 import { convert } from './convert.ts';
@@ -104,7 +105,8 @@ function expand(session: Session, rule: Rule): Expr {
   open.set(rule.owner, box);
   try {
     const syntax = rule.body && syntaxOf(rule.body);
-    const expr = syntax ? session.binder.unscoped.bind(syntax) : constant(NA_TYPE, NA);
+    const written = syntax ? session.binder.unscoped.bind(syntax) : constant(NA_TYPE, NA);
+    const expr = session.state(Loops).cellByCell(written, rule.dimensions);
     const typed = convert(session, expr, rule.type ?? expr.type, syntax);
     box.expr = forcedInto(session, typed, rule.dimensions);
     // NUMBER holds any number as it is, so a formula's exact units stay exact.

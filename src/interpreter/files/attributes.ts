@@ -110,6 +110,7 @@ export const FILEQUERY: DmlFunction = {
         if (isPaged || word !== 'LINENUM' || file === STANDARD_UNIT)
           return units.writingTo(file, () => session.option(option));
       }
+      if (file === STANDARD_UNIT) return byUnit === WRITES ? true : byUnit === READS || word === 'EOF' ? false : NA;
       if (byUnit) return byUnit[1](units.file(file), units);
       const { name, path } =
         typeof file === 'string' ? { name: file, path: session.path(file) } : units.file(file).settings;

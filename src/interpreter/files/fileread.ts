@@ -104,7 +104,7 @@ function parseActions(
     };
     [view.file, view.trouble, session.state(LastRecord).view] = [file, undefined, view];
     plan.runs++;
-    const hold = loops.protect([...plan.moved]);
+    const hold = loops.keep([...plan.moved]);
     try {
       records(session, file, process);
     } finally {

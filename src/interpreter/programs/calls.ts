@@ -19,6 +19,7 @@ import type { Session } from '../session.ts';
 import { bindList, type ValueList } from '../status/value-list.ts';
 import { Frame, type Invocation } from './frames.ts';
 import type { Local } from './locals.ts';
+import { Loops } from './loops.ts';
 import { Program } from './program.ts';
 
 /** An argument as the caller gives it. One for a valueset argument has its list of values too. */
@@ -194,5 +195,6 @@ export function readProgram(object: Named, { binder, cursor, session }: Argument
     }
   };
   const parts = given.map(({ expr }) => expr);
-  return { ...derived(type, parts, read), volatile: true };
+  const expr = { ...derived(type, parts, read), volatile: true };
+  return session.state(Loops).cellByCell(expr, expr.dimensions);
 }

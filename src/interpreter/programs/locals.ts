@@ -8,7 +8,7 @@ import { Cursor } from '../../language/cursor.ts';
 import type { Statement } from '../../language/reader.ts';
 import type { Name } from '../../language/syntax.ts';
 import { acceptDataType } from '../commands/data-type.ts';
-import { Binder } from '../expression/binder.ts';
+import { Binder, type Scope } from '../expression/binder.ts';
 import type { Expr } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
 
@@ -43,10 +43,12 @@ export class Local {
   readonly valueset: Valueset | undefined;
   /** It takes the type of whatever it is given. */
   readonly isWorksheet: boolean;
+  private made: Expr | undefined;
 
   constructor(
     session: Session,
     readonly declaration: Declaration,
+    private readonly adopt: (local: Local, type: DataType) => void,
   ) {
     const { name, type, isValueset } = declaration;
     const dimension = declaration.dimension && session.binder.dimension(declaration.dimension);
@@ -55,14 +57,18 @@ export class Local {
     this.valueset = dimension && isValueset ? new Valueset(name.value, dimension, [], session.journal) : undefined;
   }
 
+  /** The same object for as long as the type stays, by which PUSH and POP know the local. */
   get expr(): Expr {
+    if (this.made?.type === this.type) return this.made;
     const store = (value: Cell): void => {
       this.value = value;
     };
     const members = this.type.dimension?.members;
     const read = members ? () => (members.positionOf(this.value as number) < 0 ? NA : this.value) : () => this.value;
-    const target = { store, name: () => this.declaration.name.value };
-    return { type: this.type, dimensions: [], parts: [], read, target };
+    const adopt = this.isWorksheet ? (type: DataType) => this.adopt(this, type) : undefined;
+    const target = { store, adopt, name: () => this.declaration.name.value };
+    this.made = { type: this.type, dimensions: [], parts: [], read, target };
+    return this.made;
   }
 }
 
@@ -74,16 +80,20 @@ export class Locals {
   binder: Binder;
   private readonly all: Local[] = [];
   private readonly byName = new Map<string, Local>();
+  private readonly scope: Scope = ({ value }) => {
+    const local = this.byName.get(value);
+    return local?.valueset ? undefined : local?.expr;
+  };
 
   constructor(
     private readonly session: Session,
     declarations: readonly Declaration[],
   ) {
-    this.binder = this.newBinder();
+    this.binder = new Binder(session, this.scope);
     for (const declaration of declarations) {
       const { name } = declaration;
       if (this.byName.has(name.value)) throw new DmlError(`${name.value} is declared twice`, { place: name });
-      const local = new Local(session, declaration);
+      const local = new Local(session, declaration, (own, type) => this.retype(own, type));
       this.all.push(local);
       this.byName.set(name.value, local);
       if (local.valueset) this.objects.set(name.value, local.valueset);
@@ -105,10 +115,9 @@ export class Locals {
 
   retype(local: Local, type: DataType): void {
     if (local.type === type) return;
-    const isRunning = this.session.binder === this.binder;
     local.type = type;
-    this.binder = this.newBinder();
-    if (isRunning) this.session.binder = this.binder;
+    this.binder = new Binder(this.session, this.scope);
+    if (this.session.binder.scope === this.scope) this.session.binder = this.binder;
   }
 
   clear(): void {
@@ -128,15 +137,5 @@ export class Locals {
         this.retype(local, held[index].type);
       });
     };
-  }
-
-  private newBinder(): Binder {
-    return new Binder(this.session, ({ value }) => {
-      const local = this.byName.get(value);
-      if (!local || local.valueset) return undefined;
-      const { expr } = local;
-      if (!local.isWorksheet || !expr.target) return expr;
-      return { ...expr, target: { ...expr.target, adopt: (type) => this.retype(local, type) } };
-    });
   }
 }

@@ -2,8 +2,10 @@ import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { stillLive } from '../../cube/slot-lists.ts';
 import { type Course, inStatus, Space } from '../../cube/space.ts';
+import type { Cell } from '../../cube/types.ts';
 import { type Axis, basesOf } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { contains, type Expr } from '../expression/expr.ts';
 import { switchOption } from '../options/option.ts';
 import type { Session } from '../session.ts';
 
@@ -47,6 +49,8 @@ export function narrowTo(dimension: Dimension, slot: number): void {
 /** The dimensions that FOR loops and TEMPSTAT blocks hold now, in all running programs. */
 export class Loops {
   private readonly found: Found[] = [];
+  /** The dimensions that statements are going over while they call a program, with the status that each then had. */
+  private readonly implicit: Pick<Found, 'dimension' | 'limited'>[] = [];
   /** The step of the journal in which each dimension's status was last recorded. */
   private readonly recorded = new WeakMap<Dimension, number>();
 
@@ -80,9 +84,37 @@ export class Loops {
     });
   }
 
-  /** Begins a TEMPSTAT block. */
+  /** The expression as read for one cell of these dimensions at a time, for the sake of any program that it calls. */
+  cellByCell(expr: Expr, dimensions: readonly Dimension[]): Expr {
+    if (dimensions.length === 0 || !contains(expr, (part) => part.volatile)) return expr;
+    const { implicit } = this;
+    const read = (): Cell => {
+      for (const dimension of dimensions) implicit.push({ dimension, limited: dimension.limited });
+      try {
+        return expr.read();
+      } finally {
+        for (let count = dimensions.length; count > 0; count--) implicit.pop();
+      }
+    };
+    return { ...expr, read };
+  }
+
+  /** Puts the dimensions' status back when it ends. */
+  keep(dimensions: readonly Dimension[]): Hold {
+    return { advance: () => false, leave: this.hold(dimensions, false) };
+  }
+
+  /** Begins a TEMPSTAT block. A dimension that a caller is going over starts at the one value that it has come to. */
   protect(axes: readonly Axis[]): Hold {
-    return { advance: () => false, leave: this.hold(axes.flatMap(basesOf), false) };
+    const dimensions = axes.flatMap(basesOf);
+    const hold = this.keep(dimensions);
+    for (const dimension of dimensions) {
+      const loop = this.implicit.findLast((one) => one.dimension === dimension);
+      if (!loop || loop.limited !== dimension.limited || dimension.current < 0) continue;
+      this.record(dimension);
+      narrowTo(dimension, dimension.current);
+    }
+    return hold;
   }
 
   /** Begins a loop, first axis slowest, at its first pass. There is none if a status is empty. */

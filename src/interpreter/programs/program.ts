@@ -48,7 +48,6 @@ export class Program {
     const { session, locals, calls } = this;
     const { binder, catalog } = session;
     const outerObjects = catalog.locals;
-    const isOwnCaller = binder === locals.binder;
     calls.enter(frame);
     const putBack = this.running++ > 0 ? locals.setAside() : undefined;
     try {
@@ -61,7 +60,7 @@ export class Program {
     } finally {
       putBack?.();
       this.running--;
-      session.binder = isOwnCaller ? locals.binder : binder;
+      session.binder = binder;
       catalog.locals = outerObjects;
       calls.leave();
     }
