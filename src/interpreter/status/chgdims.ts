@@ -31,7 +31,7 @@ function underLists(session: Session, expr: Expr, lists: readonly ValueList[], k
 
   function underStatus(work: () => void): void {
     const statuses = lists.map(({ slots }) => slots());
-    const hold = session.state(Loops).protect(limited);
+    const hold = session.state(Loops).keep(limited);
     try {
       limited.forEach((dimension, index) => {
         const { current } = dimension;

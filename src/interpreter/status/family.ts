@@ -33,7 +33,7 @@ function arranger(session: Session, dimension: Dimension, text: Syntax): (childr
   });
   return (children) => {
     const { limited } = dimension;
-    const hold = session.state(Loops).protect([dimension]);
+    const hold = session.state(Loops).keep([dimension]);
     try {
       dimension.limit(children);
       for (const step of steps) step();
