@@ -129,7 +129,8 @@ export class Dimension extends Named {
 
   /** The slot that a number stands for, or -1. It is a position, counting from 1. */
   findNumber(number: number): number {
-    return number >= 1 && number < this.size + 1 ? this.members.order[Math.trunc(number) - 1] : -1;
+    const { order } = this.members;
+    return number >= 1 && number < order.length + 1 ? order[(number | 0) - 1] : -1;
   }
 
   /** What a value is in arithmetic: the inverse of `findNumber`. */

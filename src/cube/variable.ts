@@ -17,7 +17,7 @@ import {
 } from './layout.ts';
 import { Named, type Resources } from './named.ts';
 import type { Totals } from './totals.ts';
-import { type Cell, type DataType, isNA, NA } from './types.ts';
+import { type Cell, type DataType, isNA } from './types.ts';
 
 /** A composite stands in for its bases, which makes a variable sparse along them. */
 export type Axis = Dimension | Composite;
@@ -80,7 +80,8 @@ export class Variable extends Named {
   /** The cell at the dimensions' current values. */
   read(): Cell {
     const offset = this.currentOffset();
-    return offset < 0 || this.cells === undefined ? NA : this.cells[offset];
+    // Beside the literal the number can stay in a register; beside NA, which is a variable to V8, it is boxed.
+    return offset < 0 || this.cells === undefined ? Number.NaN : this.cells[offset];
   }
 
   /** Stores at the dimensions' current values. Only a value other than NA adds a tuple to a composite. */

@@ -1,9 +1,11 @@
 import { Composite } from '../cube/composite.ts';
+import type { Dimension } from '../cube/dimension.ts';
 import { scatter } from '../cube/layout.ts';
 import { type Coverage, inStatus, Space } from '../cube/space.ts';
 import type { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
 import { Fault } from '../kernels/arithmetic.ts';
+import { closureMaker } from '../kernels/generate.ts';
 import type { Cursor } from '../language/cursor.ts';
 import type { Syntax } from '../language/syntax.ts';
 import { parseAxis } from './commands/dimension-list.ts';
@@ -106,10 +108,11 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
     return !across;
   }
 
-  function storeInStep(): void {
-    if (isSingle() && !(hasEffects && session.journal.keeping)) storeCurrent();
-    else session.journal.atomically(store);
-  }
+  const storeStep = (): void => session.journal.atomically(store);
+  const storeInStep =
+    across || hasEffects
+      ? () => (isSingle() && !session.journal.keeping ? storeCurrent() : storeStep())
+      : closureMaker(storingOne)(dimensions, value, target, storeStep, (error) => storeFailure(error, target, value));
 
   const store: AssignmentPlan['store'] = (cover = inStatus) => {
     if (cover === inStatus && isSingle()) return storeCurrent();
@@ -134,12 +137,34 @@ export function storeInto(session: Session, variable: Variable, value: Expr, spa
   space.forEach(session.machine.pool, () => storeCell(target, value));
 }
 
+/** Stores the one cell in status, and leaves any other number of cells to `storeAll`. */
+function storingOne(
+  dimensions: readonly Dimension[],
+  { read }: Expr,
+  { store }: Target,
+  storeAll: () => void,
+  worded: (error: unknown) => unknown,
+): () => void {
+  return () => {
+    for (let axis = 0; axis < dimensions.length; axis++) if (dimensions[axis].status.length !== 1) return storeAll();
+    try {
+      store(read());
+    } catch (error) {
+      throw worded(error);
+    }
+  };
+}
+
 function storeCell(target: Target, value: Expr): void {
   try {
     target.store(value.read());
   } catch (error) {
-    throw error instanceof Fault ? faultError(error, target.name(), value.type) : error;
+    throw storeFailure(error, target, value);
   }
+}
+
+function storeFailure(error: unknown, target: Target, { type }: Expr): unknown {
+  return error instanceof Fault ? faultError(error, target.name(), type) : error;
 }
 
 /** The outermost parts that are computed once for the whole statement. */
