@@ -44,7 +44,7 @@ export function quote(text: string): string {
   const escaped = text.replace(/['"\\]/g, '\\$&').replace(/\p{Cc}/gu, (control) => {
     return control === '\n' ? '\\n' : `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`;
   });
-  return `'${escaped}'`;
+  return `'${escaped.replace(/\p{Cs}/gu, (half) => `\\U${half.charCodeAt(0).toString(16)}`)}'`;
 }
 
 /** The tokens of each statement in turn. Comments, continuations, line ends and semicolons stop here. */

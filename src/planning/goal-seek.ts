@@ -49,12 +49,11 @@ class Seeker {
   private readonly tries = new Map<number, Try>();
   private readonly jumps: Try[][] = [];
   private readonly scale: number;
-  private readonly size: number;
   private solution: Try | undefined;
 
   constructor(private readonly search: Search) {
     this.scale = Math.abs(search.start) || search.one;
-    this.size = Math.max(search.size, Math.abs(this.at(search.start).miss) || 0);
+    this.at(search.start);
   }
 
   run(): Outcome {
@@ -121,27 +120,36 @@ class Seeker {
       if (!Number.isFinite(input)) return;
       // A result that only tends to the goal, as 1 / x does to 0, asks for ever longer steps.
       const settled = Math.abs(input - b.input) <= 1e-5 * Math.max(this.scale, Math.abs(b.input));
-      if (settled && Math.abs(b.miss) <= EXACT * this.size) this.solution = b;
+      const nearby = (): number => 100 * Math.abs(this.at(b.input + Math.max(Math.abs(b.input), one) / 10).miss) || 0;
+      if (settled && Math.abs(b.miss) <= EXACT * Math.max(this.search.size, nearby())) this.solution ??= b;
       else [a, b] = [b, this.visit(input)];
     }
   }
 
-  private closeIn(first: Try, second: Try): void {
-    let [a, b] = [first, second];
+  /** `low` has the smaller input. Secant steps alternate with halving whenever they are slow. */
+  private closeIn(low: Try, high: Try): void {
+    const { size, noise, one, tolerance = 0 } = this.search;
+    let [a, b] = [low, high];
     let halves = false;
+    const magnitude = (): number => Math.max(Math.abs(a.input), Math.abs(b.input), one * 1e-6);
     for (let step = 0; step < CLOSING_STEPS && !this.solution; step++) {
-      const width = Math.abs(b.input - a.input);
-      let next: Try = halves ? a : this.at(secant(a, b));
+      const [width, least] = [b.input - a.input, magnitude() * 1e-15];
+      if (width <= 2 * least) break;
+      // Keeping clear of the ends makes a step that is all but right land on the other side.
+      let next: Try = halves ? a : this.at(Math.max(a.input + least, Math.min(b.input - least, secant(a, b))));
       if (next === a || next === b || Number.isNaN(next.miss)) next = this.at(a.input / 2 + b.input / 2);
       if (next === a || next === b || Number.isNaN(next.miss)) break;
-      if (Math.abs(next.miss) <= EXACT * this.size) this.solution ??= next;
+      if (Math.abs(next.miss) <= (EXACT / 10) * size) this.solution ??= next;
       if (crosses(a, next)) b = next;
       else a = next;
-      halves = Math.abs(b.input - a.input) > width / 2;
+      halves = !halves && b.input - a.input > width / 2;
     }
+    if (this.solution) return;
+    // Rounding leaves a miss that is tiny beside the result's rise around it. A jump does not.
+    const margin = magnitude() * 1e-4;
+    const rise = Math.abs(this.at(b.input + margin).miss - this.at(a.input - margin).miss) / 2e-4 || 0;
     const [best] = [a, b].sort(byMiss);
-    const accepted = Math.max(this.search.tolerance ?? 0, this.search.noise * this.size);
-    if (Math.abs(best.miss) <= accepted) this.solution ??= best;
+    if (Math.abs(best.miss) <= Math.max(tolerance, noise * Math.max(size, rise))) this.solution ??= best;
     else this.jumps.push([a, b]);
   }
 
@@ -162,7 +170,7 @@ class Seeker {
 
   /** 500 rather than 500.00000000000006, if that does as well. */
   private rounded(solution: Try): Try {
-    const allowed = Math.max(Math.abs(solution.miss), (EXACT / 100) * this.size);
+    const allowed = Math.max(Math.abs(solution.miss), (EXACT / 100) * this.search.size);
     const isClose = (input: number): boolean => Math.abs(input - solution.input) <= 1e-5 * Math.abs(input);
     const neat = [4, 11].map((digits) => Number(solution.input.toPrecision(digits))).filter(isClose);
     const found = neat.find((input) => Math.abs(this.at(input).miss) <= allowed);

@@ -9,10 +9,11 @@ import type { Named, Property } from '../../cube/named.ts';
 import { countsMonths, lastDayOf, type PeriodKind } from '../../cube/periods.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
-import { DATE, type DataType, fromUnits, ID, isNA, isWhole, typeName } from '../../cube/types.ts';
+import { DATE, type DataType, ID, isNA, isWhole, typeName } from '../../cube/types.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { type Axis, Variable } from '../../cube/variable.ts';
 import { quote } from '../../language/lexer.ts';
+import { formatNumber, PLAIN } from '../../report/number.ts';
 import { Definition } from '../../workspace/definition.ts';
 
 function namesOf(objects: readonly Named[]): string {
@@ -77,12 +78,13 @@ function descriptionText(text: string): string {
   return plain ? lines.join(' -\n') : `&(${quote(text)})`;
 }
 
-function valueText({ type, value }: Property): string {
+/** A value other than a dimension's, as an expression that gives exactly it. */
+export function literalOf({ type, value }: Property): string {
   if (typeof value === 'string') return quote(value);
   if (isNA(value)) return 'NA';
   if (type.kind === 'boolean') return value ? 'YES' : 'NO';
   if (type.kind === 'number') {
-    const digits = String(fromUnits(value, type));
+    const digits = type.scale === undefined ? String(value) : formatNumber(value, type, PLAIN);
     const text = isWhole(type) || /[.e]/.test(digits) ? digits : `${digits}.0`;
     return value < 0 ? `(${text})` : text;
   }
@@ -106,7 +108,7 @@ export function definitionOf(object: Named, full = true): string {
   if (object instanceof Variable && object.preferred)
     lines.push(`RELATION ${object.dimensions[0].name} ${object.name}`);
   for (const name of full ? [...object.properties.keys()].sort() : []) {
-    lines.push(`PROPERTY ${quote(name)} ${valueText(object.properties.get(name) as Property)}`);
+    lines.push(`PROPERTY ${quote(name)} ${literalOf(object.properties.get(name) as Property)}`);
   }
   return lines.join('\n');
 }
