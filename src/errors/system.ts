@@ -12,3 +12,13 @@ export function attempt<Result>(doing: string, operation: () => Result): Result 
     throw new DmlError(`cannot ${doing}: ${reason}`, { cause, errorName: 'FILE' });
   }
 }
+
+/** What `ask` gives, or nothing if the system refuses. */
+export function ifPossible<Result>(ask: () => Result): Result | undefined {
+  try {
+    return ask();
+  } catch {
+    return undefined;
+  }
+}
+

@@ -63,7 +63,7 @@ export class Attachments {
       if (write) file.lockForWriting(patience);
       if (create === 'always' && file.exists) throw file.alreadyExists();
       if (create && !file.exists) file.save(workspace, []);
-      const { objects, tree, whatIfs } = file.load(workspace);
+      const { objects, tree, whatIfs } = this.resources.journal.atomically(() => file.load(workspace));
       try {
         this.whatIfs.checkFit(workspace, whatIfs);
         for (const object of objects) this.catalog.introduce(object, workspace);

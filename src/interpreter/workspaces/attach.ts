@@ -5,7 +5,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
 import type { Opening, Placement } from '../../workspace/attachments.ts';
 import type { Workspace } from '../../workspace/catalog.ts';
-import { ifPossible } from '../../workspace/file/lock.ts';
+import { ifPossible } from '../../errors/system.ts';
 import { WorkspaceFile } from '../../workspace/file/workspace-file.ts';
 import type { Session } from '../session.ts';
 import { Workspaces } from './state.ts';

@@ -1,4 +1,4 @@
-// The writer's lock is a folder beside the file, holding one empty file whose name says which process owns it. The
+// The writer's lock is a folder beside the file, holding an empty file whose name says which process owns it. The
 // folder is put in place by a rename, which fails while it holds anything, so exactly one contender wins. A lock never
 // expires: it is cleared only when its process is known to be gone, and by that process's name, so that clearing it
 // cannot remove a successor's.
@@ -7,8 +7,12 @@ import * as fs from 'node:fs';
 import { hostname, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { DmlError } from '../../errors/dml-error.ts';
+import { ifPossible } from '../../errors/system.ts';
+import { lightBeacon, probeBeacon } from './beacon.ts';
 
 const DRAFT = '.saving';
+const DRAFT_ENDING = /\.saving$/;
+const BEACON = '.socket';
 const RETRY_MS = 50;
 /** Each try fails only if somebody else has taken the lock and let it go meanwhile. */
 const MAX_TRIES = 100;
@@ -27,15 +31,8 @@ interface Owner {
   readonly started: string;
   readonly boot: string;
   readonly namespace: string;
-}
-
-/** What `ask` gives, or nothing if the system refuses. */
-export function ifPossible<Result>(ask: () => Result): Result | undefined {
-  try {
-    return ask();
-  } catch {
-    return undefined;
-  }
+  /** Tells one lock from every other. */
+  readonly nonce: string;
 }
 
 /** The state and the start time of a Linux process. */
@@ -54,21 +51,23 @@ function thisProcess(): Owner {
     started: plain(processFacts('self')?.started),
     boot: plain(ifPossible(() => fs.readFileSync('/proc/sys/kernel/random/boot_id', 'latin1'))),
     namespace: plain(ifPossible(() => fs.readlinkSync('/proc/self/ns/pid'))),
+    nonce: randomUUID().slice(0, 8),
   };
 }
 
-function nameOf({ user, host, pid, started, boot, namespace }: Owner): string {
-  return [user, host, pid, started, boot, namespace, randomUUID().slice(0, 8)].join('+');
+function nameOf({ user, host, pid, started, boot, namespace, nonce }: Owner): string {
+  return [user, host, pid, started, boot, namespace, nonce].join('+');
 }
 
 function ownerOf(name: string): Owner | undefined {
-  const [user, host, pid, started, boot, namespace, nonce] = name.split('+');
-  return nonce && /^[1-9]\d*$/.test(pid) ? { user, host, pid, started, boot, namespace } : undefined;
+  const [user, host, pid, started, boot, namespace, nonce] = name.replace(DRAFT_ENDING, '').split('+');
+  return nonce && /^[1-9]\d*$/.test(pid) ? { user, host, pid, started, boot, namespace, nonce } : undefined;
 }
 
-function fateOf(owner: Owner, us: Owner): 'alive' | 'gone' | 'unknown' {
+function fateOf(owner: Owner, us: Owner, folder: string): 'alive' | 'gone' | 'unknown' {
   if (owner.boot !== us.boot) return owner.host === us.host && owner.boot && us.boot ? 'gone' : 'unknown';
-  if (owner.namespace !== us.namespace || (!us.boot && owner.host !== us.host)) return 'unknown';
+  if (!us.boot && owner.host !== us.host) return 'unknown';
+  if (owner.namespace !== us.namespace) return probeBeacon(folder, owner.nonce + BEACON);
   try {
     process.kill(Number(owner.pid), 0);
   } catch (error) {
@@ -78,10 +77,18 @@ function fateOf(owner: Owner, us: Owner): 'alive' | 'gone' | 'unknown' {
   return facts && (facts.state === 'Z' || facts.started !== owner.started) ? 'gone' : 'alive';
 }
 
+/** A program that never closes its engine still leaves no lock behind. */
+const held = new Set<WriterLock>();
+
+function releaseAll(): void {
+  for (const lock of held) lock.release();
+}
+
 export class WriterLock {
   private readonly folder: string;
   private readonly us = thisProcess();
   private readonly token: string;
+  private putOut: (() => void) | undefined;
 
   /** Takes the lock, or says who has it. `name` is what messages call the file. */
   constructor(
@@ -97,6 +104,8 @@ export class WriterLock {
       patience?.poll();
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
     }
+    if (held.size === 0) process.on('exit', releaseAll);
+    held.add(this);
   }
 
   /** Where to write the next version of the file. Whoever clears the lock after a kill clears that too. */
@@ -107,8 +116,17 @@ export class WriterLock {
   }
 
   release(): void {
+    held.delete(this);
+    if (held.size === 0) process.off('exit', releaseAll);
+    ifPossible(() => fs.unlinkSync(join(this.folder, this.us.nonce + BEACON)));
+    this.dropBeacon();
     ifPossible(() => fs.unlinkSync(join(this.folder, this.token)));
     ifPossible(() => fs.rmdirSync(this.folder));
+  }
+
+  private dropBeacon(): void {
+    this.putOut?.();
+    this.putOut = undefined;
   }
 
   private take(): DmlError | undefined {
@@ -120,9 +138,12 @@ export class WriterLock {
         // Whoever may replace the workspace may clear its lock.
         ifPossible(() => fs.chmodSync(ready, fs.statSync(dirname(ready)).mode));
         fs.writeFileSync(join(ready, this.token), '');
+        this.dropBeacon();
+        this.putOut = ifPossible(() => lightBeacon(ready, this.us.nonce + BEACON));
         fs.renameSync(ready, this.folder);
         return undefined;
       } catch (error) {
+        this.dropBeacon();
         fs.rmSync(ready, { recursive: true });
         const lostRace = /^(ENOTEMPTY|EEXIST|EPERM)$/.test((error as NodeJS.ErrnoException).code ?? '');
         if (!lostRace || tries === MAX_TRIES) throw error;
@@ -132,11 +153,14 @@ export class WriterLock {
 
   private clearDead(): DmlError | undefined {
     for (const entry of ifPossible(() => fs.readdirSync(this.folder)) ?? []) {
+      if (entry.endsWith(BEACON)) continue;
       const owner = ownerOf(entry);
-      const fate = owner ? fateOf(owner, this.us) : 'unknown';
-      if (fate === 'gone') {
-        fs.rmSync(join(this.folder, entry), { force: true });
-        continue;
+      const fate = owner ? fateOf(owner, this.us, this.folder) : 'unknown';
+      if (owner && fate === 'gone') {
+        // The name of the owner goes last, so that a kill just now leaves nothing that has none.
+        const token = nameOf(owner);
+        for (const name of [token + DRAFT, owner.nonce + BEACON, token]) fs.rmSync(join(this.folder, name), { force: true });
+        break;
       }
       const holder = owner ? `${owner.user} (process ${owner.pid} on ${owner.host})` : 'an unknown program';
       const fix =

@@ -5,7 +5,8 @@ import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Named } from '../../cube/named.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { attempt } from '../../errors/system.ts';
+import { replaceFile, usingFile } from '../../errors/replace-file.ts';
+import { attempt, ifPossible } from '../../errors/system.ts';
 import type { Workspace } from '../catalog.ts';
 import { Snapshots } from '../snapshots.ts';
 import type { SavedWhatIf } from '../what-ifs.ts';
@@ -14,21 +15,13 @@ import { Compaction } from './cells.ts';
 import { readContents, writeContents } from './contents.ts';
 import { type CatalogEntry, catalogEntry, type FileResources, inOrderOfNeed, objectOf } from './entries.ts';
 import { Damage, damaged, FrameReader, FrameWriter, type Header } from './frames.ts';
-import { ifPossible, type Patience, WriterLock } from './lock.ts';
+import { type Patience, WriterLock } from './lock.ts';
 
 export interface Loaded {
   /** Those with no name included. */
   readonly objects: readonly Named[];
   readonly tree: Snapshots;
   readonly whatIfs: readonly SavedWhatIf[];
-}
-
-function using<Result>(descriptor: number, work: (descriptor: number) => Result): Result {
-  try {
-    return work(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
 
 export class WorkspaceFile {
@@ -71,7 +64,6 @@ export class WorkspaceFile {
 
   lockForWriting(patience?: Patience): void {
     attempt(`open ${this.name} for writing`, () => {
-      // A rename asks nothing of the file that it replaces.
       if (this.exists) fs.accessSync(this.path, fs.constants.W_OK);
       this.lock ??= new WriterLock(this.path, this.name, patience);
     });
@@ -137,7 +129,7 @@ export class WorkspaceFile {
     try {
       return attempt(`read ${name}`, () => {
         if (!fs.statSync(path).isFile()) throw new DmlError(`${name} is not a Prorata workspace, nor even a file`);
-        return using(fs.openSync(path, 'r'), (file) => work(new FrameReader(file, this.resources.machine.pool, name)));
+        return usingFile(fs.openSync(path, 'r'), (file) => work(new FrameReader(file, this.resources.machine.pool, name)));
       });
     } catch (error) {
       if (error instanceof DmlError) throw error;
@@ -147,30 +139,16 @@ export class WorkspaceFile {
 
   private replace(write: (descriptor: number) => void): void {
     const { name, path } = this;
-    const old = ifPossible(() => fs.statSync(path));
-    let draft: string | undefined;
-    try {
-      attempt(`save ${name}`, () => {
-        draft = (this.lock as WriterLock).draftPath();
-        using(fs.openSync(draft, 'w', old ? 0o600 : 0o666), (descriptor) => {
-          write(descriptor);
-          if (old) {
-            ifPossible(() => fs.fchownSync(descriptor, -1, old.gid));
-            ifPossible(() => fs.fchownSync(descriptor, old.uid, -1));
-            ifPossible(() => fs.fchmodSync(descriptor, old.mode));
-          }
-          fs.fsyncSync(descriptor);
-        });
-        if (this.superseded) {
-          throw new DmlError(`${name} was replaced or damaged while it was attached, and will not be written over`, {
-            fix: 'Move that file out of the way, and save again.',
-          });
-        }
-        fs.renameSync(draft, path);
+    const check = (): void => {
+      if (!this.superseded) return;
+      throw new DmlError(`${name} was replaced or damaged while it was attached, and will not be written over`, {
+        fix: 'Move that file out of the way, and save again.',
       });
+    };
+    try {
+      attempt(`save ${name}`, () => replaceFile(path, write, { draft: (this.lock as WriterLock).draftPath(), check }));
     } catch (error) {
-      ifPossible(() => draft && fs.unlinkSync(draft));
-      if (error instanceof DmlError && old) error.fix ??= 'The file is as it was last saved.';
+      if (error instanceof DmlError && this.exists) error.fix ??= 'The file is as it was last saved.';
       throw error;
     }
   }
@@ -180,7 +158,7 @@ export class WorkspaceFile {
     if (process.platform === 'win32') return;
     attempt(`sync the folder of ${this.name}`, () => {
       try {
-        using(fs.openSync(dirname(this.path), 'r'), fs.fsyncSync);
+        usingFile(fs.openSync(dirname(this.path), 'r'), fs.fsyncSync);
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== 'EINVAL') throw error;
       }
