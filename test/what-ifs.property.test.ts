@@ -100,7 +100,8 @@ class Session {
 
   deleteRow(a) {
     const row = this.pick(this.state.rows, a);
-    if (row !== 'top') this.step(`MAINTAIN row DELETE '${row}'`, { rows: this.state.rows.filter((kept) => kept !== row) });
+    if (row !== 'top')
+      this.step(`MAINTAIN row DELETE '${row}'`, { rows: this.state.rows.filter((kept) => kept !== row) });
   }
 
   create() {

@@ -50,7 +50,9 @@ describe('GOALSEEK', () => {
     const engine = newEngine({ directory: scratchFolder() });
     engine.run('AW CREATE a; DEFINE cents NUMBER(8, 2); GOALSEEK cents * 3 TO 100 CHANGING cents WITHIN 0.05');
     expect(numberOf(engine, 'cents')).toBe(33.33);
-    engine.run('DEFINE d DIMENSION INTEGER; MAINTAIN d ADD 2; DEFINE v DECIMAL <d>; DEFINE p PROGRAM; PROGRAM; UPDATE; END');
+    engine.run(
+      'DEFINE d DIMENSION INTEGER; MAINTAIN d ADD 2; DEFINE v DECIMAL <d>; DEFINE p PROGRAM; PROGRAM; UPDATE; END',
+    );
     expect(failureOf(engine, 'GOALSEEK v(d 1) TO 1 CHANGING v').message).toContain('single cell');
     expect(failureOf(engine, 'GOALSEEK cents TO 1 CHANGING cents USING p').message).toContain('inside GOALSEEK');
   });
@@ -67,7 +69,7 @@ describe('memory', () => {
     for (let index = 0; index < 30; index++) engine.run(`WHATIF DROP 'w${index}'`);
     for (let index = 0; index < 10; index++) engine.run("WHATIF CREATE 'a'; v = e; WHATIF DROP 'a'");
     engine.run('DEFINE second DECIMAL <d e>; DEFINE third DECIMAL <d e>; second = v; third = v');
-    expect(numberOf(engine, 'third')).toBe(-1);
+    expect(numberOf(engine, 'third(d 1 e 1)')).toBe(-1);
   });
 
   test('for UNDO has a budget, within which the oldest statements make room', () => {

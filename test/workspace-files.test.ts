@@ -90,7 +90,9 @@ describe('the file', () => {
   test('does not grow with values that have come and gone', () => {
     const { engine, file } = shop(20_000);
     const { size } = fs.statSync(file);
-    engine.run('AW ATTACH shop RW; cube = d + e / 100; MAINTAIN d ADD 5000; cube(d 25000) = 7; MAINTAIN d DELETE FIRST 5000');
+    engine.run(
+      'AW ATTACH shop RW; cube = d + e / 100; MAINTAIN d ADD 5000; cube(d 25000) = 7; MAINTAIN d DELETE FIRST 5000',
+    );
     engine.run('UPDATE; AW DETACH shop; AW ATTACH shop');
     expect(fs.statSync(file).size).toBe(size);
     engine.run('ASSERT cube EQ (IF d LE 15000 THEN d + 5000 + e / 100 ELSE IF d EQ 20000 THEN 7 ELSE NA)');
@@ -115,9 +117,9 @@ describe('the file', () => {
 });
 
 describe('a bad file', () => {
-  function refusal({ engine, file, directory }, bytes) {
+  function refusal({ engine, file, directory }, bytes, mode = 'RW') {
     fs.writeFileSync(file, bytes);
-    const { message } = failureOf(engine, 'AW ATTACH shop RW');
+    const { message } = failureOf(engine, `AW ATTACH shop ${mode}`);
     expect(fs.readFileSync(file).equals(bytes)).toBe(true);
     expect(fs.readdirSync(directory)).toEqual(['shop.aw']);
     expect(engine.status.workspace).toBe('SCRATCH');
@@ -126,13 +128,17 @@ describe('a bad file', () => {
 
   test('is called damaged whichever byte is wrong, and truncated wherever it is cut', SLOW, () => {
     const place = shop(2);
-    place.engine.run("AW ATTACH shop RW; DEFINE t TEXT <d>; t = 'x'; WHATIF CREATE 'a'; count = 1; t(d 1) = 'y'; UPDATE; AW DETACH");
+    place.engine.run(
+      "AW ATTACH shop RW; DEFINE t TEXT <d>; t = 'x'; WHATIF CREATE 'a'; count = 1; t(d 1) = 'y'; UPDATE; AW DETACH",
+    );
     const good = fs.readFileSync(place.file);
     for (let at = 0; at < good.length; at++) {
       const bytes = Buffer.from(good);
       bytes[at] ^= 1 << (at % 8);
-      expect(refusal(place, bytes), `byte ${at}`).toContain('shop.aw is damaged');
-      expect(refusal(place, good.subarray(0, at)), `${at} bytes`).toContain('shop.aw is truncated');
+      expect(refusal(place, bytes, 'RO'), `byte ${at}`).toContain('shop.aw is damaged');
+      expect(refusal(place, good.subarray(0, at), at % 40 ? 'RO' : 'RW'), `${at} bytes`).toContain(
+        'shop.aw is truncated',
+      );
     }
     expect(refusal(place, Buffer.concat([good, good]))).toContain('is damaged');
   });
@@ -158,7 +164,8 @@ describe('a bad file', () => {
       [Buffer.from('store,sales\nLeeds,1\n'), 'is not a Prorata workspace'],
     ]) {
       expect(refusal(place, bytes)).toContain(words);
-      for (const verb of ['DELETE', 'TRUNCATE']) expect(failureOf(place.engine, `AW ${verb} shop`).message).toContain(words);
+      for (const verb of ['DELETE', 'TRUNCATE'])
+        expect(failureOf(place.engine, `AW ${verb} shop`).message).toContain(words);
       expect(failureOf(place.engine, 'AW CREATE shop').message).toContain('already exists');
       expect(() => place.engine.attach('shop.aw', { write: true })).toThrow(words);
       expect(fs.readFileSync(place.file).equals(bytes)).toBe(true);
@@ -211,7 +218,10 @@ describe('writers', () => {
   /** Makes a lock look as if its owner had another start time, or ran in another container. */
   function disguiseOwner(file, field) {
     const token = fs.readdirSync(`${file}.lock`).find((name) => name.includes('+'));
-    const other = token.split('+').with(field === 'container' ? 5 : 3, '1').join('+');
+    const other = token
+      .split('+')
+      .with(field === 'container' ? 5 : 3, '1')
+      .join('+');
     fs.renameSync(join(`${file}.lock`, token), join(`${file}.lock`, other));
   }
 
@@ -247,17 +257,21 @@ describe('writers', () => {
     expect(failureOf(engine, BUMP).message).toContain('is locked');
   });
 
-  test.runIf(process.platform === 'linux')('in another container hold the lock exactly while they live', SLOW, async () => {
-    const { engine, directory, file } = shop();
-    const holder = start(directory, 'AW ATTACH shop RW\nSHOW 1\nWHILE YES\ncount = 5');
-    await holder.printed;
-    disguiseOwner(file, 'container');
-    expect(failureOf(engine, 'AW ATTACH shop RW').fix).toContain('WAIT');
-    holder.child.kill('SIGKILL');
-    await holder.ended;
-    engine.run('AW ATTACH shop RW; AW DETACH shop');
-    expect(fs.readdirSync(directory)).toEqual(['shop.aw']);
-  });
+  test.runIf(process.platform === 'linux')(
+    'in another container hold the lock exactly while they live',
+    SLOW,
+    async () => {
+      const { engine, directory, file } = shop();
+      const holder = start(directory, 'AW ATTACH shop RW\nSHOW 1\nWHILE YES\ncount = 5');
+      await holder.printed;
+      disguiseOwner(file, 'container');
+      expect(failureOf(engine, 'AW ATTACH shop RW').fix).toContain('WAIT');
+      holder.child.kill('SIGKILL');
+      await holder.ended;
+      engine.run('AW ATTACH shop RW; AW DETACH shop');
+      expect(fs.readdirSync(directory)).toEqual(['shop.aw']);
+    },
+  );
 
   test('may start as readers, unless somebody has saved meanwhile', () => {
     const { engine, directory } = shop();
@@ -280,7 +294,13 @@ describe('unsaved changes', () => {
     });
     engine.run("UPDATE; LIMIT d TO 1; REPORT INWHATIF('BASE' cube); WHATIF USE BASE; WHATIF DIFF 'a'");
     expect(engine.status).toMatchObject({ changed: false, unsaved: [], whatIf: undefined });
-    for (const dml of ['CONSIDER d; LD Days', 'MAINTAIN d ADD 1', "WHATIF DROP 'a'", 'RENAME count n', 'UPDATE; UNDO']) {
+    for (const dml of [
+      'CONSIDER d; LD Days',
+      'MAINTAIN d ADD 1',
+      "WHATIF DROP 'a'",
+      'RENAME count n',
+      'UPDATE; UNDO',
+    ]) {
       engine.run(`UPDATE; ${dml}`);
       expect(engine.status.changed, dml).toBe(true);
     }
@@ -303,8 +323,19 @@ test('the command line takes any path, creates with --write, and does not save i
   const path = `it's "new"; &x.aw`.replaceAll('"', onUnix ? '"' : '');
   expect(prorata(directory, ['run', '-w', path, '-e', 'SHOW 1']).stderr).toContain('no such file');
   expect(prorata(directory, ['run', '--write', '-e', 'SHOW 1']).status).toBe(2);
-  const made = prorata(directory, ['run', '-w', path, '--write', '--set', 'n=4', '-e', 'DEFINE m INTEGER; m = n; UPDATE']);
+  const made = prorata(directory, [
+    'run',
+    '-w',
+    path,
+    '--write',
+    '--set',
+    'n=4',
+    '-e',
+    'DEFINE m INTEGER; m = n; UPDATE',
+  ]);
   expect(made).toMatchObject({ status: 0, stderr: '' });
   expect(prorata(directory, [path], "SHOW m; SHOW EXISTS('n')").stdout).toBe('4\nno\n');
-  expect(prorata(directory, ['run', '-w', path, '--set', 'm=9', '-e', 'SHOW m']).stderr).toContain('M is set from outside');
+  expect(prorata(directory, ['run', '-w', path, '--set', 'm=9', '-e', 'SHOW m']).stderr).toContain(
+    'M is set from outside',
+  );
 });

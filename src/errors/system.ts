@@ -21,4 +21,3 @@ export function ifPossible<Result>(ask: () => Result): Result | undefined {
     return undefined;
   }
 }
-

@@ -32,7 +32,8 @@ function isTemporary(dimension: Dimension): boolean {
   return dimension.temporary || dimension.needs.some((needed) => needed.temporary);
 }
 
-const savedValues: Coverage = (dimension) => dimension.members.order.subarray(0, isTemporary(dimension) ? 0 : undefined);
+const savedValues: Coverage = (dimension) =>
+  dimension.members.order.subarray(0, isTemporary(dimension) ? 0 : undefined);
 
 function tupleText(bases: readonly Dimension[], slotOf: (base: number) => number): string {
   return `<${bases.map((base, index) => memberText(base, slotOf(index))).join(', ')}>`;
@@ -72,7 +73,8 @@ class ScriptWriter {
       if (!object.temporary) this.values(object);
     }
     const listed = workspace.listed.filter(({ sessionOnly }) => !sessionOnly);
-    if (listed.some((object, at) => object !== objects[at])) line(`\nMOVE ${listed.map(({ name }) => quote(name)).join(' ')} FIRST`);
+    if (listed.some((object, at) => object !== objects[at]))
+      line(`\nMOVE ${listed.map(({ name }) => quote(name)).join(' ')} FIRST`);
     for (const object of lasting) if (object instanceof Valueset) this.lists(object);
     for (const object of lasting) if (object instanceof Surrogate) this.cells(object.values, object.values.cells);
     const variables = lasting.filter((object) => object instanceof Variable);
@@ -138,7 +140,11 @@ class ScriptWriter {
     const visit = (): void => {
       const value = cells[variable.currentOffset()];
       if (value === undefined || isNA(value) || (type.dimension?.members.positionOf(value as number) ?? 0) < 0) return;
-      this.assign(variable, dimensions.map(({ current }) => current), value);
+      this.assign(
+        variable,
+        dimensions.map(({ current }) => current),
+        value,
+      );
     };
     if (dimensions.length === 0) visit();
     else Space.of(dimensions, savedValues, composites).forEach(this.session.machine.pool, visit);
@@ -152,7 +158,9 @@ class ScriptWriter {
     const step = (statement: string, from: Snapshot, to: Snapshot): void => {
       this.line(statement);
       for (const variable of variables) {
-        someChange(variable, [from, to], savedValues, (offset, _, value) => this.assign(variable, variable.slotsAt(offset), value));
+        someChange(variable, [from, to], savedValues, (offset, _, value) =>
+          this.assign(variable, variable.slotsAt(offset), value),
+        );
       }
     };
     step(`\nWHATIF USE ${quote(parent.name)}`, parentTip, origin);

@@ -14,7 +14,10 @@ export function lightBeacon(folder: string, name: string): () => void {
   const server = net().createServer((connection) => connection.destroy());
   // A socket's path has room for about 100 bytes, which the folder's own may exceed.
   const path = `/proc/self/fd/${descriptor}/${name}`;
-  server.on('error', () => {}).listen({ path, exclusive: true, writableAll: true }).unref();
+  server
+    .on('error', () => {})
+    .listen({ path, exclusive: true, writableAll: true })
+    .unref();
   return () => {
     server.close();
     closeSync(descriptor);
@@ -30,5 +33,9 @@ export function probeBeacon(folder: string, name: string): 'alive' | 'gone' | 'u
   const settings = { cwd: folder, encoding: 'utf8', timeout: 10_000 } as const;
   const { status, stdout } = childProcess().spawnSync(process.execPath, ['-e', PROBE, `./${name}`], settings);
   if (status !== 0) return 'unknown';
-  return stdout === '' || stdout.startsWith('EAGAIN') ? 'alive' : stdout.startsWith('ECONNREFUSED') ? 'gone' : 'unknown';
+  return stdout === '' || stdout.startsWith('EAGAIN')
+    ? 'alive'
+    : stdout.startsWith('ECONNREFUSED')
+      ? 'gone'
+      : 'unknown';
 }

@@ -159,7 +159,8 @@ export class WriterLock {
       if (owner && fate === 'gone') {
         // The name of the owner goes last, so that a kill just now leaves nothing that has none.
         const token = nameOf(owner);
-        for (const name of [token + DRAFT, owner.nonce + BEACON, token]) fs.rmSync(join(this.folder, name), { force: true });
+        for (const name of [token + DRAFT, owner.nonce + BEACON, token])
+          fs.rmSync(join(this.folder, name), { force: true });
         break;
       }
       const holder = owner ? `${owner.user} (process ${owner.pid} on ${owner.host})` : 'an unknown program';

@@ -129,7 +129,9 @@ export class WorkspaceFile {
     try {
       return attempt(`read ${name}`, () => {
         if (!fs.statSync(path).isFile()) throw new DmlError(`${name} is not a Prorata workspace, nor even a file`);
-        return usingFile(fs.openSync(path, 'r'), (file) => work(new FrameReader(file, this.resources.machine.pool, name)));
+        return usingFile(fs.openSync(path, 'r'), (file) =>
+          work(new FrameReader(file, this.resources.machine.pool, name)),
+        );
       });
     } catch (error) {
       if (error instanceof DmlError) throw error;
