@@ -93,7 +93,7 @@ export class Shell {
           ['Space', 'page'],
           ['q', 'skip the rest'],
           ['Enter', 'line'],
-          ['a', 'all'],
+          ['End', 'all'],
         ],
         width - 7,
       )}`,
@@ -163,12 +163,14 @@ export class Shell {
     return call;
   }
 
-  private page({ name }: Key): void {
-    const rows = { ' ': this.terminal.height - 2, pagedown: this.terminal.height - 2, return: 1, down: 1, a: Infinity }[
-      name
-    ];
+  /** Whoever starts to type the next statement has seen enough. */
+  private page(key: Key): void {
+    const screen = this.terminal.height - 2;
+    const rows = { ' ': screen, pagedown: screen, return: 1, down: 1, end: Infinity }[key.name];
+    const quits = ['q', 'escape', 'ctrl+c', 'ctrl+d'].includes(key.name);
     if (rows) this.pager.allow(rows);
-    else if (['q', 'escape', 'ctrl+c', 'ctrl+d'].includes(name)) this.pager.skip();
+    else if (quits || key.text) this.pager.skip();
+    if (!rows && !quits && key.text) this.keys.push(key);
   }
 
   /** The next entry, or undefined if the user wants to leave. */

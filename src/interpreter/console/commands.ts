@@ -6,6 +6,7 @@ import { runScript } from '../programs/script.ts';
 import type { Command, Family } from '../records.ts';
 import { parseView } from '../report/measures.ts';
 import { readScript } from '../script-file.ts';
+import { Outfile } from '../session.ts';
 import { Browser } from './browser.ts';
 import { type Request, Requests } from './requests.ts';
 
@@ -78,9 +79,16 @@ const SAMPLE: Command = {
   extension: true,
   keepsFinished: true,
   signature: 'SAMPLE',
-  help: 'Runs the sample script dml/budget.dml, which builds a small budget to try things on.',
+  help: "Builds a greengrocer's budget to try things on, by running dml/budget.dml without its report.",
   parse: () => (session) => {
-    runScript(session, readScript('dml/budget.dml', fileURLToPath(new URL('../dml/budget.dml', import.meta.url))));
+    const { outfile } = session;
+    session.outfile = new Outfile(() => {});
+    try {
+      runScript(session, readScript('dml/budget.dml', fileURLToPath(new URL('../dml/budget.dml', import.meta.url))));
+    } finally {
+      session.outfile = outfile;
+    }
+    session.print('Defined SALES and BUDGET by MONTH, PRODUCT and STORE. Now try BROWSE budget.');
   },
 };
 
