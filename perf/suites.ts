@@ -1,4 +1,5 @@
 import type { Suite } from './suite.ts';
+import { browse } from './suites/browse.ts';
 import { budget } from './suites/budget.ts';
 import { dimensions } from './suites/dimensions.ts';
 import { models } from './suites/models.ts';
@@ -18,6 +19,7 @@ export const SUITES: readonly Suite[] = [
   dimensions,
   programs,
   reports,
+  browse,
   status,
   series,
   periods,

@@ -164,6 +164,7 @@ export class Engine {
         const start = performance.now();
         run();
         const elapsed = performance.now() - start;
+        this.session.onFinished?.(statement);
         this.options.onStatement?.(locate(statement), elapsed);
       });
       return this.printed;

@@ -55,6 +55,8 @@ export class Session implements Resources {
   outfile: Outfile;
   /** Cuts output into pages, from the time that PAGING is first set. */
   pager: ((text: string) => void) | undefined;
+  /** Hears of each top-level statement that succeeds. */
+  onFinished: ((statement: Statement) => void) | undefined;
   /** The innermost statement that is running. */
   statement: Statement | undefined;
   /** Tells one evaluation from another: a value computed for a whole statement is good for one epoch. */

@@ -1,6 +1,6 @@
 // The engine runs here, so that the screen stays alive while it works.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { DmlError, Engine } from '../index.ts';
+import { DmlError, Engine, type Progress } from '../index.ts';
 import { GridSession } from './grid-session.ts';
 import {
   type Call,
@@ -25,7 +25,8 @@ const isRead = (): boolean => Atomics.load(signals, SKIPPING) === 0;
 /** Set while BROWSE shows the output in place of the prompt. */
 let captured: string[] | undefined;
 let lastProgress = 0;
-let finishedCount = 0;
+/** Of the text that is running. */
+let lineCount = 0;
 
 function send(kind: 'output' | 'notice', text: string): void {
   if (captured) captured.push(text);
@@ -39,18 +40,20 @@ function send(kind: 'output' | 'notice', text: string): void {
   }
 }
 
+function showProgress(progress: Progress): void {
+  if (performance.now() - lastProgress < PROGRESS_INTERVAL_MS) return;
+  lastProgress = performance.now();
+  post({ kind: 'progress', progress });
+}
+
 const engine = new Engine({
   ...settings,
   interrupt: signals.subarray(INTERRUPT, INTERRUPT + 1),
   onOutput: (text) => send('output', text),
   onNotice: (line) => send('notice', `${line}\n`),
-  onStatement() {
-    finishedCount++;
-  },
-  onProgress(progress) {
-    if (performance.now() - lastProgress < PROGRESS_INTERVAL_MS) return;
-    lastProgress = performance.now();
-    post({ kind: 'progress', progress });
+  onProgress: showProgress,
+  onStatement({ line }) {
+    if (line < lineCount && !captured) showProgress({ task: `Past line ${line} of ${lineCount}`, fraction: line / lineCount });
   },
 });
 const { assistant } = engine;
@@ -80,15 +83,14 @@ const service: Service = {
   }),
   run(text, width) {
     assistant.fitTo(width);
-    finishedCount = 0;
+    lineCount = text.split('\n').length;
     const failure = attempt(() => engine.run(text, undefined, INPUT));
     const requests = assistant.takeRequests().map((request) => {
       if (request.kind !== 'browse') return request;
       grid = new GridSession(request.browser, (statement) => engine.run(statement, undefined, INPUT));
       return { kind: request.kind };
     });
-    const finished = failure ? assistant.firstStatements(text, finishedCount) : text;
-    return { failure, finished, requests, overview: assistant.overview() };
+    return { failure, requests, overview: assistant.overview() };
   },
   complete: (text) => assistant.complete(text),
   grid(action, width, height) {

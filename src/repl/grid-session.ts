@@ -80,8 +80,7 @@ export class GridSession {
   }
 
   private change(statement: string, done: number, undone: number): string {
-    this.browser.marking(() => this.run(statement));
-    [this.done, this.undone] = [done, undone];
+    if (this.browser.marking(() => this.run(statement))) [this.done, this.undone] = [done, undone];
     return statement;
   }
 }

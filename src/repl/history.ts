@@ -7,8 +7,6 @@ const SECRET = /:\/\/[^/\s']*:[^@\s]*@|password\s*=/i;
 /** What has been typed, in this run and earlier ones. The file has one JSON string a line. */
 export class History {
   readonly entries: string[] = [];
-  /** The statements of this run that succeeded: a script that would do the same again. */
-  readonly script: string[] = [];
 
   constructor(private readonly file?: string) {
     this.withFile((path) => {

@@ -23,8 +23,6 @@ export interface Failure {
 
 export interface Outcome {
   readonly failure?: Failure;
-  /** The part of the text that ran to its end. */
-  readonly finished: string;
   readonly requests: (Exclude<Request, { kind: 'browse' }> | { readonly kind: 'browse' })[];
   readonly overview: Overview;
 }

@@ -1,4 +1,4 @@
-import { Box, render, Text, useApp, useStdin, useStdout } from 'ink';
+import { Box, type RenderOptions, render, Text, useApp, useStdin, useStdout } from 'ink';
 import { type ReactElement, useLayoutEffect, useState } from 'react';
 import { keyReader } from './keys.ts';
 import { Shell, type ShellOptions } from './shell.ts';
@@ -76,8 +76,8 @@ export function Repl({ options }: { options: ShellOptions }): ReactElement {
   );
 }
 
-/** Runs the REPL on this process's terminal until the user leaves. */
-export async function runRepl(options: ShellOptions): Promise<void> {
-  const settings = { exitOnCtrlC: false, patchConsole: false, maxFps: 240 };
+/** Runs the REPL until the user leaves, on this process's terminal unless another is given. */
+export async function runRepl(options: ShellOptions, streams?: Pick<RenderOptions, 'stdin' | 'stdout'>): Promise<void> {
+  const settings = { ...streams, exitOnCtrlC: false, patchConsole: false, maxFps: 240 };
   await render(<Repl options={options} />, settings).waitUntilExit();
 }

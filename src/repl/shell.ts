@@ -1,5 +1,4 @@
 // The REPL as one loop: read an entry, run it, do what it asks. Keys wait in a queue until something wants one.
-import { writeFileSync } from 'node:fs';
 import { type Overview, type Progress, printable, wrap } from '../index.ts';
 import { editElsewhere } from './external-editor.ts';
 import { FOOT_ROWS, GridMode } from './grid-mode.ts';
@@ -207,9 +206,8 @@ export class Shell {
       elapsed = performance.now() - start;
     });
     const outcome = await this.busy(call);
-    const { failure, finished, requests, overview } = outcome;
+    const { failure, overview } = outcome;
     this.overview = overview;
-    if (finished && requests.length === 0) this.history.script.push(finished);
     if (failure?.interrupted) this.say(failure.description, 'notice');
     else if (failure) this.say(failure.description.replace(text.includes('\n') ? '' : /^input:1:\d+: /, ''), 'error');
     else if (elapsed > TIME_AFTER_MS && !this.pager.hasWaited) this.say(`${(elapsed / 1000).toFixed(1)} s`, 'hint');
@@ -228,7 +226,6 @@ export class Shell {
     for (const request of requests) {
       try {
         if (request.kind === 'browse') await this.browse();
-        else if (request.kind === 'history') await this.showHistory(request.path);
         else if (request.kind === 'edit') await this.edit(request.name ? request : { ...request, text: previous });
       } catch (error) {
         this.say((error as Error).message, 'error');
@@ -237,19 +234,10 @@ export class Shell {
     return requests.some(({ kind }) => kind === 'exit');
   }
 
-  private async showHistory(path: string | undefined): Promise<void> {
-    const script = this.history.script.map((statement) => `${statement}\n`).join('');
-    if (path === undefined) this.terminal.print(printable(script));
-    else {
-      writeFileSync(path, script, { flag: 'wx' });
-      this.say(`Wrote ${path}`, 'hint');
-    }
-  }
-
   private async edit({ name, text, before, after }: Outcome['requests'][number] & { kind: 'edit' }): Promise<void> {
     const edited = this.terminal.lend(() => editElsewhere(text));
-    const statements =
-      before + (before.endsWith('\n') ? edited : edited.replace(name ? /(?<!-)\n/g : /$^/, ' -\n')) + after;
+    // A formula is one statement, so its lines are continued.
+    const statements = before + (before.endsWith(' ') ? edited.replace(/(?<!-)\n/g, ' -\n') : edited) + after;
     if (!name) this.prompt.editor.set(statements);
     else if (edited === text.trimEnd()) this.say(`${name} is unchanged.`, 'hint');
     else {
@@ -275,10 +263,7 @@ export class Shell {
           );
           grid.show(frame, action);
           this.overview = frame.overview;
-          if (frame.statement) {
-            this.history.add(frame.statement);
-            this.history.script.push(frame.statement);
-          }
+          if (frame.statement) this.history.add(frame.statement);
         }
         const key = await this.nextKey();
         action = key === RESIZE ? { kind: 'draw' } : grid.press(key);

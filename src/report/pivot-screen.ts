@@ -18,7 +18,7 @@ export interface Span {
 export type CellPainter = (measure: Measure) => { text: string; cell: Cell; mark?: 'changed' | 'held' };
 
 const MARKS = { changed: '*', held: '#' };
-const LEAST_WIDTH = 8;
+const LEAST_WIDTH = 6;
 const MOST_TEXT_WIDTH = 24;
 const MOST_HEADING_WIDTH = 16;
 
@@ -29,11 +29,6 @@ function entryLabel(axis: PivotAxis, entry: number, indented: boolean): string {
     ? Math.min(outline.depths[entry], 12) * 2 + (marker || outline.depths[entry] === 0 ? 0 : 2)
     : 0;
   return ' '.repeat(indent) + marker + oneLine(axis.label(entry));
-}
-
-/** The first place in view, moved as little as keeps the cursor in view. */
-function scrolled(first: number, cursor: number, room: number, size: number): number {
-  return Math.max(0, Math.min(Math.max(first, cursor - room + 1), cursor, size - room));
 }
 
 export class PivotScreen {
@@ -58,37 +53,47 @@ export class PivotScreen {
     const { pivot } = this;
     const { grid } = pivot;
     const above = this.titleLines(width);
-    this.scroll(grid, 'down', height - above.length - pivot.sides.across.length - 1);
+    this.scrollDown(grid, height - above.length - pivot.sides.across.length - 1);
     const rows = this.inView('down');
     const labelWidths = this.measureLabels(rows, width);
     const margin = labelWidths.reduce((sum, own) => sum + own + 1, 0);
     for (;;) {
-      const cellWidth = Math.max(1, Math.min(this.cellWidth, width - margin - 2));
-      this.scroll(grid, 'across', Math.floor((width - margin) / (cellWidth + 2)));
+      const widths = this.scrollAcross(grid, width - margin);
       const columns = this.inView('across');
       const before = this.cellWidth;
-      const headings = this.headingLines(columns, margin, cellWidth);
-      const cells = grid.visit(() => this.cellLines(grid, rows, columns, cellWidth));
+      const cells = grid.visit(() => this.cellLines(grid, rows, columns, widths));
       if (this.cellWidth > before) continue;
       const names = pivot.sides.down.flatMap((axis, index) => this.axisName(axis, labelWidths[index], 'left'));
-      const used = names.reduce((sum, { text }) => sum + widthOf(text), 0);
-      const rule: Span = {
-        text: '─'.repeat(Math.max(0, margin + columns.length * (cellWidth + 2) - used)),
-        roles: ['empty'],
-      };
+      const ruleWidth = widths.reduce((sum, own) => sum + own + 2, names.length > 0 ? 0 : margin);
       const body = rows.map((_, row) => [...this.rowLabels(rows, row, labelWidths), ...cells[row]]);
-      return [...above, ...headings, [...names, rule], ...body];
+      const rule: Span = { text: '─'.repeat(ruleWidth), roles: ['empty'] };
+      return [...above, ...this.headingLines(columns, margin, widths), [...names, rule], ...body];
     }
   }
 
-  private scroll(grid: Grid, side: 'down' | 'across', room: number): void {
-    const { size } = grid[side];
+  /** Moves the window as little as keeps the cursor in view. */
+  private scrollDown({ down: { size } }: Grid, room: number): void {
     const count = Math.max(1, Math.min(room, size));
-    this.window[side] = {
-      first: scrolled(this.window[side].first, this.pivot.placeOn(side), count, size),
-      count,
-      size,
+    const cursor = this.pivot.placeOn('down');
+    const first = Math.min(Math.max(this.window.down.first, cursor - count + 1), cursor, size - count);
+    this.window.down = { first, count, size };
+  }
+
+  /** As `scrollDown`, for columns that differ in width. Returns the widths of those in view. */
+  private scrollAcross({ across: { size } }: Grid, room: number): number[] {
+    const { pivot } = this;
+    const widthAt = (place: number): number => {
+      const labels = pivot.entriesAt('across', place).map((entry, index) => entryLabel(pivot.sides.across[index], entry, false));
+      return Math.max(1, Math.min(room - 2, Math.max(this.cellWidth, ...labels.map((label) => Math.min(widthOf(label), MOST_HEADING_WIDTH)))));
     };
+    let first = pivot.placeOn('across');
+    const widths = [widthAt(first)];
+    const fits = (place: number): boolean => widths.reduce((sum, own) => sum + own + 2, widthAt(place) + 2) <= room;
+    while (first > this.window.across.first && fits(first - 1)) widths.unshift(widthAt(--first));
+    while (first + widths.length < size && fits(first + widths.length)) widths.push(widthAt(first + widths.length));
+    while (first > 0 && first + widths.length === size && fits(first - 1)) widths.unshift(widthAt(--first));
+    this.window.across = { first, count: widths.length, size };
+    return widths;
   }
 
   private axisName(axis: PivotAxis, width: number, alignment: 'left' | 'right'): Span[] {
@@ -152,18 +157,17 @@ export class PivotScreen {
     });
   }
 
-  private headingLines(columns: readonly number[][], margin: number, width: number): Span[][] {
+  private headingLines(columns: readonly number[][], margin: number, widths: readonly number[]): Span[][] {
     return this.pivot.sides.across.map((axis, index) => {
-      const labels = columns.map((_, column) => {
+      const labels = widths.map((width, column) => {
         const { text, roles } = this.label('across', columns, column, index);
-        this.cellWidth = Math.max(this.cellWidth, Math.min(widthOf(text), MOST_HEADING_WIDTH));
         return { text: ` ${align(shorten(text, width), width, 'right')} `, roles };
       });
       return [...this.axisName(axis, margin - 1, 'right'), ...labels];
     });
   }
 
-  private cellLines(grid: Grid, rows: readonly number[][], columns: readonly number[][], width: number): Span[][] {
+  private cellLines(grid: Grid, rows: readonly number[][], columns: readonly number[][], widths: readonly number[]): Span[][] {
     const { pivot, window } = this;
     const { sides, measureAxis, measures } = pivot;
     const axes = [...sides.down, ...sides.across];
@@ -172,6 +176,7 @@ export class PivotScreen {
       grid.down.standAt(window.down.first + row);
       return columns.map((columnEntries, column) => {
         grid.across.standAt(window.across.first + column);
+        const width = widths[column];
         const entries = [...rowEntries, ...columnEntries];
         const measure = measures[entries[axes.indexOf(measureAxis)] ?? measureAxis.at];
         const { text, cell, mark } = this.paint(measure);

@@ -5,7 +5,13 @@ import { DmlError } from '../errors/dml-error.ts';
 const MAX_STEPS = 10_000;
 const MAX_DEFAULT_BUDGET = 2 ** 31;
 
+/** Tells whether a step has been taken back, also once the step itself is forgotten. */
+export interface Standing {
+  undone: boolean;
+}
+
 interface Step {
+  readonly standing: Standing;
   readonly changes: Change[];
   readonly weight: number;
   /** The statement that made it. */
@@ -27,9 +33,14 @@ export class History implements Archive {
     readonly budget = Math.min(resources.machine.memory.budget / 4, MAX_DEFAULT_BUDGET),
   ) {}
 
+  /** Of the step that UNDO would take back. */
+  get latest(): Standing | undefined {
+    return this.done.at(-1)?.standing;
+  }
+
   add(changes: Change[], weight: number): void {
     this.forget(this.undone.splice(0));
-    this.done.push({ changes, weight, label: this.runningLabel() });
+    this.done.push({ changes, weight, label: this.runningLabel(), standing: { undone: false } });
     this.weight += weight;
     const { memory } = this.resources.machine;
     const crowded = (): boolean => this.done.length > 1 && memory.inUse > memory.budget * 0.6;
@@ -61,6 +72,7 @@ export class History implements Archive {
     return Array.from({ length: count }, () => {
       const step = from.pop() as Step;
       this.resources.journal.replay(step.changes);
+      step.standing.undone = to === this.undone;
       to.push(step);
       return step.label;
     });

@@ -1,15 +1,12 @@
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
 import { Variable } from '../../cube/variable.ts';
-import type { DmlError } from '../../errors/dml-error.ts';
-import { readStatements, sourceOf } from '../../language/reader.ts';
-import { Lines } from '../programs/routine.ts';
-import { unitsOf } from '../programs/script.ts';
 import { LSIZE } from '../report/options.ts';
 import type { Outfile, Session } from '../session.ts';
 import { type EngineStatus, Workspaces } from '../workspaces/state.ts';
 import { type Completion, complete } from './completion.ts';
 import { type Request, Requests } from './requests.ts';
+import { ScriptLog } from './script-log.ts';
 
 /** Where the user is. */
 export interface Overview extends EngineStatus {
@@ -26,6 +23,7 @@ export class Assistant {
 
   constructor(private readonly session: Session) {
     session.state(Requests).waiting = [];
+    session.onFinished = (statement) => session.state(ScriptLog).add(statement);
     this.screen = session.outfile;
   }
 
@@ -37,19 +35,6 @@ export class Assistant {
   /** What could stand at the end of the text. */
   complete(text: string): Completion {
     return complete(this.session, text);
-  }
-
-  /** The start of a text, through so many of its top-level statements and blocks. */
-  firstStatements(text: string, count: number): string {
-    let seen = 0;
-    try {
-      for (const { statement, label } of unitsOf(new Lines(readStatements(sourceOf('input', text))))) {
-        if (!label && seen++ === count) return text.slice(0, statement.offset).trimEnd();
-      }
-    } catch (error) {
-      return count === 0 ? '' : text.slice(0, (error as DmlError).place?.offset ?? 0).trimEnd();
-    }
-    return text;
   }
 
   overview(): Overview {

@@ -14,6 +14,7 @@ import { toDmlError } from '../failure.ts';
 import { type BoundMeasure, compactGrid, type View } from '../report/measures.ts';
 import { outlineOf } from '../report/outlines.ts';
 import type { Session } from '../session.ts';
+import { Workspaces } from '../workspaces/state.ts';
 import { EarlierCells } from './earlier-cells.ts';
 
 /** The cell under the cursor. */
@@ -103,8 +104,10 @@ export class Browser {
     });
   }
 
-  /** Runs `change`, and from then on marks the cells that it has changed. */
-  marking(change: () => void): void {
+  /** Runs `change`, and from then on marks the cells that it has changed. Returns whether it changed anything at all. */
+  marking(change: () => void): boolean {
+    const { history } = this.session.state(Workspaces);
+    const latest = history?.latest;
     const lists = this.listsToRemember();
     const earlier = new Map<Measure, EarlierCells>();
     for (const measure of this.view.measures) {
@@ -120,6 +123,7 @@ export class Browser {
     }
     change();
     this.earlier = earlier;
+    return history?.latest !== latest;
   }
 
   private readonly paint = (measure: Measure): ReturnType<CellPainter> & { problem?: string } => {

@@ -1,3 +1,6 @@
+import { writeFileSync } from 'node:fs';
+import { attempt } from '../../errors/system.ts';
+import { ScriptLog } from './script-log.ts';
 import { fileURLToPath } from 'node:url';
 import type { Definition } from '../../workspace/definition.ts';
 import { requiredText } from '../commands/basics.ts';
@@ -18,10 +21,10 @@ const BROWSE: Command = {
   example: 'BROWSE budget actual',
   parse(cursor) {
     const view = parseView(cursor);
-    return (session) =>
-      session
-        .state(Requests)
-        .add('BROWSE', () => ({ kind: 'browse', browser: new Browser(session, view(session.binder)) }));
+    return (session) => {
+      const requests = session.state(Requests).attended('BROWSE');
+      requests.push({ kind: 'browse', browser: new Browser(session, view(session.binder)) });
+    };
   },
 };
 
@@ -39,11 +42,11 @@ const EDIT: Command = {
   example: 'EDIT month.end',
   parse(cursor) {
     const name = cursor.done ? undefined : cursor.name();
-    return (session) =>
-      session.state(Requests).add('EDIT', () => {
-        if (!name) return { kind: 'edit', text: '', before: '', after: '' };
-        return editOf(session.binder.object<Definition>(name, 'program', 'model', 'aggmap', 'formula'));
-      });
+    return (session) => {
+      const requests = session.state(Requests).attended('EDIT');
+      const object = name && session.binder.object<Definition>(name, 'program', 'model', 'aggmap', 'formula');
+      requests.push(object ? editOf(object) : { kind: 'edit', text: '', before: '', after: '' });
+    };
   },
 };
 
@@ -51,14 +54,19 @@ const HISTORY: Command = {
   name: 'HISTORY',
   extension: true,
   signature: "HISTORY ['file']",
-  help: 'In the REPL, lists the statements that have run since it started, edits in BROWSE included, or writes them to a new file as a script.',
+  help: 'In the REPL, lists the statements that have run since it started and have not been undone, edits in BROWSE included, or writes them to a new file as a script.',
   example: "HISTORY 'today.dml'",
   parse(cursor) {
     const file = cursor.done ? undefined : cursor.expression();
-    return (session) =>
-      session.state(Requests).add('HISTORY', () => {
-        return { kind: 'history', path: file && session.path(requiredText(session, file, 'a file name')) };
-      });
+    return (session) => {
+      session.state(Requests).attended('HISTORY');
+      const script = Array.from(session.state(ScriptLog).statements(), (statement) => `${statement}\n`).join('');
+      if (!file) session.output(script);
+      else {
+        const name = requiredText(session, file, 'a file name');
+        attempt(`write ${name}`, () => writeFileSync(session.path(name), script, { flag: 'wx', mode: 0o600 }));
+      }
+    };
   },
 };
 

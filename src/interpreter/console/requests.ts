@@ -4,7 +4,6 @@ import type { Browser } from './browser.ts';
 /** What a statement asks of the front end, which does it once the typed text has run. */
 export type Request =
   | { readonly kind: 'exit' }
-  | { readonly kind: 'history'; readonly path?: string }
   | { readonly kind: 'browse'; readonly browser: Browser }
   /** `before`, the edited text and `after` make the statements that keep it. With no name, the last entry is edited. */
   | {
@@ -19,10 +18,9 @@ export class Requests {
   /** Undefined while no front end is there to take them. */
   waiting: Request[] | undefined;
 
-  /** Asks for the request only if somebody will take it. */
-  add(command: string, request: () => Request): void {
-    if (!this.waiting)
-      throw new DmlError(`${command} works only in the REPL`, { fix: 'Run prorata in a terminal, with no script.' });
-    this.waiting.push(request());
+  /** Refuses a command that nobody is there for. */
+  attended(command: string): Request[] {
+    if (this.waiting) return this.waiting;
+    throw new DmlError(`${command} works only in the REPL`, { fix: 'Run prorata in a terminal, with no script.' });
   }
 }
