@@ -70,7 +70,9 @@ export const browse: Suite = {
   name: 'browse',
   async run(table) {
     const { keys, edits, answer } = await inFolder(inRepl);
-    const spreads = AMOUNTS.map((amount) => `budget = ${amount}\nALLOCATE budget USING spread\nAGGREGATE budget USING roll\n`);
+    const spreads = AMOUNTS.map(
+      (amount) => `budget = ${amount}\nALLOCATE budget USING spread\nAGGREGATE budget USING roll\n`,
+    );
     const { lines, timesOf } = await batch(`${CUBE}${TOP}${spreads.join('')}ALLSTAT; COMMAS = NO; SHOW ${SAMPLE_LEAF}`);
     agree('the spread budget', answer, Number(lines.at(-1)), 1e-6);
     const aggregations = timesOf('AGGREGATE').slice(1);
@@ -79,7 +81,13 @@ export const browse: Suite = {
     table.push(
       { work: 'a key in BROWSE, to the redrawn screen', ms: median(keys), peer: 'the target', peerMs: 50, goal: 1 },
       { work: 'the same, 95th percentile', ms: slow, peer: 'the target', peerMs: 50, goal: 1 },
-      { work: "an edit of a year's grand total in BROWSE", ms: median(edits), peer: 'ALLOCATE and AGGREGATE in a batch run', peerMs: inBatch, goal: 1 / 1.5 },
+      {
+        work: "an edit of a year's grand total in BROWSE",
+        ms: median(edits),
+        peer: 'ALLOCATE and AGGREGATE in a batch run',
+        peerMs: inBatch,
+        goal: 1 / 1.5,
+      },
     );
   },
 };

@@ -2,6 +2,7 @@
 // Every write goes through `write`, `open` or `replace`, which tell the journal and the watchers first.
 import { DmlError } from '../errors/dml-error.ts';
 import { product } from '../kernels/lanes.ts';
+import { type Box, edgesOf, regionOf, stepsIn } from './box.ts';
 import { CellChanges, ContentsChange, RegionChange } from './changes.ts';
 import { Composite } from './composite.ts';
 import { cellName, type Dimension } from './dimension.ts';
@@ -60,6 +61,7 @@ export class Variable extends Named {
   totals: readonly Totals[] = [];
   /** The record that single writes join, and the step of the journal in which they may. */
   private running: { changes: CellChanges | undefined; step: number } | undefined;
+  private preserved: { step: number; layout: Layout; slots: Set<number>[] } | undefined;
 
   constructor(
     name: string,
@@ -168,12 +170,20 @@ export class Variable extends Named {
     const whole = overwrite && count === this.layout.size && this.type.kind !== 'text';
     this.announce(region);
     if (this.cells === undefined || (whole && journal.keeping)) return this.create(whole);
-    if (!journal.keeping || this.isSaved()) return this.cells;
+    if (!journal.keeping || this.isSaved() || this.isPreserved(region)) return this.cells;
     this.running = undefined;
     if (count * 2 < this.layout.size || !(this.cells instanceof Float64Array)) {
       journal.record(new RegionChange(this, region));
     } else this.save(machine.copyOf(this.cells));
     return this.cells;
+  }
+
+  /** Puts a box in the journal once, ahead of the many overlapping writes that this step will make inside it. */
+  preserve(box: Box): void {
+    const region = regionOf(this, box);
+    this.open(region);
+    const slots = this.axes.map((axis) => new Set(stepsIn(box, axis)));
+    this.preserved = { step: this.resources.journal.step, layout: this.layout, slots };
   }
 
   /** Takes a whole new array, or none. */
@@ -212,6 +222,14 @@ export class Variable extends Named {
   /** Whether this step has already put the whole of the old contents in the journal. */
   private isSaved(): boolean {
     return this.running?.step === this.resources.journal.step && !this.running.changes;
+  }
+
+  private isPreserved(region: Region): boolean {
+    const { preserved, layout } = this;
+    if (preserved?.step !== this.resources.journal.step || preserved.layout !== layout) return false;
+    return edgesOf(region).every((offset) =>
+      preserved.slots.every((slots, axis) => slots.has(layout.slotAt(offset, axis))),
+    );
   }
 
   private save(old: Cells | undefined): void {

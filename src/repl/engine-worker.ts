@@ -53,7 +53,8 @@ const engine = new Engine({
   onNotice: (line) => send('notice', `${line}\n`),
   onProgress: showProgress,
   onStatement({ line }) {
-    if (line < lineCount && !captured) showProgress({ task: `Past line ${line} of ${lineCount}`, fraction: line / lineCount });
+    if (line < lineCount && !captured)
+      showProgress({ task: `Past line ${line} of ${lineCount}`, fraction: line / lineCount });
   },
 });
 const { assistant } = engine;

@@ -20,7 +20,7 @@ export function Repl({ options }: { options: ShellOptions }): ReactElement {
 
   useLayoutEffect(() => {
     const control = (codes: string): unknown => stdout.isTTY && stdout.write(codes);
-    let alternate = false;
+    let [alternate, drawn] = [false, ''];
     const seize = (seizes: boolean): void => {
       stdin.setRawMode(seizes);
       control(seizes ? MARK_PASTES + HIDE_CURSOR : UNMARK_PASTES + SHOW_CURSOR);
@@ -33,7 +33,12 @@ export function Repl({ options }: { options: ShellOptions }): ReactElement {
         return stdout.rows || 24;
       },
       print: write,
-      redraw: () => setRows(shell.rows()),
+      redraw() {
+        const next = shell.rows();
+        // Ink takes as long over a screen that has not changed.
+        if (next.join('\n') !== drawn) setRows(next);
+        drawn = next.join('\n');
+      },
       // Ink erases its rows before it writes and draws them again after, so none stay behind on the other screen.
       useAlternateScreen(uses) {
         alternate = uses;

@@ -125,7 +125,9 @@ export class Shell {
 
   /** Waits for a key, a report from the engine, or the time given. */
   private pause(milliseconds?: number): Promise<void> {
-    this.terminal.redraw();
+    // A grid is about to be drawn anew, so it waits unless there is progress to show.
+    const isBrief = this.grid && this.work && performance.now() - this.work.start <= PROGRESS_AFTER_MS;
+    if (!isBrief) this.terminal.redraw();
     return new Promise((resolve) => {
       const timer = milliseconds === undefined ? undefined : setTimeout(resolve, milliseconds);
       this.wake = () => {

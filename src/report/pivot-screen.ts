@@ -83,8 +83,16 @@ export class PivotScreen {
   private scrollAcross({ across: { size } }: Grid, room: number): number[] {
     const { pivot } = this;
     const widthAt = (place: number): number => {
-      const labels = pivot.entriesAt('across', place).map((entry, index) => entryLabel(pivot.sides.across[index], entry, false));
-      return Math.max(1, Math.min(room - 2, Math.max(this.cellWidth, ...labels.map((label) => Math.min(widthOf(label), MOST_HEADING_WIDTH)))));
+      const labels = pivot
+        .entriesAt('across', place)
+        .map((entry, index) => entryLabel(pivot.sides.across[index], entry, false));
+      return Math.max(
+        1,
+        Math.min(
+          room - 2,
+          Math.max(this.cellWidth, ...labels.map((label) => Math.min(widthOf(label), MOST_HEADING_WIDTH))),
+        ),
+      );
     };
     let first = pivot.placeOn('across');
     const widths = [widthAt(first)];
@@ -167,7 +175,12 @@ export class PivotScreen {
     });
   }
 
-  private cellLines(grid: Grid, rows: readonly number[][], columns: readonly number[][], widths: readonly number[]): Span[][] {
+  private cellLines(
+    grid: Grid,
+    rows: readonly number[][],
+    columns: readonly number[][],
+    widths: readonly number[],
+  ): Span[][] {
     const { pivot, window } = this;
     const { sides, measureAxis, measures } = pivot;
     const axes = [...sides.down, ...sides.across];

@@ -1,5 +1,5 @@
 // SPREAD: one cell changes, what is under it follows, and the totals are brought up to date, all or nothing.
-import { type Box, boxOver, boxSize, slotsIn, withSlots } from '../../cube/box.ts';
+import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Hierarchy, hierarchyOf } from '../../cube/hierarchy.ts';
 import { Space } from '../../cube/space.ts';
@@ -216,8 +216,7 @@ class Spread {
     const body = relations.map(({ name }) => `RELATION ${name} OPERATOR PROPORTIONAL NAOPERATOR HEVEN`).join('\n');
     const map = parseAllocation(sourceOf('SPREAD', body));
     const reach = boxOver(variable.dimensions, (own) => affectedBy(this.hierarchiesOf(own), slotsIn(this.cell, own)));
-    // One copy of the old contents is cheaper than one for each pass of a large allocation and aggregation.
-    if (boxSize(reach) * 4 > variable.layout.size) variable.open(variable.fit().whole);
+    if (variable.axes.every(({ kind }) => kind === 'dimension')) variable.preserve(reach);
     withStatus(session, status, () => {
       const plan = planAllocation(session, { source: syntax.name, hold: syntax.hold }, map);
       try {

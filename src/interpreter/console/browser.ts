@@ -26,7 +26,7 @@ export interface CellNote {
 }
 
 /** Beyond the screen, this many cells are remembered to show what an edit has changed. */
-const REMEMBERED_CELLS = 250_000;
+const REMEMBERED_CELLS = 100_000;
 const AMOUNT = /^([+-]?) *((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+) *(%?)$/;
 
 function slotsOf({ expr }: BoundMeasure): number[] {

@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
-import { attempt } from '../../errors/system.ts';
-import { ScriptLog } from './script-log.ts';
 import { fileURLToPath } from 'node:url';
+import { attempt } from '../../errors/system.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { requiredText } from '../commands/basics.ts';
 import { Calls, EXIT as FRAME_END } from '../programs/frames.ts';
@@ -12,6 +11,7 @@ import { readScript } from '../script-file.ts';
 import { Outfile } from '../session.ts';
 import { Browser } from './browser.ts';
 import { type Request, Requests } from './requests.ts';
+import { ScriptLog } from './script-log.ts';
 
 const BROWSE: Command = {
   name: 'BROWSE',
