@@ -10,11 +10,14 @@ import { reports } from './suites/reports.ts';
 import { series } from './suites/series.ts';
 import { startUp } from './suites/start-up.ts';
 import { status } from './suites/status.ts';
+import { largeWorkspace, workspaces } from './suites/workspaces.ts';
 
 export const SUITES: readonly Suite[] = [
   // In the order of the table.
   budget,
   planning,
+  workspaces,
+  largeWorkspace,
   startUp,
   dimensions,
   programs,

@@ -117,6 +117,12 @@ test('EXPLAIN finds the writer among regions and runs of cells, and says when it
   expect(writerOf('d 41 e 450')).toContain('v = d');
   expect(writerOf('d 1001 e 650')).toContain('v = RANDOM');
   expect(writerOf('d 1001 e 1')).toContain('No statement');
-  engine.run('FOR d\nDO\nv(e 1) = 1\nv(e 2) = 1\nv(e 3) = 1\nv(e 4) = 1\nv(e 5) = 1\nv(e 6) = 1\nDOEND');
+  engine.run('LIMIT d TO 450 900; LIMIT e TO 450 900');
+  engine.run('FOR d e\nDO\nv = 5\nIF d GT e\nTHEN v = 6\nDOEND');
+  expect([writerOf('d 900 e 450'), writerOf('d 450 e 900')]).toEqual([
+    'Written at dml:5: v = 6',
+    'Written at dml:3: v = 5',
+  ]);
+  engine.run('v(d 1 e 1) = 0\n'.repeat(7000));
   expect(writerOf('d 900 e 450')).toContain('too long ago');
 });

@@ -339,3 +339,18 @@ test('the command line takes any path, creates with --write, and does not save i
     'M is set from outside',
   );
 });
+
+test('the nightly example gives the same plan twice, and saves none that fails an ASSERT', SLOW, () => {
+  const directory = scratchFolder();
+  fs.copyFileSync('workspaces/bakery.aw', join(directory, 'plan.aw'));
+  const night = (growth, margin) => {
+    const settings = ['--set', `growth=${growth}`, '--set', `least_margin=${margin}`];
+    const { status } = prorata(directory, ['run', '-w', 'plan.aw', '--write', ...settings, resolve('dml/nightly.dml')]);
+    return [status, newEngine({ directory }).run("AW ATTACH plan; SHOW TOTAL(target(product 'All'))")];
+  };
+  expect([night(4, 40), night(4, 40), night(9, 60)]).toEqual([0, 0, 1].map((status) => [status, '114,317\n']));
+});
+
+test('the what-if example sets three side by side', () => {
+  expect(newEngine().runFile('dml/what-ifs.dml')).toMatch(/All +136,800.00 145,341.60 132,963.00 140,350.00/);
+});

@@ -18,6 +18,8 @@ export class Composite extends Named {
   slotCount = 0;
   /** Goes up with every change, an undo included. */
   version = 0;
+  /** Goes up when an undo takes tuples away. An index noted before that may since stand for another tuple, or none. */
+  retractions = 0;
   /** The tuple that a loop has come to, which saves looking it up. */
   hint = -1;
   /** Tuples that MAINTAIN has deleted. They keep their index, hold only NA, and come back if added again. */
@@ -164,6 +166,7 @@ export class Composite extends Named {
     this.grownIn = this.journal.step;
     const swap = (): void => {
       const count = this.slotCount;
+      if (count > other) this.retractions++;
       while (this.slotCount > other) this.table[this.bucketOfTuple(--this.slotCount, slots)] = 0;
       while (this.slotCount < other) this.table[this.bucketOfTuple(this.slotCount, slots)] = ++this.slotCount;
       other = count;

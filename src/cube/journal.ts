@@ -42,6 +42,8 @@ export class Journal {
   archive: Archive | undefined;
   /** Changes whenever a step begins or ends. Until then, a run of like changes may share one record. */
   step = 0;
+  /** Changes whenever an outermost step begins or ends. */
+  round = 0;
   /** Set while changes are swapped again. A write then restores a value, and nothing may interrupt it. */
   restoring = false;
   /** How many steps are open, one inside the other. */
@@ -168,7 +170,7 @@ export class Journal {
   }
 
   private begin(): number {
-    this.depth++;
+    if (this.depth++ === 0) this.round++;
     this.lastBegun = ++this.step;
     this.lastMark = this.changes.length;
     return this.lastMark;
@@ -214,7 +216,7 @@ export class Journal {
   }
 
   private end(): void {
-    this.depth--;
+    if (--this.depth === 0) this.round++;
     // An inner step that has changed nothing need not break a run.
     const isEmpty =
       this.depth > 0 &&

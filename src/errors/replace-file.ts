@@ -34,7 +34,13 @@ export function replaceFile(
       fs.fsyncSync(descriptor);
     });
     check?.();
-    fs.renameSync(temporary, path);
+    // Whoever lets go of the old file last pays for freeing it, and a close can do that in the background.
+    const held = old?.isFile() && process.platform !== 'win32' ? ifPossible(() => fs.openSync(path, 'r')) : undefined;
+    try {
+      fs.renameSync(temporary, path);
+    } finally {
+      if (held !== undefined) fs.close(held, () => {});
+    }
   } catch (error) {
     ifPossible(() => fs.unlinkSync(temporary));
     throw error;

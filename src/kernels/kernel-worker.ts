@@ -2,6 +2,7 @@ import { type MessagePort, workerData } from 'node:worker_threads';
 import { blendKernel } from './blend.ts';
 import { cascadeKernel } from './cascade.ts';
 import { foldKernel } from './fold.ts';
+import { intakeKernel } from './intake.ts';
 import { type Assignment, CHUNKS_DONE, cancel, type Finding, type Kernel, NEXT_CHUNK, unpack } from './kernel.ts';
 import { collectGarbage } from './memory.ts';
 import { reserveKernel } from './reserve.ts';
@@ -14,6 +15,7 @@ const KERNELS: Kernel<never, Finding>[] = [
   blendKernel,
   cascadeKernel,
   foldKernel,
+  intakeKernel,
   reserveKernel,
   seriesKernel,
   spreadKernel,

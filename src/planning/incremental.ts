@@ -1,6 +1,7 @@
 // Keeps the cells written since a variable was last aggregated with one map. Recomputing a total always takes all its
 // children in the same order, so running over the ancestors of those cells gives bit for bit what a full run gives.
 import { type Box, boxAround, boxOver, boxSize, edgesOf, slotsIn } from '../cube/box.ts';
+import { Composite } from '../cube/composite.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
 import type { Layout, Region } from '../cube/layout.ts';
@@ -75,7 +76,8 @@ export class Aggregator implements Watcher {
       passes.length === steps.length &&
       (isWhole || !averages) &&
       passes.every((pass) => hierarchiesAgree(pass.hierarchies));
-    const full = repeatable ? [...signature, ...passes.flatMap((pass) => pass.hierarchies)] : [];
+    const retractions = this.variable.axes.map((axis) => (axis instanceof Composite ? axis.retractions : 0));
+    const full = repeatable ? [...signature, ...retractions, ...passes.flatMap((pass) => pass.hierarchies)] : [];
     const sameStatus = same(limits, this.status);
     const known = repeatable && same(full, this.signature) && (sameStatus || this.status.every((limit) => !limit));
     const writes = known ? this.writes : undefined;

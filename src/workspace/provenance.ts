@@ -1,6 +1,6 @@
 // Which statement wrote which cells. Each variable has a log of its latest writers, within a budget that follows its
-// size. A write costs one appended offset, and a whole region costs no more than one cell.
-import type { Change, Journal } from '../cube/journal.ts';
+// size. A write costs one mark, and a whole region costs no more than one cell.
+import type { Journal } from '../cube/journal.ts';
 import type { Layout, Region } from '../cube/layout.ts';
 import { Variable, type Watcher } from '../cube/variable.ts';
 import type { Place } from '../errors/place.ts';
@@ -8,32 +8,37 @@ import { laneOffset, offsetAt } from '../kernels/lanes.ts';
 import type { Catalog } from './catalog.ts';
 import type { WhatIf, WhatIfs } from './what-ifs.ts';
 
-const LEAST_BUDGET = 1 << 20;
-const WRITING_BYTES = 256;
+const LEAST_BUDGET = 1 << 21;
+const WRITING_BYTES = 512;
+const MOST_PLACES = 255;
 
 /** Why a statement gave a variable's current cell its value, or undefined if it left that cell alone. */
 export type Reasons = (variable: Variable) => string[] | undefined;
 
-/** Whether a writing has been undone. Once another's record has taken its own over, that one's fate counts. */
-interface Fate {
-  undone: boolean;
-  host: Fate | undefined;
+/** The statement that wrote a cell. It has no place if that is no longer known. */
+export interface Writer {
+  readonly place: Place | undefined;
+  readonly whatIf: WhatIf;
+  readonly reasons: Reasons | undefined;
 }
 
-/** What one run of a statement wrote to one variable, in one layout. */
-export class Writing {
-  /** Shared by writings that can only be undone together. */
-  fate: Fate = { undone: false, host: undefined };
+/** What one statement, or the statements of one loop, wrote to a variable in one layout. */
+class Writing {
+  undone = false;
   bytes = WRITING_BYTES;
-  /** Offsets, until a bit for every cell takes less room. */
-  private cells: number[] | Uint8Array = [];
-  private regions: Region[] | undefined;
+  readonly regions: Region[] = [];
+  /** Each offset followed by the index of its place, until `marks` take less room. */
+  private listed: number[] = [];
+  /** A bit for each cell; in a loop, a byte that holds the index of its place plus one. */
+  private marks: Uint8Array | undefined;
 
+  /** `step` is the journal's, or for a loop its round. */
   constructor(
-    readonly place: Place | undefined,
+    readonly places: (Place | undefined)[],
+    readonly isLoop: boolean,
+    readonly step: number,
     readonly whatIf: WhatIf,
     readonly era: number,
-    readonly step: number,
     readonly layout: Layout,
     readonly reasons: Reasons | undefined,
   ) {
@@ -41,29 +46,36 @@ export class Writing {
     if (reasons) for (const extent of layout.extents) this.bytes += 16 * extent;
   }
 
-  addCell(offset: number): void {
-    const { cells } = this;
-    if (!Array.isArray(cells)) cells[offset >> 3] |= 1 << (offset & 7);
-    else if (cells.push(offset) * 64 <= this.layout.size + 1024) this.bytes += 8;
-    else {
-      this.cells = new Uint8Array(Math.ceil(this.layout.size / 8));
-      for (const listed of cells) this.addCell(listed);
-    }
+  addCell(offset: number, place: number): void {
+    const { marks } = this;
+    if (!marks) this.list(offset, place);
+    else if (this.isLoop) marks[offset] = place + 1;
+    else marks[offset >> 3] |= 1 << (offset & 7);
   }
 
   addRegion(region: Region): void {
-    this.regions ??= [];
     this.regions.push(region);
     for (const lane of region.lanes) this.bytes += typeof lane === 'number' ? 64 : 256 + lane.byteLength;
   }
 
-  /** `slots` has one for each axis. */
-  covers(slots: readonly number[]): boolean {
-    const { cells, layout } = this;
-    if (slots.some((slot, axis) => slot >= layout.extents[axis])) return false;
+  /** The index of the place that wrote a cell, or -1. `slots` has one for each axis. */
+  placeOf(slots: readonly number[]): number {
+    const { listed, marks, layout } = this;
+    if (slots.some((slot, axis) => slot >= layout.extents[axis])) return -1;
     const offset = slots.reduce((sum, slot, axis) => sum + slot * layout.strides[axis], 0);
-    if (Array.isArray(cells) ? cells.includes(offset) : cells[offset >> 3] & (1 << (offset & 7))) return true;
-    return this.regions?.some((region) => holds(region, offset)) ?? false;
+    for (let at = listed.length - 2; at >= 0; at -= 2) if (listed[at] === offset) return listed[at + 1];
+    const mark = marks && (this.isLoop ? marks[offset] : (marks[offset >> 3] >> (offset & 7)) & 1);
+    return mark ? mark - 1 : this.regions.some((region) => holds(region, offset)) ? 0 : -1;
+  }
+
+  private list(offset: number, place: number): void {
+    const { listed, layout } = this;
+    this.bytes += 16;
+    if (listed.push(offset, place) * 64 <= layout.size + 2048) return;
+    this.marks = new Uint8Array(this.isLoop ? layout.size : Math.ceil(layout.size / 8));
+    this.bytes += this.marks.length - 8 * listed.length;
+    this.listed = [];
+    for (let at = 0; at < listed.length; at += 2) this.addCell(listed[at], listed[at + 1]);
   }
 }
 
@@ -87,24 +99,6 @@ function holds(region: Region, offset: number): boolean {
   return reached === offset;
 }
 
-class WritingChange implements Change {
-  readonly bytes = 0;
-
-  constructor(
-    readonly subject: Log,
-    private readonly fate: Fate,
-  ) {}
-
-  swap(): void {
-    this.fate.undone = !this.fate.undone;
-  }
-
-  absorb(later: this): boolean {
-    later.fate.host = this.fate;
-    return true;
-  }
-}
-
 class Log implements Watcher {
   writings: Writing[] = [];
   /** Older writings have made room. */
@@ -112,6 +106,8 @@ class Log implements Watcher {
   private latest: Writing | undefined;
   /** Of all but the latest. */
   private bytes = 0;
+  /** The statements that have written before: one that does so again is in a loop. */
+  private readonly seen = new WeakSet<Place>();
 
   constructor(
     private readonly variable: Variable,
@@ -120,33 +116,74 @@ class Log implements Watcher {
   ) {}
 
   cell(offset: number): void {
-    if (!this.journal.restoring) this.running().addCell(offset);
+    const { journal, provenance } = this;
+    if (journal.tries > 0) return;
+    const open = this.open();
+    if (journal.restoring) {
+      // One statement of a loop has failed, and what wrote the cell before it is not known.
+      if (open?.isLoop && !provenance.whatIfs.moving) open.addCell(offset, 0);
+      return;
+    }
+    const place = provenance.runningPlace();
+    let index = open ? open.places.indexOf(place) : -1;
+    if (index < 0 && open?.isLoop && open.places.length < MOST_PLACES && this.repeats(place)) {
+      index = open.places.push(place) - 1;
+    }
+    if (index >= 0) (open as Writing).addCell(offset, index);
+    else if (this.repeats(place)) this.start([undefined, place], true).addCell(offset, 1);
+    else this.start([place], false).addCell(offset, 0);
   }
 
   region(region: Region): void {
-    if (!this.journal.restoring) this.running(true).addRegion(region);
+    const { journal, provenance } = this;
+    if (journal.tries > 0 || journal.restoring) return;
+    const [open, place] = [this.open(), provenance.runningPlace()];
+    const goesOn = open && !open.isLoop && open.places[0] === place && open.bytes < LEAST_BUDGET;
+    (goesOn ? open : this.start([place], false)).addRegion(region);
   }
 
-  private running(growing = false): Writing {
+  private repeats(place: Place | undefined): boolean {
+    return place !== undefined && this.seen.has(place);
+  }
+
+  /** The latest writing, if more may join it. */
+  private open(): Writing | undefined {
     const { latest, journal, provenance } = this;
-    const { layout } = this.variable;
-    const place = provenance.runningPlace();
-    const goesOn = latest?.step === journal.step && latest.place === place && latest.layout === layout;
-    if (goesOn && latest.reasons === provenance.reasons && !(growing && latest.bytes > LEAST_BUDGET)) return latest;
+    if (!latest || latest.undone || latest.step !== (latest.isLoop ? journal.round : journal.step)) return undefined;
     const { current, era } = provenance.whatIfs;
-    const writing = new Writing(place, current, era, journal.step, layout, provenance.reasons);
-    this.bytes += latest?.bytes ?? 0;
-    if (this.bytes > LEAST_BUDGET + layout.size / 4) this.shorten();
+    const fits = latest.layout === this.variable.layout && latest.reasons === provenance.reasons;
+    return fits && latest.whatIf === current && latest.era === era ? latest : undefined;
+  }
+
+  private start(places: (Place | undefined)[], isLoop: boolean): Writing {
+    const { journal, provenance } = this;
+    const { layout } = this.variable;
+    const { current, era } = provenance.whatIfs;
+    const writing = new Writing(
+      places,
+      isLoop,
+      isLoop ? journal.round : journal.step,
+      current,
+      era,
+      layout,
+      provenance.reasons,
+    );
+    if (places[0]) this.seen.add(places[0]);
+    this.bytes += this.latest?.bytes ?? 0;
+    if (this.bytes > LEAST_BUDGET + layout.size * 1.25) this.shorten();
     this.writings.push(writing);
     this.latest = writing;
-    if (latest?.step === journal.step) writing.fate = latest.fate;
-    else if (journal.keeping) journal.record(new WritingChange(this, writing.fate));
+    const swap = (): void => {
+      writing.undone = !writing.undone;
+    };
+    journal.record({ swap, bytes: 0, subject: this });
     return writing;
   }
 
   private shorten(): void {
     let count = 0;
-    for (const goal = this.bytes / 2; this.bytes > goal; count++) this.bytes -= this.writings[count].bytes;
+    for (const goal = this.bytes - LEAST_BUDGET / 2; this.bytes > goal; count++)
+      this.bytes -= this.writings[count].bytes;
     this.writings = this.writings.slice(count);
     this.shortened = true;
   }
@@ -181,16 +218,17 @@ export class Provenance {
     }
   }
 
-  /** The writings that may have reached a cell and that the current what-if sees, latest first. */
-  writingsOf(variable: Variable, slots: readonly number[]): Writing[] {
+  /** The statements that may have written a cell and that the current what-if sees, latest first. */
+  writersOf(variable: Variable, slots: readonly number[]): Writer[] {
     const visibleUntil = new Map([[this.whatIfs.current, Infinity]]);
     for (let child = this.whatIfs.current; child.parent; child = child.parent)
       visibleUntil.set(child.parent, child.since);
-    const isVisible = ({ fate, whatIf, era }: Writing): boolean =>
-      !(fate.host ?? fate).undone && era < (visibleUntil.get(whatIf) ?? 0);
-    return (this.logs.get(variable)?.writings ?? [])
-      .filter((writing) => isVisible(writing) && writing.covers(slots))
-      .reverse();
+    const isVisible = ({ undone, whatIf, era }: Writing): boolean => !undone && era < (visibleUntil.get(whatIf) ?? 0);
+    const visible = this.logs.get(variable)?.writings.filter(isVisible) ?? [];
+    return visible.reverse().flatMap((writing) => {
+      const index = writing.placeOf(slots);
+      return index < 0 ? [] : { place: writing.places[index], whatIf: writing.whatIf, reasons: writing.reasons };
+    });
   }
 
   /** Whether every write to the variable since it was defined or read is still known. */

@@ -53,6 +53,8 @@ export class WhatIfs {
   current = this.base;
   /** Goes up with each new what-if, which orders writes against branch points. */
   era = 0;
+  /** Set while another what-if's cells are being put in place. */
+  moving = false;
   readonly trees = new Map<Workspace, Snapshots>();
 
   constructor(
@@ -206,7 +208,9 @@ export class WhatIfs {
   private move(workspace: Workspace, from: WhatIf, to: WhatIf): void {
     if (from === to) return;
     const [left, entered] = [from.in(workspace), to.in(workspace)];
+    this.moving = true;
     this.trees.get(workspace)?.moveTo(entered.tip);
+    this.moving = false;
     for (const variable of workspace.variables) {
       left.totals.set(variable, variable.totals);
       variable.totals = entered.totals.get(variable) ?? [];

@@ -29,15 +29,15 @@ function operandLines(binder: Binder, syntax: Syntax): string[] {
 function writerLines(session: Session, variable: Variable): string[] {
   const { provenance, whatIfs, attachments } = session.state(Workspaces);
   const slots = variable.axes.map(({ current }) => current);
-  for (const { place, whatIf, reasons } of slots.includes(-1) ? [] : provenance.writingsOf(variable, slots)) {
+  for (const { place, whatIf, reasons } of slots.includes(-1) ? [] : provenance.writersOf(variable, slots)) {
     const details = reasons ? reasons(variable) : [];
     if (!details) continue;
-    const position = place && locate(place);
     const where = whatIfs.list.length > 1 ? `, in ${whatIf.name}` : '';
+    const position = place && locate(place);
     const writer = position
-      ? `at ${position.file}:${position.line}${where}: ${labelOf(place as Statement)}`
-      : 'from outside DML.';
-    return [`Written ${writer}`, ...(details.length > 0 ? details : explainStoredTotal(session, variable))];
+      ? `Written at ${position.file}:${position.line}${where}: ${labelOf(place as Statement)}`
+      : 'The statement that wrote it is not known.';
+    return [writer, ...(details.length > 0 ? details : explainStoredTotal(session, variable))];
   }
   const home = session.catalog.homeOf(variable);
   const file = home && attachments.fileOf(home);

@@ -1,10 +1,12 @@
 // The envelope of a workspace file: a signature, then frames. A frame is the msgpack array [length, checksum, value].
 // After the header, each checksum continues the one before, so a frame that is out of place fails too.
 // docs/file-format.md is the specification.
-import { fstatSync, readSync, writeSync } from 'node:fs';
+import { fstatSync, writeSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { DmlError } from '../../errors/dml-error.ts';
 import { lazyLibrary } from '../../errors/library.ts';
+import { intakeKernel, readAt } from '../../kernels/intake.ts';
+import { isShared } from '../../kernels/memory.ts';
 import type { Pool } from '../../kernels/pool.ts';
 
 declare global {
@@ -26,6 +28,9 @@ const BIN_PREFIX_BYTES = 5;
 const SHORTEST_OPENING = 113;
 /** Small enough to be still in the cache when its checksum is taken. */
 export const BLOCK_BYTES = 1 << 20;
+
+/** Fewer blocks are read before a second thread has started. */
+const PARALLEL_BLOCKS = 32;
 
 export type Numbers = Float64Array | Int32Array;
 
@@ -165,17 +170,29 @@ export class FrameReader {
   value<Value>(): Value {
     const [length, checksum] = this.prefix();
     const packed = this.take(Buffer.allocUnsafe(length));
-    this.verify(checksum, packed);
+    this.checksum = crc32(packed, this.checksum);
+    if (this.checksum !== checksum) throw this.mismatch();
     return this.codec.unpack(packed) as Value;
   }
 
   /** Fills an array straight from the file. */
   numbers<List extends Numbers>(numbers: List): List {
-    for (const block of blocksOf(numbers)) {
+    const blocks = Array.from(blocksOf(numbers), ({ length: bytes }) => {
       const [length, checksum] = this.prefix();
-      if (length !== BIN_PREFIX_BYTES + block.length) throw this.mismatch();
-      this.verify(checksum, this.take(Buffer.alloc(BIN_PREFIX_BYTES)), this.take(block));
-    }
+      if (length !== BIN_PREFIX_BYTES + bytes) throw this.mismatch();
+      const seed = crc32(this.take(Buffer.alloc(BIN_PREFIX_BYTES)), this.checksum);
+      const { position } = this;
+      [this.position, this.checksum] = [position + bytes, checksum];
+      return { position, seed, checksum };
+    });
+    const job = { descriptor: this.descriptor, target: numbers, blockBytes: BLOCK_BYTES, blocks };
+    const [bad] = this.pool.run(
+      intakeKernel,
+      job,
+      blocks.length,
+      isShared(numbers) && blocks.length >= PARALLEL_BLOCKS,
+    );
+    if (bad) throw this.mismatch(bad.end);
     return numbers;
   }
 
@@ -196,21 +213,13 @@ export class FrameReader {
     return [length, checksum];
   }
 
-  private verify(expected: number, ...parts: Uint8Array[]): void {
-    for (const part of parts) this.checksum = crc32(part, this.checksum);
-    if (this.checksum !== expected) throw this.mismatch();
+  private mismatch(end = this.position): Damage {
+    return new Damage(`a checksum fails before byte ${end}`);
   }
 
-  private mismatch(): Damage {
-    return new Damage(`a checksum fails before byte ${this.position}`);
-  }
-
-  private take<Bytes extends Uint8Array>(bytes: Bytes): Bytes {
-    for (let done = 0; done < bytes.length; ) {
-      const count = readSync(this.descriptor, bytes, done, Math.min(bytes.length - done, 2 ** 30), this.position);
-      if (count === 0) throw new Damage('its contents end too early');
-      [done, this.position] = [done + count, this.position + count];
-    }
+  private take(bytes: Buffer): Buffer {
+    if (!readAt(this.descriptor, bytes, this.position)) throw new Damage('its contents end too early');
+    this.position += bytes.length;
     return bytes;
   }
 }
