@@ -7,7 +7,8 @@ import { DmlError } from '../errors/dml-error.ts';
 import { Fault } from '../kernels/arithmetic.ts';
 import { closureMaker } from '../kernels/generate.ts';
 import type { Cursor } from '../language/cursor.ts';
-import type { Syntax } from '../language/syntax.ts';
+import type { Name, Syntax } from '../language/syntax.ts';
+import { withArticle } from '../workspace/catalog.ts';
 import { parseAxis } from './commands/dimension-list.ts';
 import { contains, type Expr, type Target } from './expression/expr.ts';
 import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
@@ -39,12 +40,25 @@ export function planAssignment(cursor: Cursor, needsEquals = true): (session: Se
   const across = cursor.accept('ACROSS') ? parseAxis(cursor) : undefined;
   return bound((binder) => {
     const destination = binder.bind(left);
-    if (!destination.target) throw new DmlError('this cannot be assigned to', { place: left });
+    if (!destination.target) throw notATarget(binder.session, left);
     if (destination.target.adopt) return adoption(destination.target, binder.bind(right));
     const axis = across?.(binder);
     const value = binder.as(right, destination.type);
     return planFor(binder.session, destination, value, axis instanceof Composite ? axis : undefined);
   });
+}
+
+const WAYS_TO_CHANGE: Readonly<Record<string, string>> = {
+  dimension: 'LIMIT chooses among its values, and MAINTAIN changes them.',
+  valueset: 'LIMIT gives it its values.',
+  formula: 'Assign to the variables that it reads, or give it another expression with EQ.',
+};
+
+function notATarget({ catalog }: Session, left: Syntax): DmlError {
+  const { value } = left.kind === 'call' ? left.name : (left as Name);
+  const kind = catalog.find(value)?.kind;
+  const what = kind ? `${value} is ${withArticle(kind)}, and` : value;
+  return new DmlError(`${what} cannot be assigned to`, { place: left, fix: kind && WAYS_TO_CHANGE[kind] });
 }
 
 function adoption(target: Target, value: Expr): AssignmentPlan {

@@ -10,7 +10,7 @@ import { toDmlError } from './failure.ts';
 import { unsupportedError } from './help/unsupported.ts';
 import type { Action, Command } from './records.ts';
 import { bound, type Session } from './session.ts';
-import type { Vocabulary } from './vocabulary.ts';
+import { shortenedTo, type Vocabulary } from './vocabulary.ts';
 
 /** Parses a statement. The action runs it all or not at all, unless its command keeps what was finished. */
 export function compileStatement(vocabulary: Vocabulary, statement: Statement): Action {
@@ -35,7 +35,8 @@ export function compileStatement(vocabulary: Vocabulary, statement: Statement): 
     const object = session.catalog.find(tokens[0].value);
     const invoke = object && vocabulary.invokers[object.kind];
     if (object && invoke) return asStep(invoke(object, statement), true);
-    if (command) return compileCommand(command, statement);
+    const meant = command ?? (object ? undefined : shortenedTo(tokens[0].value, vocabulary.commands));
+    if (meant) return compileCommand(meant, statement);
     throw notACommand(session, tokens[0]);
   });
   return (session) => action(session)(session);
@@ -94,7 +95,7 @@ function notACommand({ catalog, vocabulary }: Session, word: Token): DmlError {
   if (object) {
     return new DmlError(`${object.name} is ${withArticle(object.kind)}, not a command`, {
       place: word,
-      fix: `To see it, write REPORT ${word.text}.`,
+      fix: `To see it, write REPORT ${word.text}; to change it, ${word.text} = expression.`,
     });
   }
   const unsupported = unsupportedError(word.value, ['command'], word);

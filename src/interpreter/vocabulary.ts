@@ -11,6 +11,19 @@ function byName<Found extends Topic>(topics: readonly Found[]): Map<string, Foun
   return index;
 }
 
+/**
+ * The one record of the language whose first letter and next two consonants make the word. Ask only after the
+ * catalog, since these words are not reserved.
+ */
+export function shortenedTo<Found extends Topic>(word: string, topics: ReadonlyMap<string, Found>): Found | undefined {
+  if (word.length !== 3) return undefined;
+  const fits = ({ name, extension }: Found): boolean =>
+    !extension && /^[A-Z]+$/.test(name) && (name[0] + name.slice(1).replace(/[AEIOU]/g, '')).startsWith(word);
+  const [only, other] = new Set([...topics.values()].filter(fits));
+  // The words that shape a program are read before any name is looked up.
+  return other || (only && 'parseRaw' in only) ? undefined : only;
+}
+
 /** The records of all families, by name and by abbreviation. */
 export class Vocabulary {
   readonly commands: ReadonlyMap<string, Command>;

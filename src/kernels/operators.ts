@@ -83,6 +83,8 @@ export const operators = {
   exact: strict((a) => `Math.abs(${a}) > ${EXACT_LIMIT} ? fail('inexact') : ${a}`),
   /** The third operand turns the refused value from units into what the user would write. */
   within: strict((a, limit, unit) => `Math.abs(${a}) > ${limit} ? fail('range', ${a} * ${unit}) : ${a}`),
+  /** For the binary integer types, which go one further below zero than above. */
+  withinSigned: strict((a, limit) => `Math.abs(${a} + 0.5) > ${limit} + 0.5 ? fail('range', ${a}) : ${a}`),
 } satisfies Record<string, Operator>;
 
 /** Builds the text of one expression, and keeps the local names that it needs. */

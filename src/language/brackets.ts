@@ -1,4 +1,5 @@
 import { DmlError } from '../errors/dml-error.ts';
+import { commentHint } from './expression.ts';
 import { endOf, type Item, type Token } from './syntax.ts';
 
 export const MAX_NESTING = 200;
@@ -9,6 +10,7 @@ const COMPARISON_FIX = 'Comparisons are words: EQ, NE, LT, LE, GT and GE.';
 export function groupBrackets(tokens: readonly Token[]): Item[] {
   const open: { opener: Token; outside: Item[] }[] = [];
   let items: Item[] = [];
+  const isLimit = /^(LIMIT|LMT)$/.test(tokens[0]?.value);
   for (const token of tokens) {
     const symbol = token.kind === 'symbol' ? token.value : '';
     if (symbol === '(' || symbol === '<') {
@@ -25,7 +27,8 @@ export function groupBrackets(tokens: readonly Token[]): Item[] {
       pair.outside.push({ kind: parentheses ? 'parentheses' : 'angles', items, source, offset, close: token.offset });
       items = pair.outside;
     } else {
-      checkToken(token, items.at(-1));
+      // In a LIMIT, a name that was cut in two at an apostrophe is no value, and so is still an error.
+      checkToken(token, isLimit ? undefined : items.at(-1));
       if (!joinDateLiteral(items, token)) items.push(token);
     }
   }
@@ -51,7 +54,7 @@ function joinDateLiteral(items: Item[], token: Token): boolean {
 
 function unmatched(bracket: Token): DmlError {
   const partner = { '(': ')', ')': '(', '<': '>', '>': '<' }[bracket.value];
-  const fix = '<>'.includes(bracket.value) ? COMPARISON_FIX : undefined;
+  const fix = '<>'.includes(bracket.value) ? COMPARISON_FIX : commentHint(bracket);
   return new DmlError(`this ${bracket.value} has no matching ${partner}`, { place: bracket, fix });
 }
 

@@ -72,6 +72,12 @@ function startsSwitch(items: readonly Item[], index: number): boolean {
   return wordOf(items[index]) === 'SWITCH' && items.some((item, at) => at > index + 1 && wordOf(item) === 'DO');
 }
 
+/** Parentheses that start with a name and a value cannot hold one expression, so they are never the next item. */
+function holdsQualifiers(item: Item | undefined): boolean {
+  if (item?.kind !== 'parentheses' || startsSwitch(item.items, 0)) return false;
+  return terminalType(item.items[0]) === 'name' && ['literal', 'name', 'angles'].includes(terminalType(item.items[1]));
+}
+
 export function startsExpression(item: Item | undefined): boolean {
   return OPENERS.has(terminalType(item));
 }
@@ -117,7 +123,8 @@ export function parseExpression(items: readonly Item[], from: number, end: Place
     next(): Terminal | undefined {
       const item = items[next];
       const expected = expectedTypes(parser);
-      const special = startsSwitch(items, next) ? 'select' : SWITCH_PARTS.get(wordOf(item));
+      const phrase = startsSwitch(items, next) ? 'select' : holdsQualifiers(item) ? 'qualifiers' : undefined;
+      const special = phrase ?? SWITCH_PARTS.get(wordOf(item));
       const type = special && expected.includes(special) ? special : terminalType(item);
       if (!expected.includes(type)) return undefined;
       if (++next - from > MAX_EXPRESSION_ITEMS) {
@@ -154,10 +161,16 @@ function parseParentheses({ items, source, close }: Group): Syntax {
   return syntax;
 }
 
+/** A fix for a statement that a double quote cut short, somewhere after the place on its line. */
+export function commentHint({ source, offset }: Place): string | undefined {
+  const quoted = /^[^\r\n"]*"[^\r\n"]*"/.test(source.text.slice(offset, offset + 200));
+  return quoted ? "A double quote starts a comment. Text goes between single quotes: 'like this'." : undefined;
+}
+
 export function unexpected(wanted: string, found: Item | undefined, end: Place, fix?: string): DmlError {
   const hint = found?.kind === 'symbol' && found.value === '=' ? 'To compare two values, write EQ.' : undefined;
   return new DmlError(`expected ${wanted}, but found ${describeItem(found)}`, {
     place: found ?? end,
-    fix: fix ?? hint,
+    fix: fix ?? hint ?? (found ? undefined : commentHint(end)),
   });
 }

@@ -10,7 +10,8 @@ const NAME_PART = `[${LETTER}0-9.#@!]`;
 const NUMBER = '(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][+-]?[0-9]+)?';
 
 const lexer = moo().compile({
-  blank: /[ \t\f\u00a0\ufeff]+/,
+  // DOS editors end a file with Ctrl-Z.
+  blank: new RegExp(`[ \\t\\f\\u00a0\\ufeff${String.fromCharCode(26)}]+`),
   comment: /"[^\r\n]*/,
   continuation: { match: /-[ \t]*(?:"[^\r\n]*)?(?:\r\n?|\n)/, lineBreaks: true },
   newline: { match: /\r\n?|\n/, lineBreaks: true },

@@ -52,6 +52,14 @@ export function call([{ item }, args]: [Terminal<Token>, Terminal<Group>]): Synt
   return { kind: 'call', name: item as Name, args: args.item, source: item.source, offset: item.offset };
 }
 
+/** `(a + b)(store 'York')` and `TOTAL(sales store)(store 'York')` become calls of QUAL. */
+export function qualified([name, first, more]: [Terminal | null, Terminal<Group>, Terminal<Group>[]]): Syntax {
+  const { source, offset } = (name ?? first).item;
+  const items = [...(name ? [name.item] : []), first.item, ...more.flatMap(({ item }) => item.items)];
+  const args: Group = { kind: 'parentheses', items, source, offset, close: more[more.length - 1].item.close };
+  return { kind: 'call', name: { kind: 'name', value: 'QUAL', text: 'QUAL', source, offset }, args, source, offset };
+}
+
 export function tuple([{ item }]: [Terminal<Group>]): Syntax {
   return { kind: 'tuple', parts: item, source: item.source, offset: item.offset };
 }

@@ -48,7 +48,8 @@ function readBody(opener: Token, lines: Iterator<Token[]>): Source {
     if (word !== 'END' || --depth > 0) continue;
     const inside = text.slice(endOf(opener), line.value[0].offset);
     const [lead, lineBreak] = /^[ \t]*(?:;|(\r\n?|\n))?/.exec(inside) ?? [''];
-    return { name, text: inside.slice(lead.length).trimEnd(), firstLine: locate(opener).line + (lineBreak ? 1 : 0) };
+    const body = inside.slice(lead.length).trimEnd().replace(/\r\n?/g, '\n');
+    return { name, text: body, firstLine: locate(opener).line + (lineBreak ? 1 : 0) };
   }
   throw new UnclosedBlock(`this ${opener.value} block has no END`, {
     place: opener,

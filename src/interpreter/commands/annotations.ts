@@ -49,6 +49,10 @@ function propertyOf(session: Session, syntax: Syntax): Property {
   return { type: type.naming ? declarable(type) : type, value: read() };
 }
 
+/** These count by being there, so they need no value. */
+const FLAG_PROPERTIES = ['$AGGREGATE_FORCECALC', '$AGGREGATE_FORCEORDER'];
+const YES = { kind: 'name', value: 'YES', text: 'YES' } as const;
+
 const PROPERTY: Command = {
   name: 'PROPERTY',
   abbreviations: ['PRP'],
@@ -58,7 +62,8 @@ const PROPERTY: Command = {
   parse(cursor) {
     const deleting = cursor.accept('DELETE');
     const name = deleting && cursor.accept('ALL') ? undefined : cursor.expression();
-    const value = deleting ? undefined : cursor.expression();
+    const isFlag = cursor.done && name?.kind === 'text' && FLAG_PROPERTIES.includes(name.value.toUpperCase());
+    const value = deleting ? undefined : isFlag ? { ...name, ...YES } : cursor.expression();
     return (session) => {
       const object = considered(session);
       const properties = new Map(name ? object.properties : []);

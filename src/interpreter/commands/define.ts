@@ -23,7 +23,7 @@ import { parseDimension, parseSurrogate } from './define-dimension.ts';
 import { parseAxes } from './dimension-list.ts';
 
 const MAX_NAME_LENGTH = 64;
-const STORAGE_HINTS = ['BTREE', 'BTREE64', 'HASH', 'NOHASH', 'COMPRESSED', 'RANSPACE64'];
+const STORAGE_HINTS = ['BTREE', 'BTREE64', 'HASH', 'NOHASH', 'COMPRESSED', 'RANSPACE64', 'NOORDER'];
 
 /** The clauses that may close a definition, in any order. */
 class Closing {
@@ -52,9 +52,11 @@ const DEFINERS: Readonly<Record<string, Definer>> = {
     const leading = acceptDataType(cursor);
     const sized = leading && acceptWidth(cursor, leading);
     const axes = parseAxes(cursor);
-    const declared = sized ?? acceptDataType(cursor) ?? DECIMAL;
+    const declared = sized ?? acceptDataType(cursor);
     closing.read(cursor);
-    const type = acceptWidth(cursor, declared);
+    const type = acceptWidth(cursor, declared ?? DECIMAL);
+    if (cursor.peek()?.kind === 'parentheses') cursor.fail('dimensions between < and >');
+    if (!declared && type === DECIMAL && cursor.atName()) cursor.fail('a data type, such as DECIMAL or TEXT');
     return (name, binder) => new Variable(name, type, axes(binder), binder.session);
   },
   DIMENSION: parseDimension,
@@ -78,7 +80,6 @@ const DEFINERS: Readonly<Record<string, Definer>> = {
   VALUESET(cursor) {
     const dimension = cursor.name('a dimension');
     const axes = parseAxes(cursor);
-    cursor.refuse(['NOORDER'], 'is not supported: a valueset always keeps its order');
     return (name, binder) =>
       new Valueset(name, binder.dimension(dimension), axes(binder).flatMap(basesOf), binder.session.journal);
   },
@@ -232,6 +233,6 @@ export const DEFINE: Command = {
   help: `Adds an object to the current workspace. A variable over SPARSE <dimension ...> takes memory only for the combinations that hold data. Of a TEMP object only the definition is saved, and of a SESSION object nothing. The storage hints ${STORAGE_HINTS.join(', ')} and WITH NULLTRACKING have no effect.`,
   example: 'DEFINE store DIMENSION TEXT\nDEFINE sales VARIABLE NUMBER(12, 2) <store>',
   lacks:
-    'PARTITION TEMPLATE, WORKSHEET, NOORDER, dimensions of DATETIME values, and the time-zone, interval, RAW and ROWID types',
+    'PARTITION TEMPLATE, WORKSHEET, dimensions of DATETIME values, and the time-zone, interval, RAW and ROWID types',
   parse: (cursor) => parseDefinition(cursor.name(), cursor),
 };

@@ -11,6 +11,7 @@ import { withArticle } from '../../workspace/catalog.ts';
 import { unsupportedError } from '../help/unsupported.ts';
 import type { DmlFunction } from '../records.ts';
 import type { Session } from '../session.ts';
+import { shortenedTo } from '../vocabulary.ts';
 import { Arguments } from './arguments.ts';
 import { firstMatch } from './cases.ts';
 import { convert, toDecimal, toNumber, truthOf } from './convert.ts';
@@ -57,6 +58,10 @@ export class Binder {
   }
 
   as(syntax: Syntax, type: DataType): Expr {
+    // Y and N are ordinary names, so they stand for yes and no only where a condition is wanted.
+    const isInitial = syntax.kind === 'name' && /^[YN]$/.test(syntax.value);
+    if (type === BOOLEAN && isInitial && !this.reference(syntax))
+      return constant(BOOLEAN, Number(syntax.value === 'Y'));
     return type.dimension
       ? this.member(syntax, type.dimension)
       : convert(this.session, this.bind(syntax), type, syntax);
@@ -83,9 +88,13 @@ export class Binder {
     if (syntax.kind === 'tuple') return tupleValue(this, syntax, dimension);
     if (syntax.kind !== 'name') return this.bind(syntax);
     const found = this.reference(syntax);
-    return (
-      found ?? (dimension.findLoosely(syntax.text) >= 0 ? constant(TEXT, syntax.text) : this.refuseUnknown(syntax))
-    );
+    if (found || dimension.findLoosely(syntax.text) >= 0) return found ?? constant(TEXT, syntax.text);
+    try {
+      return this.refuseUnknown(syntax);
+    } catch (error) {
+      if (error instanceof DmlError) error.fix = dimension.noSuchValue(syntax.text).fix ?? error.fix;
+      throw error;
+    }
   }
 
   member(syntax: Syntax, dimension: Dimension): Expr {
@@ -138,10 +147,20 @@ export class Binder {
     const isFunction = vocabulary.functions.has(name.value);
     const unsupported = isFunction ? undefined : unsupportedError(name.value, ['function', 'option'], name);
     if (unsupported) throw unsupported;
+    const [, workspace, own = name.value] = /^(.+)!(.*)/.exec(name.value) ?? [];
     const fix = isFunction
       ? `The function is written ${vocabulary.functions.get(name.value)?.signature}.`
-      : didYouMean(name.value, names);
+      : workspace && !catalog.workspace(workspace)
+        ? `No workspace named ${workspace} is attached.`
+        : didYouMean(own, names);
     throw new DmlError(`${name.value} is not defined`, { place: name, fix, errorName: 'UNDEFINED' });
+  }
+
+  protected functionNamed({ value }: Name): DmlFunction | undefined {
+    const { catalog, vocabulary } = this.session;
+    return (
+      vocabulary.functions.get(value) ?? (catalog.find(value) ? undefined : shortenedTo(value, vocabulary.functions))
+    );
   }
 
   /** An object's name with what follows it in parentheses: qualifiers, unless its kind's reader takes them. */
@@ -169,7 +188,7 @@ export class Binder {
     const cursor = Cursor.inside(args);
     const local = this.scope?.(name);
     const object = local ? undefined : catalog.find(name.value);
-    const known = vocabulary.functions.get(name.value);
+    const known = local ? vocabulary.functions.get(name.value) : this.functionNamed(name);
     // A user's `total` and the function TOTAL can live together: a qualifier starts with a dimension and goes on.
     const [first, second] = args.items;
     const qualifies = first?.kind === 'name' && second !== undefined && catalog.find(first.value) instanceof Dimension;

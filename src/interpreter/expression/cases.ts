@@ -3,7 +3,7 @@ import type { Place } from '../../errors/place.ts';
 import { operators } from '../../kernels/operators.ts';
 import type { Session } from '../session.ts';
 import { apply, constant, contains, derived, type Expr } from './expr.ts';
-import { compare, unify } from './operations.ts';
+import { compare, unifyBranches } from './operations.ts';
 
 /** An expression that uses `subject` several times, and reads it once for each cell where that could be told. */
 export function withSubject(subject: Expr, use: (subject: Expr) => Expr): Expr {
@@ -22,7 +22,7 @@ export function withSubject(subject: Expr, use: (subject: Expr) => Expr): Expr {
  */
 export function firstMatch(session: Session, subject: Expr, choices: readonly Expr[], place: Place): Expr {
   const otherwise = choices.length % 2 === 1 ? choices[choices.length - 1] : constant(NA_TYPE, NA);
-  const results = unify(session, [...choices.filter((_, index) => index % 2 === 1), otherwise], place);
+  const results = unifyBranches(session, [...choices.filter((_, index) => index % 2 === 1), otherwise], place);
   return withSubject(subject, (value) =>
     results.reduceRight((rest, result, index) => {
       return apply(operators.choose, rest.type, compare(session, 'EQ', value, choices[2 * index], place), result, rest);

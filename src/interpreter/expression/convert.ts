@@ -8,6 +8,8 @@ import {
   type DataType,
   DECIMAL,
   INTEGER,
+  isWhole,
+  LONGINTEGER,
   NA,
   powerOfTen,
   SHORTDECIMAL,
@@ -97,14 +99,19 @@ function fitNumber(expr: Expr, type: DataType): Expr {
   if (type.scale === undefined || type.limit === undefined) return scaled;
   if (from.scale === type.scale && (from.limit ?? Infinity) <= type.limit) return scaled;
   const whole = from.scale !== undefined && from.scale <= type.scale;
-  return within(whole ? scaled : apply(operators.round, type, scaled), type.limit);
+  const units = whole ? scaled : apply(operators.round, type, scaled);
+  const isBinary = isWhole(type) && type !== LONGINTEGER;
+  return isBinary
+    ? apply(operators.withinSigned, type, units, constant(DECIMAL, type.limit))
+    : within(units, type.limit);
 }
 
 function toBoolean(expr: Expr, place: Place | undefined): Expr {
   if (expr.type.kind === 'number') return apply(operators.truth, BOOLEAN, expr);
   if (expr.type.kind !== 'text') throw mismatch(expr, 'a condition', place);
   return compute(BOOLEAN, [expr], (text: string) => {
-    const truth = truthOf(text.trim().toUpperCase());
+    const word = text.trim().toUpperCase();
+    const truth = word === 'Y' ? 1 : word === 'N' ? 0 : truthOf(word);
     if (truth === undefined) throw new DmlError(`'${text}' is neither YES nor NO`, { place });
     return truth;
   });

@@ -1,6 +1,7 @@
 // Gives each operator its types, and picks its row of the operator table.
 
 import { sharedValues } from '../../cube/concat.ts';
+import type { Dimension } from '../../cube/dimension.ts';
 import { BOOLEAN, DATETIME, type DataType, DECIMAL, isWhole, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
@@ -42,6 +43,16 @@ export function unify(session: Session, exprs: readonly Expr[], place?: Place): 
   if (has('number') && !has('text') && !has('date')) return inCommonUnits(exprs, place);
   const type = types.find(({ name }) => name === DATETIME.name) ?? has('date') ?? TEXT;
   return exprs.map((expr) => convert(session, expr, type, place));
+}
+
+/** Beside a dimension's value, a whole number from 1 up is the value at that position, as it is in a qualifier. */
+export function unifyBranches(session: Session, branches: readonly Expr[], place: Place): Expr[] {
+  const named = branches.find(({ type }) => type.dimension?.keyType.kind === 'text')?.type;
+  const fits = ({ type, constant, read }: Expr): boolean =>
+    type === named || type.kind === 'na' || Boolean(isWhole(type) && constant && (read() as number) >= 1);
+  return named && branches.every(fits)
+    ? branches.map((branch) => convert(session, branch, named, place))
+    : unify(session, branches, place);
 }
 
 /** Refuses a result that its type does not hold. With a session, DECIMALOVERFLOW may turn an overflow into NA. */
@@ -105,6 +116,11 @@ const NUMBER_ORDERINGS: Readonly<Record<string, Operator>> = {
   GE: numberOrdering('>='),
 };
 
+/** Two dimensions that share no values, and so no order of position. */
+function areStrangers(one: Dimension | undefined, other: Dimension | undefined): boolean {
+  return Boolean(one && other && one.members !== other.members && !sharedValues(one, other));
+}
+
 /** A dimension value is compared with a text as one of its dimension: by identity, and in order of position. */
 export function compare(session: Session, word: string, left: Expr, right: Expr, place?: Place): Expr {
   const plainNumbers = left.type.kind === 'number' && right.type.kind === 'number';
@@ -115,12 +131,12 @@ export function compare(session: Session, word: string, left: Expr, right: Expr,
   const sides = [left, right];
   const periods = periodSides(session, word, sides, place);
   if (periods) return apply(operator, BOOLEAN, ...periods);
-  if (
-    word !== 'EQ' &&
-    word !== 'NE' &&
-    sides.every(({ type }) => type.kind === 'text') &&
-    textOrder(session) !== binaryOrder
-  ) {
+  if (ordering && areStrangers(left.type.dimension, right.type.dimension)) {
+    const numeric = sides.every(({ type }) => type.dimension?.keyType.kind === 'number');
+    const [a, b] = sides.map((side) => (numeric ? toNumber(side) : convert(session, side, TEXT)));
+    return compare(session, word, a, b, place);
+  }
+  if (ordering && sides.every(({ type }) => type.kind === 'text') && textOrder(session) !== binaryOrder) {
     return apply(operator, BOOLEAN, compute(DECIMAL, sides, textOrder(session)), constant(DECIMAL, 0));
   }
   if (!dimension || sides.some(({ type }) => type.kind === 'number' || type.kind === 'date')) {
@@ -152,7 +168,9 @@ export function operate(session: Session, word: string, operands: readonly Expr[
       if (right)
         return dateSum(session, word === '+', left, right, place) ?? sum(session, word === '+', left, right, place);
       const number = toNumber(left, place);
-      return word === '+' ? number : apply(operators.negate, number.type, number);
+      // The lowest INTEGER has no opposite in its own type.
+      const widens = isWhole(number.type) && !number.constant;
+      return word === '+' ? number : apply(operators.negate, widens ? LONGINTEGER : number.type, number);
     }
     case '*':
       return multiply(left, right, place, session);
@@ -173,7 +191,7 @@ export function operate(session: Session, word: string, operands: readonly Expr[
     case 'OR':
       return apply(word === 'AND' ? operators.and : operators.or, BOOLEAN, condition(left), condition(right));
     case 'IF': {
-      const branches = unify(session, operands.slice(1), place);
+      const branches = unifyBranches(session, operands.slice(1), place);
       return apply(operators.choose, branches[0].type, condition(left), ...branches);
     }
     default:

@@ -1,5 +1,6 @@
 // The `dimension value` pairs of a qualified data reference.
 import { Composite } from '../../cube/composite.ts';
+import { Concat, sharedValues } from '../../cube/concat.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
@@ -10,6 +11,7 @@ import type { Group } from '../../language/syntax.ts';
 import { LIMITSTRICT } from '../options/status.ts';
 import type { Session } from '../session.ts';
 import type { Binder } from './binder.ts';
+import { convert } from './convert.ts';
 import { derived, type Expr, retype } from './expr.ts';
 import { dimensionExpr, type Qualifier } from './references.ts';
 import { conjointValue, tupleMembers } from './tuples.ts';
@@ -53,7 +55,7 @@ function readPairs(binder: Binder, cursor: Cursor): Qualifier[] {
   return object.bases.map((base, index) => [base, members[index]]);
 }
 
-/** Reads pairs to the end of the cursor. Values for the bases of a conjoint pick a value of the conjoint. */
+/** Reads pairs to the end of the cursor. Values for the bases of a conjoint or a concat pick one of its values. */
 export function readQualifiers(binder: Binder, cursor: Cursor, qualified?: Qualified): Qualifier[] {
   const members = new Map<Dimension, Expr>();
   const conjoints = new Set<Conjoint>();
@@ -64,8 +66,12 @@ export function readQualifiers(binder: Binder, cursor: Cursor, qualified?: Quali
       members.set(dimension, member);
       if (!qualified || qualified.dimensions.includes(dimension)) continue;
       const conjoint = qualified.dimensions.find((own) => own instanceof Conjoint && own.bases.includes(dimension));
+      const concat = qualified.dimensions.find((own) => own instanceof Concat && sharedValues(dimension, own));
       if (conjoint) conjoints.add(conjoint as Conjoint);
-      else {
+      else if (concat) {
+        if (members.has(concat)) throw new DmlError(`${concat.name} is qualified twice`, { place });
+        members.set(concat, convert(binder.session, member, concat.type, place));
+      } else {
         const fix = `Its dimensions are: ${qualified.dimensions.map((own) => own.name).join(', ') || 'none'}.`;
         throw new DmlError(`${qualified.name} is not dimensioned by ${dimension.name}`, { place, fix });
       }

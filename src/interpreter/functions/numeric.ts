@@ -10,7 +10,7 @@ import type { DmlFunction, Family, Option } from '../records.ts';
 
 /** The type of a function that the language defines as decimal. It prints with decimals, and stays exact. */
 export function decimalLike(type: DataType): DataType {
-  return isWhole(type) ? { ...looseType(0), limit: type.limit } : type;
+  return isWhole(type) ? { ...looseType(0), limit: LONGINTEGER.limit } : type;
 }
 
 function flag({ session }: Arguments, option: Option<number>): Expr {

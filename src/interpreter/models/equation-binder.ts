@@ -131,7 +131,7 @@ export class EquationBinder extends Binder {
 
   private bindCall(syntax: Call): Expr {
     const { name, args } = syntax;
-    const { catalog, vocabulary } = this.session;
+    const { catalog } = this.session;
     const [first, second] = args.items;
     const owner = this.lines.dimensions.find((dimension) => dimension === catalog.find(name.value));
     if (owner && first?.kind === 'text' && !second) {
@@ -152,7 +152,7 @@ export class EquationBinder extends Binder {
     const decodesNames = name.value === 'DECODE' && first?.kind === 'name' && this.holdsNames(first as Name);
     frame.namesUpTo = decodesNames && args.items.at(-1);
     const expr = super.bind(syntax);
-    const known = catalog.find(name.value) && qualifies ? undefined : vocabulary.functions.get(name.value);
+    const known = catalog.find(name.value) && qualifies ? undefined : this.functionNamed(name);
     if (!known) this.noteObject(name, expr, frame.qualifiers);
     else {
       const trace = { ...frame, name: known.name, items: args.items };

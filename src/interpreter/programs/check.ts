@@ -1,4 +1,5 @@
 // Finds mistakes of syntax without running anything.
+
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Source } from '../../errors/place.ts';
 import { didYouMean } from '../../errors/suggest.ts';
@@ -9,8 +10,10 @@ import type { Token } from '../../language/syntax.ts';
 import { hasAmpersand } from '../ampersand.ts';
 import { toDmlError } from '../failure.ts';
 import { unsupportedError } from '../help/unsupported.ts';
+import type { Command } from '../records.ts';
 import type { Session } from '../session.ts';
 import { compileCommand, isAssignment } from '../statement.ts';
+import { shortenedTo } from '../vocabulary.ts';
 import { checkArguments } from './check-arguments.ts';
 import { noSuchLabel } from './execute.ts';
 import { compileInstruction } from './headers.ts';
@@ -117,13 +120,18 @@ export class Checker {
       this.mistakes.push(mistake);
   }
 
+  private shortened(word: string): Command | undefined {
+    const { catalog, vocabulary } = this.session;
+    return this.defined.has(word) || catalog.find(word) ? undefined : shortenedTo(word, vocabulary.commands);
+  }
+
   private instruction(instruction: Instruction, jumps: Token[]): void {
     const { operation, statement, cases = [] } = instruction;
     const { vocabulary } = this.session;
     const { tokens } = statement;
     if (operation === 'jump' || operation === 'next') return;
     const [word, keyword] = [tokens[0], keywordOf(statement)];
-    const command = keyword === undefined ? undefined : vocabulary.commands.get(keyword);
+    const command = keyword === undefined ? undefined : (vocabulary.commands.get(keyword) ?? this.shortened(keyword));
     const name = command?.name ?? '';
     const isSpliced = hasAmpersand(tokens);
     if (name === 'DEFINE' || name === 'COPYDFN') this.defined.add(tokens[1]?.value);

@@ -67,6 +67,7 @@ function acceptKeyword(cursor: Cursor): string | undefined {
     const family = cursor.accept(...FAMILY_WORDS);
     if (family) return family;
   }
+  if (next?.kind === 'name' && cursor.at('USING')) return 'CHILDREN';
   const lone = next?.kind === 'parentheses' ? undefined : cursor.accept('ALL', 'STATUS', 'NULL');
   if (lone || !startsExpression(next) || word === 'IFNONE') return lone;
   return cursor.accept('FIRST', 'LAST', 'NTH', 'TOP', 'BOTTOM', 'POSLIST', 'NOCONVERT', 'RELATION', 'LEVELREL');
