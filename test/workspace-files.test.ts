@@ -204,14 +204,18 @@ describe('a save', () => {
     expect(fs.readdirSync(directory)).toEqual(['shop.aw']);
   });
 
-  test.runIf(onUnix)('that runs out of room leaves the last one, and says so', SLOW, () => {
-    const { engine, directory } = shop(30_000);
-    const command = [process.execPath, COMMAND, 'run', '-w', 'shop.aw', '--write', '-e', BUMP];
-    const limited = ['-c', 'trap "" XFSZ; ulimit -f 1000; exec "$@"', 'sh', ...command];
-    const { status, stderr } = spawnSync('sh', limited, { cwd: directory, encoding: 'utf8' });
-    expect(stderr).toMatch(/cannot save shop.aw: file too large.*as it was last saved/s);
-    expect([status, countIn(engine), fs.readdirSync(directory)]).toEqual([1, 0, ['shop.aw']]);
-  });
+  test.runIf(onUnix).each([30_000, 450_000])(
+    'that runs out of room leaves the last one, and says so (%i rows)',
+    SLOW,
+    (rows) => {
+      const { engine, directory } = shop(rows);
+      const command = [process.execPath, COMMAND, 'run', '-w', 'shop.aw', '--write', '-e', BUMP];
+      const limited = ['-c', 'trap "" XFSZ; ulimit -f 1000; exec "$@"', 'sh', ...command];
+      const { status, stderr } = spawnSync('sh', limited, { cwd: directory, encoding: 'utf8' });
+      expect(stderr).toMatch(/cannot save shop.aw: file too large.*as it was last saved/s);
+      expect([status, countIn(engine), fs.readdirSync(directory)]).toEqual([1, 0, ['shop.aw']]);
+    },
+  );
 });
 
 describe('writers', () => {

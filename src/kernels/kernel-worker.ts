@@ -1,8 +1,8 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
 import { blendKernel } from './blend.ts';
 import { cascadeKernel } from './cascade.ts';
+import { intakeKernel, outflowKernel } from './file-blocks.ts';
 import { foldKernel } from './fold.ts';
-import { intakeKernel } from './intake.ts';
 import { type Assignment, CHUNKS_DONE, cancel, type Finding, type Kernel, NEXT_CHUNK, unpack } from './kernel.ts';
 import { collectGarbage } from './memory.ts';
 import { reserveKernel } from './reserve.ts';
@@ -16,6 +16,7 @@ const KERNELS: Kernel<never, Finding>[] = [
   cascadeKernel,
   foldKernel,
   intakeKernel,
+  outflowKernel,
   reserveKernel,
   seriesKernel,
   spreadKernel,

@@ -59,16 +59,33 @@ function writeDelta(writer: FrameWriter, compaction: Compaction, snapshot: Snaps
     return;
   }
   const savedOffset = compaction.offsetMap(variable);
-  const cells = new Map<number, Cell>();
+  const [offsets, values]: [number[], Cell[]] = [[], []];
   for (const patch of patches.toReversed()) {
     const { layout } = patch;
-    patch.eachCell((offset, value) => cells.set(savedOffset(offset, layout), value));
+    patch.eachCell((offset, value) => {
+      offsets.push(savedOffset(offset, layout));
+      values.push(value);
+    });
   }
-  cells.delete(-1);
-  writer.value(cells.size);
-  writer.numbers(Int32Array.from(cells.keys()));
-  if (variable.type.kind === 'text') writeList(writer, cells.values());
-  else writer.numbers(Float64Array.from(cells.values() as Iterable<number>));
+  const kept = lastOccurrences(offsets, compaction.layoutOf(variable).size);
+  writer.value(kept.length);
+  writer.numbers(new Int32Array(kept.map((index) => offsets[index])));
+  const cells = kept.map((index) => values[index]);
+  if (variable.type.kind === 'text') writeList(writer, cells);
+  else writer.numbers(new Float64Array(cells as number[]));
+}
+
+/** Where each offset other than -1 stands in the list for the last time. */
+function lastOccurrences(offsets: readonly number[], size: number): number[] {
+  const seen = new Uint8Array(Math.ceil(size / 8));
+  const indexes: number[] = [];
+  for (let index = offsets.length - 1; index >= 0; index--) {
+    const offset = offsets[index];
+    if (offset < 0 || seen[offset >> 3] & (1 << (offset & 7))) continue;
+    seen[offset >> 3] |= 1 << (offset & 7);
+    indexes.push(index);
+  }
+  return indexes;
 }
 
 /** Grows a tree that has only BASE. */

@@ -116,7 +116,7 @@ function* compacted(cells: Cells, layout: Layout, slots: readonly Int32Array[], 
   const [first = Int32Array.of(0), ...outer] = lanes;
   const steps = new Int32Array(outer.length);
   const room = Math.min(size, BLOCK_CELLS);
-  const block = (cells instanceof Float64Array ? new Float64Array(room) : new Array<Cell>(room)) as Cell[];
+  const block = cells instanceof Float64Array ? new Float64Array(room) : new Array<Cell>(room);
   let filled = 0;
   for (let rows = size === 0 ? 0 : size / first.length; rows > 0; rows--) {
     let base = 0;
@@ -126,8 +126,9 @@ function* compacted(cells: Cells, layout: Layout, slots: readonly Int32Array[], 
     }
     for (let from = 0; from < first.length; ) {
       const count = Math.min(first.length - from, room - filled);
-      copyRow(cells, base, first, from, count, block, filled);
-      [from, filled] = [from + count, (filled + count) % room];
+      copyRow(cells, base, count === first.length ? first : first.subarray(from, from + count), block, filled);
+      from += count;
+      filled = (filled + count) % room;
       if (filled === 0) yield block;
     }
     for (let axis = 0; axis < outer.length && ++steps[axis] === outer[axis].length; axis++) steps[axis] = 0;
@@ -135,19 +136,20 @@ function* compacted(cells: Cells, layout: Layout, slots: readonly Int32Array[], 
   if (filled > 0) yield block.slice(0, filled);
 }
 
-function copyRow(
-  cells: Cells,
-  base: number,
-  lane: Int32Array,
-  from: number,
-  count: number,
-  to: Cell[],
-  at: number,
-): void {
-  for (let index = 0; index < count; index++) {
-    const slot = lane[from + index];
-    to[at + index] = (base | slot) < 0 ? NA : cells[base + slot];
+/** A loop is fast only while it meets one kind of array, so numbers have their own. */
+function copyNumbers(cells: Float64Array, base: number, lane: Int32Array, to: Float64Array, at: number): void {
+  for (let index = 0; index < lane.length; index++) {
+    const slot = lane[index];
+    if ((base | slot) < 0) to[at + index] = Number.NaN;
+    else to[at + index] = cells[base + slot];
   }
+}
+
+function copyRow(cells: Cells, base: number, lane: Int32Array, to: Cells, at: number): void {
+  if (cells instanceof Float64Array) copyNumbers(cells, base, lane, to as Float64Array, at);
+  else
+    for (const [index, slot] of lane.entries())
+      (to as Cell[])[at + index] = (base | slot) < 0 ? NA : cells[base + slot];
 }
 
 function* cellsOf(blocks: Iterable<Cells>): Generator<Cell> {

@@ -1,11 +1,11 @@
 // The envelope of a workspace file: a signature, then frames. A frame is the msgpack array [length, checksum, value].
 // After the header, each checksum continues the one before, so a frame that is out of place fails too.
 // docs/file-format.md is the specification.
-import { fstatSync, writeSync } from 'node:fs';
+import { fstatSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { DmlError } from '../../errors/dml-error.ts';
 import { lazyLibrary } from '../../errors/library.ts';
-import { intakeKernel, readAt } from '../../kernels/intake.ts';
+import { intakeKernel, outflowKernel, readAt, writeAt } from '../../kernels/file-blocks.ts';
 import { isShared } from '../../kernels/memory.ts';
 import type { Pool } from '../../kernels/pool.ts';
 
@@ -26,10 +26,9 @@ const PREFIX_BYTES = 11;
 const BIN_PREFIX_BYTES = 5;
 /** The signature and the header of version 1. */
 const SHORTEST_OPENING = 113;
-/** Small enough to be still in the cache when its checksum is taken. */
 export const BLOCK_BYTES = 1 << 20;
 
-/** Fewer blocks are read before a second thread has started. */
+/** Fewer blocks are done before a second thread has started. */
 const PARALLEL_BLOCKS = 32;
 
 export type Numbers = Float64Array | Int32Array;
@@ -56,7 +55,7 @@ function prefixOf(length: number, checksum: number): Buffer {
 }
 
 function binPrefixOf(length: number): Buffer {
-  const prefix = Buffer.from([BIN32, 0, 0, 0, 0]);
+  const prefix = Buffer.alloc(BIN_PREFIX_BYTES, BIN32);
   prefix.writeUInt32BE(length, 1);
   return prefix;
 }
@@ -66,6 +65,10 @@ function* blocksOf(numbers: Numbers): Generator<Uint8Array> {
   for (let start = 0; start < numbers.length; start += step) {
     yield byteViews().bufferSourceToUint8Array(numbers.subarray(start, start + step));
   }
+}
+
+function isWorthThreads(numbers: Numbers): boolean {
+  return isShared(numbers) && numbers.byteLength >= PARALLEL_BLOCKS * BLOCK_BYTES;
 }
 
 export class FrameWriter {
@@ -88,10 +91,18 @@ export class FrameWriter {
   }
 
   numbers(numbers: Numbers): void {
-    for (const block of blocksOf(numbers)) {
-      const bin = binPrefixOf(block.length);
-      this.checksum = crc32(block, crc32(bin, this.checksum));
-      this.append(byteViews().concatUint8Arrays(prefixOf(bin.length + block.length, this.checksum), bin), block);
+    const { descriptor } = this;
+    const blocks = Array.from(blocksOf(numbers), ({ length }) => {
+      const [start, lead] = [this.position, binPrefixOf(length)];
+      this.position += PREFIX_BYTES + lead.length + length;
+      return { start, lead, length, position: this.position - length };
+    });
+    const job = { descriptor, source: numbers, blockBytes: BLOCK_BYTES, blocks, seed: this.checksum };
+    const [{ checksums = [] }, failed] = this.pool.run(outflowKernel, job, blocks.length + 1, isWorthThreads(numbers));
+    if (failed) throw Object.assign(new Error(), failed.refusal);
+    for (const [block, { start, lead, length }] of blocks.entries()) {
+      this.checksum = checksums[block];
+      writeAt(descriptor, byteViews().concatUint8Arrays(prefixOf(lead.length + length, this.checksum), lead), start);
     }
   }
 
@@ -111,10 +122,7 @@ export class FrameWriter {
   private append(...parts: Uint8Array[]): void {
     this.pool.poll();
     for (const part of parts) {
-      // A disk that fills up first gives a short write, and the error only on the next.
-      for (let done = 0; done < part.length; ) {
-        done += writeSync(this.descriptor, part, done, part.length - done, this.position + done);
-      }
+      writeAt(this.descriptor, part, this.position);
       this.position += part.length;
     }
   }
@@ -186,12 +194,7 @@ export class FrameReader {
       return { position, seed, checksum };
     });
     const job = { descriptor: this.descriptor, target: numbers, blockBytes: BLOCK_BYTES, blocks };
-    const [bad] = this.pool.run(
-      intakeKernel,
-      job,
-      blocks.length,
-      isShared(numbers) && blocks.length >= PARALLEL_BLOCKS,
-    );
+    const [bad] = this.pool.run(intakeKernel, job, blocks.length, isWorthThreads(numbers));
     if (bad) throw this.mismatch(bad.end);
     return numbers;
   }
