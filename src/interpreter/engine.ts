@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Space } from '../cube/space.ts';
 import { DECIMAL } from '../cube/types.ts';
 import { Variable } from '../cube/variable.ts';
@@ -24,6 +25,10 @@ import { type EngineStatus, unsavedNotice, Workspaces } from './workspaces/state
 export interface EngineOptions {
   /** What file names are relative to. The default is the working directory. */
   readonly directory?: string;
+  /** Refuses every file outside `directory`, however `..` or links lead to it. It also turns SQL off. */
+  readonly confine?: boolean;
+  /** With `false`, every SQL query is refused, embedded or to a server. */
+  readonly sql?: boolean;
   /** The default is one for each core. */
   readonly threads?: number;
   /** The most bytes that cells may take. The default is 85% of the machine's memory. */
@@ -69,12 +74,15 @@ export class Engine {
     if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= 256)) {
       throw new DmlError(`threads must be a whole number from 1 to 256, not ${threads}`);
     }
+    if (options.confine && options.sql) {
+      throw new DmlError('a confined engine cannot run SQL, since a query can read and write any file');
+    }
     const collect = (text: string): void => {
       this.printed += text;
     };
     this.session = new Session(new Vocabulary(FAMILIES), {
       ...options,
-      directory,
+      directory: resolve(directory),
       onNotice,
       onOutput: onOutput ?? collect,
     });

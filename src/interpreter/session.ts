@@ -1,11 +1,13 @@
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { DateStyle } from '../cube/date-style.ts';
 import { Journal } from '../cube/journal.ts';
 import type { Resources } from '../cube/named.ts';
 import type { Cell } from '../cube/types.ts';
+import { DmlError } from '../errors/dml-error.ts';
 import { Machine, type MachineOptions } from '../kernels/machine.ts';
 import type { Statement } from '../language/reader.ts';
 import { Catalog } from '../workspace/catalog.ts';
+import { Confinement } from './confinement.ts';
 import { Binder } from './expression/binder.ts';
 import { DateSettings } from './options/dates.ts';
 import type { Option } from './records.ts';
@@ -20,6 +22,8 @@ export interface Progress {
 
 export interface SessionOptions extends MachineOptions {
   readonly directory: string;
+  readonly confine?: boolean;
+  readonly sql?: boolean;
   readonly onOutput: (text: string) => void;
   readonly onNotice: (line: string) => void;
   readonly onProgress?: (progress: Progress) => void;
@@ -62,6 +66,7 @@ export class Session implements Resources {
   /** Tells one evaluation from another: a value computed for a whole statement is good for one epoch. */
   epoch = 0;
   readonly optionValues = new Map<Option, Cell>();
+  private readonly confinement: Confinement | undefined;
   private epochs = 0;
   private silent = false;
   private cleanUps: (() => void)[] | undefined;
@@ -72,6 +77,7 @@ export class Session implements Resources {
     readonly vocabulary: Vocabulary,
     readonly settings: SessionOptions,
   ) {
+    this.confinement = settings.confine ? new Confinement(settings.directory) : undefined;
     this.machine = new Machine(settings);
     this.machine.pool.mustFinish = () => this.journal.restoring;
     this.binder = new Binder(this);
@@ -116,7 +122,22 @@ export class Session implements Resources {
 
   /** Every file name that a user gives passes through here. */
   path(name: string): string {
-    return resolve(this.directory, name);
+    const path = resolve(this.directory, name);
+    // Drafts and locks are made beside a file, and a link is moved or deleted where it lies.
+    this.confinement?.check(name, dirname(path), path);
+    return path;
+  }
+
+  /** As `path`, for the name of a folder. */
+  folder(name: string, from = this.directory): string {
+    const path = resolve(from, name);
+    this.confinement?.check(name, path);
+    return path;
+  }
+
+  /** Whatever runs a user's SQL calls this first. A query or its address can name any file, so confinement forbids it. */
+  checkSqlAllowed(): void {
+    if (this.confinement || this.settings.sql === false) throw new DmlError('SQL is turned off in this engine');
   }
 
   option<Value extends Cell>(option: Option<Value>): Value {

@@ -158,7 +158,7 @@ class Completer {
   private *files(start: string): Generator<string> {
     const folder = start.slice(0, start.lastIndexOf('/') + 1);
     try {
-      for (const entry of readdirSync(this.session.path(folder), { withFileTypes: true })) {
+      for (const entry of readdirSync(this.session.folder(folder), { withFileTypes: true })) {
         const path = folder + entry.name;
         if (!path.startsWith(start) || (start === folder && entry.name.startsWith('.'))) continue;
         yield entry.isDirectory() ? quote(`${path}/`).slice(0, -1) : quote(path);

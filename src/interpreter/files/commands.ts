@@ -1,5 +1,4 @@
 import { copyFileSync, renameSync, statSync, unlinkSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { BOOLEAN, type Cell, type DataType, INTEGER, isNA, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { attempt } from '../../errors/system.ts';
@@ -218,7 +217,7 @@ const CDA: Command = {
     const syntax = cursor.expression();
     return (session) => {
       const name = textOrWord(session, syntax, 'a folder');
-      const path = resolve(session.settings.directory, name);
+      const path = session.folder(name, session.settings.directory);
       if (!attempt(`go to ${name}`, () => statSync(path)).isDirectory()) throw new DmlError(`${name} is not a folder`);
       session.journal.set(session, 'directory', path);
     };
