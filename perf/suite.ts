@@ -78,12 +78,27 @@ export interface BatchRun {
 
 const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
+/** A child's peak starts at its parent's size, so a small process stands between. */
+const LAUNCH =
+  'process.exit(child_process.spawnSync(process.execPath, process.argv.slice(1), { stdio: "inherit" }).status ?? 1)';
+
 /** Runs a script through the command line. */
 export function batch(dml: string, ...flags: string[]): Promise<BatchRun> {
   return inFolder((folder) => {
     const script = join(folder, 'job.dml');
     writeFileSync(script, dml);
-    const command = ['--import', REPORT_PEAK, 'dist/prorata.js', 'run', '--timing', ...flags, script];
+    const command = [
+      '-e',
+      LAUNCH,
+      '--',
+      '--import',
+      REPORT_PEAK,
+      'dist/prorata.js',
+      'run',
+      '--timing',
+      ...flags,
+      script,
+    ];
     const { status, stdout, stderr } = spawnSync(process.execPath, command, { encoding: 'utf8', maxBuffer: 2 ** 28 });
     if (status !== 0) throw new Error(stderr.slice(-2000));
     const timings = [...stderr.matchAll(/^([\d.]+) ms {2}\S+ {2}(.*)$/gm)];

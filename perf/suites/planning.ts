@@ -11,6 +11,7 @@ DEFINE x <store product period>; DEFINE n LONGINTEGER <store product period>; DE
 w = 1 + REM(store + product + period, 3) / 10
 DEFINE closed VALUESET period; LIMIT closed TO FIRST 4
 DEFINE held BOOLEAN <store product period>; held(store 7 product 9 period 2) = YES; held(store 503 product 1005 period 3) = YES
+DEFINE y <store product period>; y = 0
 DEFINE map AGGMAP
 COMMAS = NO
 `;
@@ -36,8 +37,8 @@ const SPREADINGS: readonly Spreading[] = [
   { work: 'into integers, by a decimal basis', statement: 'n BASIS w' },
   { work: 'into integers, REMOPERATOR LAST', statement: 'n', clause: 'PROPORTIONAL REMOPERATOR LAST' },
   ...['EVEN', 'HEVEN', 'COPY', 'MAX', 'LAST'].map((clause) => ({ work: clause, clause })),
-  { work: 'to another variable', statement: 'x BASIS sales TARGET w' },
-  { work: 'PROTECT', last: 'PROPORTIONAL ARGS PROTECT closed' },
+  { work: 'to another variable', statement: 'x BASIS sales TARGET y' },
+  { work: 'PROTECT', last: 'PROPORTIONAL NAOPERATOR HEVEN ARGS PROTECT closed' },
   { work: 'HOLD of two cells', statement: 'x HOLD held' },
   { work: 'HOLD of four months', statement: 'x HOLD period LE 4' },
   { work: 'WEIGHTBY', last: 'PROPORTIONAL ARGS WEIGHTBY w' },

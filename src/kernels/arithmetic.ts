@@ -1,5 +1,6 @@
 /** Why a cell has no value that could be stored. */
-export type FaultKind = 'zero' | 'overflow' | 'inexact' | 'range' | 'root' | 'bit' | 'buckets';
+const FAULT_KINDS = ['zero', 'overflow', 'inexact', 'range', 'root', 'bit', 'buckets'] as const;
+export type FaultKind = (typeof FAULT_KINDS)[number];
 
 /** Thrown from inside a loop, which knows no names. Whoever started the loop words it and names the cell. */
 export class Fault {
@@ -11,6 +12,23 @@ export class Fault {
 
 export function fail(kind: FaultKind, value?: number): never {
   throw new Fault(kind, value);
+}
+
+/**
+ * Text that notes a fault and gives 0. V8 hoists nothing out of a loop that holds code which has never run, and that
+ * halves its speed, so generated code only sets these locals. `value` must be a plain name.
+ */
+export function failing(kind: FaultKind, value = '0'): string {
+  return `(fault || (fault = ${FAULT_KINDS.indexOf(kind) + 1}, faulty = ${value}), 0)`;
+}
+
+export const FAULT_LOCALS = 'let fault = 0, faulty = 0;';
+/** Leaves the innermost loop once a fault has been noted. What follows the loop then calls `raise`. */
+export const STOP_AT_FAULT = 'if (fault !== 0) break;';
+
+/** Throws the fault that generated code has noted. */
+export function raise(fault: number, faulty: number): never {
+  throw new Fault(FAULT_KINDS[fault - 1], faulty);
 }
 
 /** The largest count of units that a double holds along with all below it. */

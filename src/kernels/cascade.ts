@@ -1,7 +1,7 @@
 // Many stores over one space, run a tile at a time, so that what one stores is still in the cache when the next reads
 // it. Tiles go in loop order. A store may therefore read, of what others store, its own cell and any earlier one along
 // the `along` axis, which is never divided between threads.
-import { Fault } from './arithmetic.ts';
+import { FAULT_LOCALS, Fault, STOP_AT_FAULT } from './arithmetic.ts';
 import { generate } from './generate.ts';
 import type { Kernel } from './kernel.ts';
 import { type Lane, laneOffset, product, sameLanes, simplify } from './lanes.ts';
@@ -85,19 +85,19 @@ function loopText(stage: Stage, { walks, arrays }: Inputs): string {
       names.push(`const x${index} = v${walk++};`);
     }
     targets.push(offsets[walk]);
-    const block = `{ store = ${store}; ${declarations} ${names.join('')} ${cell(walk)} = v${walk} = ${expression}; }`;
+    const block = `{ store = ${store}; ${declarations} ${names.join('')} v${walk} = ${expression}; ${STOP_AT_FAULT} ${cell(walk)} = v${walk}; }`;
     return `${loads} let v${walk++}; ${block}`;
   });
   return `return (inputs, fromColumn, toColumn, fromRow, toRow) => {
-    ${head}
+    ${FAULT_LOCALS} ${head}
+    const past = toColumn | 0;
     for (let row = fromRow; row < toRow; row++) {
       ${perRow}
-      let column = fromColumn, store = 0;
-      try {
-        for (; column < toColumn; column++) { ${stores.join('\n')} }
-      } catch (fault) {
+      let column = fromColumn | 0, store = 0;
+        for (; column < past; column++) { ${stores.join('\n')} }
+      if (fault !== 0) {
         inputs.failedAt.set([store, [${targets}][store]]);
-        throw fault;
+        raise(fault, faulty);
       }
     }
   };`;

@@ -1,8 +1,7 @@
 // One pass of AGGREGATE: each parent, from the bottom up, gets the fold of its children in their order.
-import { EXACT_LIMIT, Fault, type FaultKind, roundHalfAway, unlessNA } from './arithmetic.ts';
-import { compile } from './generate.ts';
+import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, raise, roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
-import { COLUMN_GROUP, type Loop, type Passage, Tiling } from './passage.ts';
+import { type Loop, type Passage, Tiling } from './passage.ts';
 import type { Operand } from './sweep.ts';
 
 export interface FoldMethod {
@@ -37,38 +36,23 @@ export interface FoldFinding extends Finding {
 
 interface Step {
   /** No child can leave this as it is, so it tells a parent that met only NA. */
-  readonly start: string;
-  /** The text that joins `value` to what is held, leaving NA out, and with no branch. */
-  readonly skipping: (held: string) => string;
-  readonly strict: (held: string) => string;
+  readonly start: number;
+  /** The text that joins `value` to `held`, leaving NA out, and with no branch. */
+  readonly skipping: string;
+  readonly strict: string;
 }
 
-const pick = (held: string, takes: string): string => `(picks[0] = ${held}, picks[1] = value, picks[(${takes}) | 0])`;
-const SUM: Step = {
-  start: '-0',
-  skipping: (held) => `${held} + (value += 0, ${unlessNA('value', 'zeros')})`,
-  strict: (held) => `${held} + (value + 0)`,
-};
+const present = (value: string): string => `(zeros[1] = ${value}, zeros[(${value} >= lowest) | 0])`;
+const pick = (takes: string): string => `(picks[0] = held, picks[1] = value, picks[(${takes}) | 0])`;
+const SUM: Step = { start: -0, skipping: `held + (value += 0, ${present('value')})`, strict: 'held + (value + 0)' };
 
 const STEPS: Readonly<Record<FoldMethod['fold'], Step>> = {
   sum: SUM,
   mean: SUM,
   fullMean: SUM,
-  least: {
-    start: 'Infinity',
-    skipping: (held) => pick(held, `value < ${held}`),
-    strict: (held) => `Math.min(${held}, value)`,
-  },
-  greatest: {
-    start: '-Infinity',
-    skipping: (held) => pick(held, `value > ${held}`),
-    strict: (held) => `Math.max(${held}, value)`,
-  },
-  last: {
-    start: '-Infinity',
-    skipping: (held) => pick(held, `value >= ${-Number.MAX_VALUE}`),
-    strict: (held) => `${held} === ${held} ? value : NaN`,
-  },
+  least: { start: Infinity, skipping: pick('value < held'), strict: 'Math.min(held, value)' },
+  greatest: { start: -Infinity, skipping: pick('value > held'), strict: 'Math.max(held, value)' },
+  last: { start: -Infinity, skipping: pick('value >= lowest'), strict: 'held === held ? value : NaN' },
 };
 
 /** All that the loop's text depends on. */
@@ -78,142 +62,126 @@ interface Shape extends FoldMethod {
   readonly keepsStored: boolean;
   /** A running sum could pass 2^53, lose a unit, and come back. */
   readonly watchesSum: boolean;
-  readonly width: number;
 }
 
 const isMean = ({ fold }: Shape): boolean => fold === 'mean' || fold === 'fullMean';
 
-/** Takes one child into column `n` of the group: `held` is the fold so far, and `share` the divisor of a mean. */
-function takeText(job: Shape, n: number): string {
-  const { fold, weights } = job;
-  const lines = [`value = cells[(child + column${n}) | 0];`];
+function stopText(condition: string, kind: FaultKind, value?: string): string {
+  return `if (${condition}) { ${failing(kind, value)}; tally[1] = (parent + column) | 0; break; }`;
+}
+
+/** Takes in the `n`th child of a round: `held` is the fold so far, and `share` the divisor of a mean. */
+function takeText(shape: Shape, n: number): string {
+  const { fold, weights } = shape;
+  const lines = [`value = cells[(child${n} + column) | 0];`];
   if (weights)
     lines.push(
-      `weight = weights[(weightChild + weightColumn${n}) | 0];`,
-      `value ${job.addsWeight ? '+' : '*'}= weight;`,
+      `weight = weights[(weightChild${n} + weightColumn) | 0];`,
+      `value ${shape.addsWeight ? '+' : '*'}= weight;`,
     );
-  if (isMean(job)) {
-    const counted = fold === 'mean' ? `t = weight + value * 0, ${unlessNA('t', 'zeros')}` : unlessNA('weight', 'zeros');
-    lines.push(`share${n} += (${counted});`);
-  }
-  lines.push(`held${n} = ${STEPS[fold][job.skipsNA ? 'skipping' : 'strict'](`held${n}`)};`);
-  if (job.watchesSum) lines.push(`if (Math.abs(held${n}) > ${EXACT_LIMIT}) refuse('inexact', parent + column${n});`);
   // Two products that overflow would cancel to NA.
-  if (weights && !job.overflowIsNA)
-    lines.push(`if (Math.abs(value) > ${Number.MAX_VALUE}) refuse('overflow', parent + column${n});`);
+  if (weights && !shape.overflowIsNA) lines.push(stopText('-Math.abs(value) < lowest', 'overflow'));
+  if (fold === 'mean') lines.push(`share += (t = weight + value * 0, ${present('t')});`);
+  if (fold === 'fullMean') lines.push(`share += ${weights ? present('weight') : 1};`);
+  lines.push(`held = ${STEPS[fold][shape.skipsNA ? 'skipping' : 'strict']};`);
+  if (shape.watchesSum) lines.push(stopText(`Math.abs(held) > ${EXACT_LIMIT}`, 'inexact'));
   return lines.join('\n');
 }
 
-function storeText(job: Shape, n: number): string {
-  const { start } = STEPS[job.fold];
-  const held = `held${n}`;
-  const whole = job.rounding === 'whole';
-  const lines = [`if (${start === '-0' ? `${held} === 0 && 1 / ${held} < 0` : `${held} === ${start}`}) ${held} = NaN;`];
-  if (isMean(job)) {
-    const byZero = job.zeroDivisorIsNA ? 'NaN' : `${held} !== ${held} ? NaN : refuse('zero', offset)`;
-    lines.push(`${held} = share${n} !== 0 ? ${held} / share${n} : ${byZero};`);
+function storeText(shape: Shape): string {
+  const whole = shape.rounding === 'whole';
+  const isEmpty = STEPS[shape.fold] === SUM ? 'held === 0 && 1 / held < 0' : 'held === start';
+  const lines = ['const own = (parent + column) | 0;'];
+  if (isMean(shape)) {
+    const byZero = shape.zeroDivisorIsNA ? 'held = NaN;' : stopText('held === held', 'zero');
+    lines.push(`if (${isEmpty}) held = NaN; else if (share === 0) { ${byZero} } else held = held / share + 0;`);
   }
-  if (whole && (job.weights || isMean(job))) lines.push(`${held} = roundHalfAway(${held});`);
-  const tooLarge = whole
-    ? `refuse('range', offset, ${held})`
-    : job.overflowIsNA
-      ? `${held} = NaN`
-      : "refuse('overflow', offset)";
-  lines.push(
-    `if (!(Math.abs(${held}) <= limit)) {`,
-    `  if (${held} === ${held}) ${tooLarge};`,
-    '  if (cells[offset] === cells[offset]) tally[0]++;',
-    '}',
-    `cells[offset] = ${job.rounding === 'single' ? `Math.fround(${held})` : held};`,
-  );
-  const wanted = job.keepsStored ? 'if (keepsStored[index] === 0 || cells[offset] !== cells[offset])' : '';
-  return `offset = (parent + column${n}) | 0; ${wanted} { ${lines.join('\n')} }`;
-}
-
-/** Several columns go together, so that no addition waits for the one before it. */
-function loopText(job: Shape): string {
-  const { width } = job;
-  const each = (text: (n: number) => string): string => Array.from({ length: width }, (_, n) => text(n)).join('\n');
-  const weighted = (text: string): string => (job.weights ? text : '');
-  return `return (fromParent, toParent, from, to) => {
-    let value, weight = 1, offset, t;
-    for (let index = fromParent; index < toParent; index++) {
-      const first = firstChild[index], past = firstChild[index + 1], parent = parents[index];
-      for (let at = from; at < to; at += ${width}) {
-        ${each((n) => `const column${n} = columns[at + ${n}] ${weighted(`, weightColumn${n} = weightColumns[at + ${n}]`)};`)}
-        ${each((n) => `let held${n} = ${STEPS[job.fold].start}, share${n} = 0;`)}
-        for (let step = first; step < past; step++) {
-          const child = children[step] ${weighted(', weightChild = weightChildren[step]')};
-          ${each((n) => takeText(job, n))}
-        }
-        ${each((n) => storeText(job, n))}
-      }
+  if (whole && (shape.weights || isMean(shape))) lines.push(`if (!(${isEmpty})) held = roundHalfAway(held);`);
+  const tooLarge =
+    shape.overflowIsNA && !whole
+      ? 'if (size > most) held = NaN;'
+      : stopText('size > most', whole ? 'range' : 'overflow', 'held');
+  // One test lets the usual result through. Zero may stand for no value at all.
+  lines.push(`const size = Math.abs(held);
+    if (!(size <= most && size > 0)) {
+      if (${isEmpty}) held = NaN; else ${tooLarge}
+      erased += ((cells[own] >= lowest) | 0) & ((held >= lowest) ^ 1);
     }
-  };`;
+    cells[own] = ${shape.rounding === 'single' ? 'Math.fround(held)' : 'held'};`);
+  const text = lines.join('\n');
+  return shape.keepsStored
+    ? `if (keepsStored[index] === 0 || !(cells[(parent + column) | 0] >= lowest)) { ${text} }`
+    : text;
 }
 
-function shapeOf(job: Fold, width: number): Shape {
+/** One trip along the columns, which takes in some children, and stores the parent if they are its last. */
+function tripText(shape: Shape, count: number, isFirst: boolean, isLast: boolean): string {
+  const each = (text: (n: number) => string): string => Array.from({ length: count }, (_, n) => text(n)).join('\n');
+  const [weighted, mean] = [shape.weights, isMean(shape)].map((wanted) => (text: string) => (wanted ? text : ''));
+  return `${FAULT_LOCALS}
+    let value, weight = 1, erased = 0, t;
+    const start = limits[0], lowest = limits[1], most = limits[2], parent = parents[index], past = to | 0;
+    ${each((n) => `const child${n} = children[step + ${n}]${weighted(`, weightChild${n} = weightChildren[step + ${n}]`)};`)}
+    for (let at = from | 0; at < past; at++) {
+      const column = columns[at]${weighted(', weightColumn = weightColumns[at]')};
+      let held = ${isFirst ? 'start' : 'folds[at]'}${mean(`, share = ${isFirst ? 0 : 'shares[at]'}`)};
+      ${each((n) => takeText(shape, n))}
+      ${isLast ? storeText(shape) : `folds[at] = held; ${mean('shares[at] = share;')}`}
+    }
+    tally[0] += erased;
+    if (fault !== 0) raise(fault, faulty);`;
+}
+
+function shapeOf(job: Fold): Shape {
   const { fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA, rounding } = job;
   const [weights, keepsStored] = [job.weights !== undefined, job.keepsStored !== undefined];
   const watchesSum = fold === 'sum' && rounding === 'whole' && job.limit * job.children.length > EXACT_LIMIT;
-  return {
-    fold,
-    skipsNA,
-    addsWeight,
-    zeroDivisorIsNA,
-    overflowIsNA,
-    rounding,
-    weights,
-    keepsStored,
-    watchesSum,
-    width,
-  };
+  return { fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA, rounding, weights, keepsStored, watchesSum };
 }
 
-/** Short jobs, such as incremental runs, share their code. */
-const sharedLoops = new Map<string, (bindings: object) => Loop>();
-
-function loopFor(shape: Shape, bindings: object, isLong: boolean): Loop {
-  const key = Object.values(shape).join();
-  const make = (!isLong && sharedLoops.get(key)) || compile<Loop>(Object.keys(bindings), loopText(shape), isLong);
-  if (!isLong) sharedLoops.set(key, make);
-  return make(bindings);
-}
+/** A family of up to this many takes one trip. A larger one starts with trips of `ROUND` children. */
+const ONE_TRIP = 12;
+const ROUND = 8;
 
 export const foldKernel: Kernel<Fold, FoldFinding> = {
   name: 'fold',
   prepare(job) {
     const tiling = new Tiling(job);
-    const weights = job.weights && tiling.tile(job.weights);
-    const tally = new Int32Array(2);
-    const refuse = (kind: FaultKind, offset: number, value?: number): never => {
-      tally[1] = offset;
-      throw new Fault(kind, value);
-    };
     const { firstChild, limit, keepsStored } = job;
     const { cells, columns, parents, children } = tiling.tile(job.values);
+    const weights = job.weights && tiling.tile(job.weights);
+    const tally = new Int32Array(2);
+    const shape = shapeOf(job);
     const bindings = {
       cells,
       columns,
       parents,
       children,
-      firstChild,
-      limit,
       keepsStored,
       tally,
-      refuse,
+      raise,
       roundHalfAway,
       weights: weights?.cells,
       weightColumns: weights?.columns,
       weightChildren: weights?.children,
-      picks: new Float64Array(2),
-      zeros: Float64Array.of(-0, 0),
+      limits: Float64Array.of(STEPS[job.fold].start, -Number.MAX_VALUE, limit),
+      ...tiling.scratch,
     };
-    const loop = loopFor(shapeOf(job, tiling.columns === 1 ? 1 : COLUMN_GROUP), bindings, tiling.isLong);
+    // A variant is a count of children, with one bit for the first trip and one for the last.
+    const trip = tiling.trips(`fold ${Object.values(shape)}`, bindings, (variant) => {
+      return tripText(shape, variant >> 2, (variant & 2) !== 0, (variant & 1) !== 0);
+    });
+    const foldParent: Loop = (index, from, to) => {
+      const past = firstChild[index + 1];
+      let [step, first] = [firstChild[index], 2];
+      const size = past - step;
+      for (; past - step > ONE_TRIP; step += ROUND, first = 0) trip(ROUND * 4 + first, size)(index, step, from, to);
+      trip((past - step) * 4 + first + 1, size)(index, step, from, to);
+    };
     return (chunk) => {
       tally[0] = 0;
       try {
-        tiling.visit(chunk, loop);
+        tiling.visit(chunk, foldParent);
       } catch (fault) {
         if (!(fault instanceof Fault)) throw fault;
         return { stop: true, erased: 0, fault: { kind: fault.kind, value: fault.value, offset: tally[1] } };

@@ -11,12 +11,28 @@ export function generate<Result>(bindings: Readonly<Record<string, unknown>>, bo
   return compile<Result>(Object.keys(bindings), body, fresh)(bindings);
 }
 
+/**
+ * The text of a function whose loops read the bindings. V8 folds an array's address and length into a nested loop only
+ * if the array is a local of the function.
+ */
+export function loopFunction(names: readonly string[], parameters: string, statements: string): string {
+  const [outer, inner] = [names.map((name) => `${name}$`), names.map((name) => `${name} = ${name}$`)];
+  return `((${outer}) => (${parameters}) => { const ${inner}; ${statements} })(${names})`;
+}
+
 /** As `generate`, for code that runs with many sets of bindings. */
 export function compile<Result>(names: readonly string[], body: string, fresh = false): (bindings: object) => Result {
   // A choice between a number and the global NaN puts that number on the heap. One with 0 / 0 stays in a register.
   const code = body.replace(/(?<![\w.])NaN\b/g, '(0 / 0)');
   const text = `'use strict'; const { ${names} } = bindings;\n${code}${fresh ? `\n// ${serial++}` : ''}`;
-  return new Function('bindings', text) as (bindings: object) => Result;
+  const make = new Function('bindings', text) as (bindings: object) => Result;
+  return fresh ? (bindings) => make(pinned(bindings)) : make;
+}
+
+/** A short typed array lives on the heap, and has no fixed address, until its buffer is asked for. */
+function pinned(bindings: object): object {
+  for (const value of Object.values(bindings)) if (ArrayBuffer.isView(value)) void value.buffer;
+  return bindings;
 }
 
 /**

@@ -1,4 +1,5 @@
 // The rows of the operator table that only numeric functions use.
+import { failing } from './arithmetic.ts';
 import { type Operator, strict, unlessZero } from './operators.ts';
 
 const library = (name: keyof Math & string): Operator => strict((...operands) => `Math.${name}(${operands})`);
@@ -24,11 +25,11 @@ export const maths = {
   cutToPlaces: strict((a, b) => unlessNA([b], `cutToPlaces(${a}, ${b})`)),
   modulo: strict((a, b) => `${b} === 0 ? ${a} : remainder(${a}, ${b})`),
   nearestRemainder: strict((a, b, zeroIsNA) =>
-    unlessZero(a, b, `nearestRemainder(${a}, ${b})`, `${zeroIsNA} ? NaN : fail('zero')`),
+    unlessZero(a, b, `nearestRemainder(${a}, ${b})`, `${zeroIsNA} ? NaN : ${failing('zero')}`),
   ),
 
   square: strict((a) => `${a} * ${a}`),
-  root: strict((a, negativeIsNA) => `${a} < 0 && !${negativeIsNA} ? fail('root') : Math.sqrt(${a})`),
+  root: strict((a, negativeIsNA) => `${a} < 0 && !${negativeIsNA} ? ${failing('root')} : Math.sqrt(${a})`),
   exp: library('exp'),
   log: strict((a) => `${a} > 0 ? Math.log(${a}) : NaN`),
   log10: strict((a) => `${a} > 0 ? Math.log10(${a}) : NaN`),
@@ -57,11 +58,11 @@ export const maths = {
     ),
   ),
   appendBit: strict(
-    (a, bit) => `${bit} !== 0 && ${bit} !== 1 && ${bit} === ${bit} ? fail('bit', ${bit}) : ${a} * 2 + ${bit}`,
+    (a, bit) => `${bit} !== 0 && ${bit} !== 1 && ${bit} === ${bit} ? ${failing('bit', bit)} : ${a} * 2 + ${bit}`,
   ),
   bucket: strict(
     (a, from, to, count) =>
-      `${count} < 1 || ${from} === ${to} ? fail('buckets')` +
+      `${count} < 1 || ${from} === ${to} ? ${failing('buckets')}` +
       ` : Math.max(0, Math.min(${count} + 1, Math.floor((${a} - ${from}) * ${count} / (${to} - ${from})) + 1))`,
   ),
 

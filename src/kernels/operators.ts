@@ -1,4 +1,4 @@
-import { EXACT_LIMIT, fail, remainder, roundHalfAway, unlessNA } from './arithmetic.ts';
+import { EXACT_LIMIT, FAULT_LOCALS, failing, raise, remainder, roundHalfAway, unlessNA } from './arithmetic.ts';
 import { generate, wantsOwnCode } from './generate.ts';
 import * as rounding from './rounding.ts';
 
@@ -16,7 +16,7 @@ export interface Operator {
 
 /** What operator text may refer to. Each piece of generated code gets scratch cells of its own. */
 export function operatorBindings(): Record<string, unknown> {
-  return { fail, remainder, roundHalfAway, ...rounding, picks: new Float64Array(2) };
+  return { raise, remainder, roundHalfAway, ...rounding, picks: new Float64Array(2) };
 }
 
 export const strict = (text: Operator['text']): Operator => ({ text, na: 'any' });
@@ -36,8 +36,11 @@ const connective = (decisive: number): Operator => ({
   eager: 1,
   na: 'all',
 });
+/** `=== 0` would branch on NA as well. */
+const isZero = (value: string): string => `${Number.MIN_VALUE} > Math.abs(${value})`;
+/** `result` must be NA where `a` is, whatever `b` is. */
 export const unlessZero = (a: string, b: string, result: string, otherwise: string): string =>
-  `${b} === 0 ? (${a} !== ${a} ? NaN : ${otherwise}) : ${result}`;
+  `(t = ${a} * 0 + ${b}, ${isZero('t')} ? ${otherwise} : ${result})`;
 
 /** The one table that feeds both closures and fused loops. */
 export const operators = {
@@ -47,17 +50,17 @@ export const operators = {
   subtractSkippingNA: skipping('-'),
   multiply: strict((a, b) => `${a} * ${b}`),
   negate: strict((a) => `0 - ${a}`),
-  divide: strict((a, b) => unlessZero(a, b, `${a} / ${b}`, "fail('zero')")),
-  divideOrNA: strict((a, b) => `${b} === 0 ? NaN : ${a} / ${b}`),
+  divide: strict((a, b) => unlessZero(a, b, `${a} / ${b}`, failing('zero'))),
+  divideOrNA: strict((a, b) => `(t = ${a} / ${b}, picks[0] = NaN, picks[1] = t, picks[(Math.abs(${b}) > 0) | 0])`),
   /** Division by a number that is known not to be zero. */
   over: strict((a, b) => `${a} / ${b}`),
-  remainder: strict((a, b) => unlessZero(a, b, `remainder(${a}, ${b})`, "fail('zero')")),
+  remainder: strict((a, b) => unlessZero(a, b, `remainder(${a}, ${b})`, failing('zero'))),
   remainderOrNA: strict((a, b) => `${b} === 0 ? NaN : remainder(${a}, ${b})`),
   /** The flags say whether a zero divisor and a negative root give NA rather than an error. */
   power: strict(
     (a, b, zeroIsNA, rootIsNA) =>
-      `${a} !== ${a} || ${b} !== ${b} ? NaN : ${a} === 0 && ${b} < 0 ? (${zeroIsNA} ? NaN : fail('zero'))` +
-      ` : ${a} < 0 && !Number.isInteger(${b}) ? (${rootIsNA} ? NaN : fail('root')) : ${a} ** ${b}`,
+      `${a} !== ${a} || ${b} !== ${b} ? NaN : ${a} === 0 && ${b} < 0 ? (${zeroIsNA} ? NaN : ${failing('zero')})` +
+      ` : ${a} < 0 && !Number.isInteger(${b}) ? (${rootIsNA} ? NaN : ${failing('root')}) : ${a} ** ${b}`,
   ),
 
   equal: { text: (a, b) => `+${same(a, b)}` },
@@ -78,13 +81,15 @@ export const operators = {
   single: strict((a) => `Math.fround(${a})`),
   truth: strict((a) => `${a} !== ${a} ? NaN : +(${a} !== 0)`),
   /** Infinity never reaches a cell or an operator that could hide it. */
-  finite: strict((a) => `Math.abs(${a}) > ${Number.MAX_VALUE} ? fail('overflow') : ${a}`),
+  finite: strict((a) => `Math.abs(${a}) > ${Number.MAX_VALUE} ? ${failing('overflow')} : ${a}`),
   finiteOrNA: strict((a) => `Math.abs(${a}) > ${Number.MAX_VALUE} ? NaN : ${a}`),
-  exact: strict((a) => `Math.abs(${a}) > ${EXACT_LIMIT} ? fail('inexact') : ${a}`),
+  exact: strict((a) => `Math.abs(${a}) > ${EXACT_LIMIT} ? ${failing('inexact')} : ${a}`),
   /** The third operand turns the refused value from units into what the user would write. */
-  within: strict((a, limit, unit) => `Math.abs(${a}) > ${limit} ? fail('range', ${a} * ${unit}) : ${a}`),
+  within: strict(
+    (a, limit, unit) => `(t = ${a} * ${unit}, Math.abs(${a}) > ${limit} ? ${failing('range', 't')} : ${a})`,
+  ),
   /** For the binary integer types, which go one further below zero than above. */
-  withinSigned: strict((a, limit) => `Math.abs(${a} + 0.5) > ${limit} + 0.5 ? fail('range', ${a}) : ${a}`),
+  withinSigned: strict((a, limit) => `Math.abs(${a} + 0.5) > ${limit} + 0.5 ? ${failing('range', a)} : ${a}`),
 } satisfies Record<string, Operator>;
 
 /** Builds the text of one expression, and keeps the local names that it needs. */
@@ -120,7 +125,7 @@ export function closureOf<Value>(operator: Operator, operands: readonly Reader<V
     const formula = new Formula();
     const calls = names.map((name) => `${name}()`);
     const text = formula.apply(operator, calls);
-    const body = `return (${names}) => () => { ${formula.declarations} return ${text}; };`;
+    const body = `return (${names}) => () => { ${FAULT_LOCALS} ${formula.declarations} const value = ${text}; return fault === 0 ? value : raise(fault, faulty); };`;
     make = generate<ClosureMaker>(operatorBindings(), body, wantsOwnCode());
     if (!wantsOwnCode()) closureMakers.set(operator, make);
   }

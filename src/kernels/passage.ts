@@ -1,5 +1,6 @@
 // What the kernels that go up or down a hierarchy share. One axis of their loop holds the hierarchy's nodes. Each
 // combination of steps on the other axes is a column, and columns are independent, so a chunk is a run of columns.
+import { compile, loopFunction } from './generate.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { laneOffset, offsetAt, product, simplify } from './lanes.ts';
 import { isShared } from './memory.ts';
@@ -28,53 +29,121 @@ export interface Tile {
   readonly children: Int32Array;
 }
 
-/** Works on a run of parents for a run of the chunk's columns. */
-export type Loop = (fromParent: number, toParent: number, from: number, to: number) => void;
+/** Works on one parent, for a run of the chunk's columns. */
+export type Loop = (parent: number, from: number, to: number) => void;
 
-/** Short calls let V8 swap in optimised code early. */
-const CALL_CELLS = 2048;
+/** A generated loop over a run of columns, for one parent and its children from `step` on. */
+export type Trip = (index: number, step: number, from: number, to: number) => void;
+
 const CHUNK_CELLS = 1 << 16;
-const MOST_COLUMNS = 2048;
 /** Where neighbouring columns are neighbours in memory, shorter runs than this defeat the prefetcher. */
-const LONG_RUN = 512;
-/** Where a column's nodes are neighbours in memory, this many columns go down the hierarchy together. */
-export const COLUMN_GROUP = 4;
-const SPECIALISED_CELLS = 1 << 20;
+const MOST_COLUMNS = 2048;
+/** Where a column's nodes are neighbours in memory, this many columns go through the hierarchy together. */
+const COLUMN_GROUP = 16;
+/** The first trips are short, so that all of their code has run before it is compiled. */
+const FIRST_TRIP_COLUMNS = 16;
+/** This many cells repay compiling a loop for them alone. */
+const SPECIALISED_CELLS = 1 << 21;
 
-export function columnCount({ sizes, axis }: Passage): number {
-  return product(sizes.filter((_, other) => other !== axis));
+function columnCount({ sizes, axis }: Passage): number {
+  let count = 1;
+  for (let other = 0; other < sizes.length; other++) if (other !== axis) count *= sizes[other];
+  return count;
 }
 
 /** Whether a column's nodes lie closer together in memory than neighbouring columns do. */
 function nodesAreAdjacent({ sizes, axis }: Passage): boolean {
-  return product(sizes.slice(0, axis)) < COLUMN_GROUP;
+  return product(sizes.slice(0, axis)) < 8;
 }
 
 function chunkColumns(passage: Passage): number {
-  const wanted = Math.max(CHUNK_CELLS / passage.children.length, nodesAreAdjacent(passage) ? 1 : LONG_RUN);
-  const columns = Math.min(wanted, MOST_COLUMNS, columnCount(passage) / 4);
-  return Math.max(1, Math.ceil(columns / COLUMN_GROUP)) * COLUMN_GROUP;
+  const [columns, cells] = [columnCount(passage), cellCount(passage)];
+  const wanted = nodesAreAdjacent(passage) ? Math.max((CHUNK_CELLS * columns) / cells, COLUMN_GROUP) : MOST_COLUMNS;
+  return Math.ceil(Math.min(wanted, MOST_COLUMNS, cells < PARALLEL_CELLS ? columns : columns / 8));
 }
 
 function cellCount(passage: Passage): number {
   return columnCount(passage) * passage.children.length;
 }
 
+/** A thread works on one passage at a time, so these serve them all. */
+let workshop: ReturnType<typeof makeWorkshop> | undefined;
+
+function makeWorkshop() {
+  const [folds, shares] = [new Float64Array(MOST_COLUMNS), new Float64Array(MOST_COLUMNS)];
+  return {
+    scratch: { folds, shares, picks: new Float64Array(2), zeros: Float64Array.of(-0, 0) },
+    columnTables: [] as Int32Array[],
+    /** Code that short jobs, such as incremental runs, share. */
+    makers: new Map<string, (bindings: object) => Trip>(),
+  };
+}
+
 /** Hands a kernel its arrays one chunk at a time. */
 export class Tiling {
   /** The columns of a chunk. */
   readonly width: number;
+  private readonly columns: number;
+  private readonly workshop = workshop ?? makeWorkshop();
   private readonly movers: ((from: number, count: number) => void)[] = [];
   private readonly tiles = new Map<Operand, Tile>();
-
-  readonly columns: number;
-  /** The job is long enough to repay compiling code for it alone. */
-  readonly isLong: boolean;
+  /** How many families there are of each size. */
+  private families: Map<number, number> | undefined;
 
   constructor(private readonly passage: Passage) {
+    workshop = this.workshop;
     this.width = chunkColumns(passage);
     this.columns = columnCount(passage);
-    this.isLong = cellCount(passage) >= SPECIALISED_CELLS;
+  }
+
+  /** Arrays that generated code may use: `folds` and `shares` by column, `picks` and `zeros` to choose without a branch. */
+  get scratch(): Readonly<Record<string, Float64Array>> {
+    return this.workshop.scratch;
+  }
+
+  /** Whether the families of one size hold enough cells to repay code of their own. */
+  isCommon(size: number): boolean {
+    const { parents, firstChild } = this.passage;
+    if (cellCount(this.passage) < SPECIALISED_CELLS) return false;
+    if (!this.families) {
+      this.families = new Map();
+      for (let parent = 0; parent < parents.length; parent++) {
+        const children = firstChild[parent + 1] - firstChild[parent];
+        this.families.set(children, (this.families.get(children) ?? 0) + 1);
+      }
+    }
+    return (this.families.get(size) ?? 0) * size * this.columns >= SPECIALISED_CELLS / 2;
+  }
+
+  /**
+   * Returns what finds a kernel's loops by variant, generating each when it is first needed for a family of some size.
+   * `key` and the variant must together decide the text.
+   */
+  trips(key: string, bindings: object, textOf: (variant: number) => string): (variant: number, size: number) => Trip {
+    const made: Trip[] = [];
+    const make = (variant: number, size: number): Trip => {
+      const fresh = this.isCommon(size) || cellCount(this.passage) >= SPECIALISED_CELLS * 8;
+      const { makers } = this.workshop;
+      let maker = fresh ? undefined : makers.get(`${key} ${variant}`);
+      if (!maker) {
+        const names = Object.keys(bindings);
+        maker = compile<Trip>(names, `return ${loopFunction(names, 'index, step, from, to', textOf(variant))};`, fresh);
+        if (!fresh) makers.set(`${key} ${variant}`, maker);
+      }
+      const trip = maker(bindings);
+      let most = 0;
+      made[variant] = !fresh
+        ? trip
+        : (index, step, from, to) => {
+            for (let at = from; at < to; at += most) {
+              most += FIRST_TRIP_COLUMNS;
+              trip(index, step, at, Math.min(at + most, to));
+            }
+            if (most > MOST_COLUMNS / 4) made[variant] = trip;
+          };
+      return made[variant];
+    };
+    return (variant, size) => made[variant] ?? make(variant, size);
   }
 
   tile(operand: Operand): Tile {
@@ -84,7 +153,9 @@ export class Tiling {
     const sizes = [...this.passage.sizes.toSpliced(axis, 1), 1];
     const walk = { base: operand.base, lanes: [...operand.lanes.toSpliced(axis, 1), 0] };
     simplify(sizes, [walk]);
-    const columns = new Int32Array(this.width);
+    const { columnTables } = this.workshop;
+    columnTables[this.tiles.size] ??= new Int32Array(MOST_COLUMNS);
+    const columns = columnTables[this.tiles.size];
     const [lane] = walk.lanes;
     this.movers.push((from, count) => {
       for (let at = 0; at < count; ) {
@@ -96,8 +167,6 @@ export class Tiling {
         else for (let step = 0; step < run; step++) columns[at + step] = base + lane[first + step];
         at += run;
       }
-      // A last group that is not full repeats its last column.
-      columns.fill(columns[count - 1], count, count + COLUMN_GROUP);
     });
     const offsets = (steps: Int32Array): Int32Array => {
       const found = new Int32Array(steps.length);
@@ -114,13 +183,11 @@ export class Tiling {
     const firstColumn = chunk * this.width;
     const count = Math.min(this.width, this.columns - firstColumn) | 0;
     for (const move of this.movers) move(firstColumn, count);
-    const { parents, children } = this.passage;
-    const span = nodesAreAdjacent(this.passage) ? Math.min(COLUMN_GROUP, count) : count;
-    const batch = Math.ceil((CALL_CELLS * parents.length) / (span * (children.length + 1))) | 0;
+    const parents = this.passage.parents.length;
+    const span = nodesAreAdjacent(this.passage) ? COLUMN_GROUP : count;
     for (let from = 0; from < count; from += span) {
-      for (let parent = 0; parent < parents.length; parent += batch) {
-        loop(parent, Math.min(parent + batch, parents.length), from, Math.min(from + span, count));
-      }
+      const to = Math.min(from + span, count);
+      for (let parent = 0; parent < parents; parent++) loop(parent, from, to);
     }
   }
 }

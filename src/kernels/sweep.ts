@@ -1,6 +1,6 @@
 // One fused loop over any number of axes: it evaluates an expression at each cell and hands the value to a sink.
-import { EXACT_LIMIT, Fault, type FaultKind, unlessNA } from './arithmetic.ts';
-import { generate } from './generate.ts';
+import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, STOP_AT_FAULT, unlessNA } from './arithmetic.ts';
+import { generate, loopFunction } from './generate.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { type Lane, offsetAt, product, simplify, type Walk } from './lanes.ts';
 import { isShared } from './memory.ts';
@@ -18,7 +18,7 @@ export interface Sink {
   readonly text: (held: string, value: string) => string;
 }
 
-const exactly = (sum: string): string => `Math.abs(t = ${sum}) > ${EXACT_LIMIT} ? fail('inexact') : t`;
+const exactly = (sum: string): string => `Math.abs(t = ${sum}) > ${EXACT_LIMIT} ? ${failing('inexact')} : t`;
 // Adding 0 turns a value of -0 into 0, and NA adds -0, so a sum stays -0 only while it has met nothing but NA.
 const sumOfPresent = (held: string, value: string): string => `${held} + (t = ${value} + 0, ${unlessNA('t', 'zeros')})`;
 
@@ -43,7 +43,10 @@ function sinkBindings(): Record<string, unknown> {
 
 /** The sink as a function, for loops that go one cell at a time. */
 export function sinkFunction(name: SinkName): (held: number, value: number) => number {
-  return generate(sinkBindings(), `return (held, value) => { let t; return ${sinks[name].text('held', 'value')}; };`);
+  return generate(
+    sinkBindings(),
+    `return (held, value) => { ${FAULT_LOCALS} let t; t = ${sinks[name].text('held', 'value')}; return fault === 0 ? t : raise(fault, faulty); };`,
+  );
 }
 
 export interface Sweep {
@@ -75,6 +78,8 @@ interface SweepJob extends Sweep {
 
 /** Short calls let V8 swap in optimised code early, which on-stack replacement does less well. */
 const BLOCK_CELLS = 8192;
+/** The first calls are shorter still, so that all of the code has run before it is compiled. */
+const FIRST_BLOCK_CELLS = 32;
 const CHUNK_CELLS = 1 << 17;
 export const FRESH_CODE_CELLS = 1 << 21;
 
@@ -105,25 +110,28 @@ function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array): Block {
   const target = `a${last}[${cells[last]}]`;
   const heldInRow = job.sink !== 'store' && job.target.lanes[0] === 0;
   const sink = sinks[job.sink].text('held', 'value');
-  const body = `return (fromColumn, toColumn, fromRow, toRow) => {
-    ${job.declarations}
-    for (let row = fromRow; row < toRow; row++) {
+  const statements = `
+    ${FAULT_LOCALS} ${job.declarations}
+    const past = toColumn | 0;
+    for (let row = fromRow | 0; row < toRow; row++) {
       ${perRow}
-      let column = fromColumn;
+      let column = fromColumn | 0;
       ${heldInRow ? `let held = ${target};` : ''}
-      try {
-        for (; column < toColumn; column++) {
+        for (; column < past; column++) {
           ${perCell}
           const value = ${job.expression};
-          ${heldInRow ? `held = ${sink};` : `${job.sink === 'store' ? '' : `const held = ${target};`} ${target} = ${sink};`}
+          ${heldInRow || job.sink === 'store' ? '' : `const held = ${target};`}
+          const result = ${sink};
+          ${STOP_AT_FAULT}
+          ${heldInRow ? 'held' : target} = result;
         }
-      } catch (fault) {
+      if (fault !== 0) {
         failedAt[0] = ${cells[last]};
-        throw fault;
+        raise(fault, faulty);
       }
       ${heldInRow ? `${target} = held;` : ''}
-    }
-  };`;
+    }`;
+  const body = `return ${loopFunction(Object.keys(bindings), 'fromColumn, toColumn, fromRow, toRow', statements)};`;
   return generate<Block>(bindings, body, product(job.sizes) >= FRESH_CODE_CELLS);
 }
 
@@ -136,6 +144,7 @@ export const sweepKernel: Kernel<SweepJob, SweepFault> = {
     const block = compile(job, bases, failedAt);
     const [columns, rows] = sizes;
     const total = product(sizes);
+    let most = 0;
     return (chunk) => {
       const end = Math.min(total, (chunk + 1) * chunkCells);
       try {
@@ -145,7 +154,8 @@ export const sweepKernel: Kernel<SweepJob, SweepFault> = {
           for (let index = 0; index < walks.length; index++) {
             bases[index] = offsetAt(walks[index], sizes, Math.floor(line / rows), 2);
           }
-          const room = Math.min(end - cell, BLOCK_CELLS);
+          most = Math.min(most + FIRST_BLOCK_CELLS, BLOCK_CELLS);
+          const room = Math.min(end - cell, most);
           const width = Math.min(columns - column, room);
           const height = width < columns ? 1 : Math.min(rows - row, Math.floor(room / columns));
           block(column | 0, (column + width) | 0, row | 0, (row + height) | 0);

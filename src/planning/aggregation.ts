@@ -5,7 +5,7 @@ import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
 import { type DataType, DECIMAL, fromUnits, SHORTDECIMAL } from '../cube/types.ts';
 import { Variable } from '../cube/variable.ts';
-import { Fault } from '../kernels/arithmetic.ts';
+import { Fault, failing } from '../kernels/arithmetic.ts';
 import { type Capacity, type FoldMethod, foldKernel } from '../kernels/fold.ts';
 import type { Walk } from '../kernels/lanes.ts';
 import { type Branches, runPassage } from '../kernels/passage.ts';
@@ -199,7 +199,7 @@ export class Aggregation {
     );
     // Erasing a total is rare, so the first try stops there rather than counting as it goes.
     const erases = 'x0 !== x0 && x2 === x2';
-    if (this.sweep(variable, replaced, [sums, counts, variable], `${erases} ? fail('range') : ${mean}`)) {
+    if (this.sweep(variable, replaced, [sums, counts, variable], `${erases} ? ${failing('range')} : ${mean}`)) {
       const tally = new Float64Array(1);
       this.sweep(tally, replaced, [sums, counts, variable], `+(${erases})`);
       this.erased += tally[0];

@@ -119,7 +119,9 @@ export class Allocation {
     const sources = this.inPlace ? undefined : operandOver(session, this.sourceFor(pass), space);
     const { weights, reserves } = locksOfPass(session, plan, index, this.basis, grid);
     const amounts = grid.open(receipts.amounts, 'children');
-    const filled = new Uint8Array(new SharedArrayBuffer(grid.passage.children.length));
+    // Only a later pass needs to know which values were filled.
+    const filled =
+      index + 1 < plan.passes.length ? new Uint8Array(new SharedArrayBuffer(grid.passage.children.length)) : undefined;
     const job = {
       ...grid.passage,
       ...method,
@@ -130,11 +132,11 @@ export class Allocation {
       reported: log.room,
       stopsAtDeadlock: !plan.map.skipsDeadlocks,
     };
-    for (const found of runPassage(session.machine.pool, spreadKernel, job, [amounts]))
+    for (const found of runPassage(session.machine.pool, spreadKernel, job, [amounts])) {
       log.take(found, pass, receipts.amounts);
-    const received = grid.slotsOf('children').filter((_, child) => filled[child]);
-    this.handedDown ||= received.length > 0;
-    return received;
+      this.handedDown ||= found.handedDown;
+    }
+    return grid.slotsOf('children').filter((_, child) => !filled || filled[child]);
   }
 
   /** A value that is protected only from writing hands down what the target holds. */

@@ -112,11 +112,11 @@ export function locksOfHold(
     const grid = new Grid(heldAxes, everywhere, dimension, branches);
     if (grid.isEmpty) continue;
     const receipts = grid.open(held, 'children');
-    const { parents, children } = grid.passage;
-    const flags = { roles: new Uint8Array(parents.length).fill(Role.SOURCE), filled: new Uint8Array(children.length) };
+
+    const roles = new Uint8Array(grid.passage.parents.length).fill(Role.SOURCE);
     const job = {
       ...grid.passage,
-      ...flags,
+      roles,
       receipts,
       weights: receipts,
       pass: 0,

@@ -3,6 +3,7 @@ import { rankIn } from '../../cube/slot-lists.ts';
 import type { Space } from '../../cube/space.ts';
 import { type Cell, DECIMAL, INTEGER, LONGINTEGER, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { failing } from '../../kernels/arithmetic.ts';
 import { operators } from '../../kernels/operators.ts';
 import { RANK_METHODS, type Ranking } from '../../kernels/ranking.ts';
 import { Arguments } from '../expression/arguments.ts';
@@ -52,7 +53,7 @@ function breakingTies(session: Session, expr: Expr, breaker: Expr, basis: readon
     ranked(session, part, basis, 'PACKED'),
   );
   const combined = {
-    text: (a: string, b: string) => `0 - ${a} * ${RANK_RANGE} - (${b} > ${RANK_RANGE} ? fail('inexact') : ${b})`,
+    text: (a: string, b: string) => `0 - ${a} * ${RANK_RANGE} - (${b} > ${RANK_RANGE} ? ${failing('inexact')} : ${b})`,
     na: 'any',
   } as const;
   return checked(apply(combined, LONGINTEGER, major, minor));

@@ -1,0 +1,174 @@
+// The loop of spread.ts, as text. For each child, `basis` is its weight as stored, `takes` is 1 if it receives a share,
+// `weight` is what it counts for in a division, and `share` is what it gets. `rest` is the amount less what is locked.
+// Scattered NA costs no branch: a flag picks one of two scratch cells.
+import type { Siblings } from './siblings.ts';
+import type { SpreadMethod } from './spread.ts';
+
+/** All that the text depends on. */
+export interface SpreadShape extends Omit<SpreadMethod, 'bounds'> {
+  readonly isBounded: boolean;
+  readonly isWhole: boolean;
+  readonly hasSources: boolean;
+  readonly hasLocks: boolean;
+  readonly marksGivers: boolean;
+  readonly marksSpent: boolean;
+  readonly marksFilled: boolean;
+}
+
+/** The first three are in order of how far a deadlocked amount came. */
+export const CAUSES = ['locked', 'no basis', 'zero basis', 'too large'] as const;
+
+const when = (condition: unknown, text: string): string => (condition ? text : '');
+const orZero = (value: string, flag = `(${value} >= -most) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
+const choose = (flag: string, yes: string, no: string): string =>
+  `(picks[0] = ${no}, picks[1] = ${yes}, picks[${flag}])`;
+const isFree = (basis: string): string => `((Math.abs(${basis}) > most) ^ 1)`;
+
+/** Sets `best` to the child that an operator picks. An NA basis takes part only where NAHANDLE counts it as zero. */
+function pickText(family: Siblings, by: string, { naHandling }: SpreadShape): string {
+  const sign = by === 'MIN' ? '-' : '';
+  const step = (own: (value: string) => string, child: string): string => {
+    const takes = by.startsWith('H') ? isFree(own('basis')) : own('takes');
+    if (by.endsWith('FIRST')) return `best += (${child} - best) & -(${takes} & (best >>> 31));`;
+    if (by.endsWith('LAST')) return `best += (${child} - best) & -${takes};`;
+    return `value = ${sign}${orZero(own('basis'))}; flag = (${own('basis')} >= -most) ^ ${naHandling === 'PREFER' ? 1 : 0};
+      if (${takes} === 1 && (best < 0 || value > record || (value === record && flag > favoured))) { best = ${child}; record = value; favoured = flag; }`;
+  };
+  return `{ let record = 0, favoured = 0; best = -1; ${family.each(step)} }`;
+}
+
+/** Whole shares of `units`. Doubles in registers do the usual cases; `apportion` decides any that they leave in doubt. */
+function apportionText(family: Siblings, cuts: boolean): string {
+  const { size } = family;
+  const call = `amountCell[0] = units; apportion(family, size, ${cuts});`;
+  if (size === undefined) return call;
+  const pairs = Array.from({ length: size }, (_, later) =>
+    Array.from({ length: later }, (_, first) => {
+      const [a, b] = [first, later].map((child) => family.local('ahead', child));
+      return `flag = (${family.local('fraction', first)} >= ${family.local('fraction', later)}) | 0; ${b} += flag; ${a} += flag ^ 1;`;
+    }).join(''),
+  );
+  return `const divisor = Math.abs(total), signed = total < 0 ? -units : units;
+    let spare = units, odd = 0, near = 0;
+    ${family.each((own) => `odd += Math.abs(${own('weight')} - Math.floor(${own('weight')}));`)}
+    const doubt = odd === 0 && (units + 1) * gross < ${2 ** 52} ? 0 : ${(size + 4) * Number.EPSILON} * units * gross * gross / divisor;
+    ${family.each((own) => {
+      const [weight, share, fraction] = ['weight', 'share', 'fraction'].map(own);
+      const isNear = `((Math.abs(${fraction}) <= doubt) | (divisor - Math.abs(${fraction}) <= doubt)) & (Math.abs(${weight}) > 0)`;
+      return `value = signed * ${weight}; ${share} = Math.${cuts ? 'trunc' : 'floor'}(value / divisor); ${fraction} = value - ${share} * divisor;
+        ${cuts ? `near |= ${isNear};` : `spare -= ${share}; ${own('ahead')} = 0;`}`;
+    })}
+    ${when(
+      !cuts,
+      `${pairs.join('')}
+      ${family.each((own) => `${own('share')} += (${own('ahead')} < spare) | 0;`)}
+      if (doubt > 0) {
+        ${family.each((own) => `fractionList[${own('ahead')} + 1] = ${own('fraction')};`)}
+        fractionList[0] = divisor + doubt * 4; fractionList[size + 1] = -doubt * 4;
+        near = spare >= 0 && spare <= size ? (fractionList[spare | 0] - fractionList[(spare | 0) + 1] <= 2 * doubt) | 0 : 1;
+      }`,
+    )}
+    if (doubt > 0 && (near === 1 || doubt > divisor / 100)) {
+      ${family.each((own, child) => `weightList[${child}] = ${own('weight')};`)}
+      ${call}
+      ${family.each((own, child) => `${own('share')} = shareList[${child}];`)}
+    }`;
+}
+
+function wholeSharesText(family: Siblings, shape: SpreadShape): string {
+  const { remainder } = shape;
+  const giveRemainder = `let left = units;
+    ${family.each((own) => `left -= ${own('share')};`)}
+    ${pickText(family, remainder ?? '', shape)}
+    ${family.each((own, child) => `flag = (best === ${child}) & (Math.abs(left) > 0); ${own('share')} += left * flag; ${own('takes')} |= flag;`)}`;
+  return `const units = Math.abs(rest), sign = rest < 0 ? -1 : 1;
+    ${apportionText(family, remainder !== undefined)}
+    ${when(remainder && remainder !== 'NONE', giveRemainder)}
+    ${family.each((own) => `${own('share')} *= sign;`)}`;
+}
+
+/** Sets `takes` and `share` by one operator, and `isStuck` if the amount has nowhere to go. */
+function methodText(family: Siblings, by: string, shape: SpreadShape): string {
+  const countsNA = (by === 'MIN' || by === 'MAX') && (shape.naHandling ?? 'IGNORE') !== 'IGNORE';
+  const takes = (basis: string): string =>
+    by.startsWith('H') || countsNA ? isFree(basis) : `(Math.abs(${basis}) <= most) | 0`;
+  const enlist = `takers = 0; ${family.each((own) => `takers |= ${own('takes')} = ${takes(own('basis'))};`)}`;
+  if (!by.endsWith('EVEN') && by !== 'PROPORTIONAL') {
+    const single = `${pickText(family, by, shape)} ${family.each((own, child) => `${own('takes')} = (best === ${child}) | 0;`)}`;
+    const shares = family.each((own) => `${own('share')} = rest${when(shape.hasLocks, ` * ${own('takes')}`)};`);
+    return `${enlist} ${when(!by.endsWith('COPY'), single)} ${shares} isStuck = takers === 0;`;
+  }
+  const weigh = (own: (value: string) => string): string => {
+    const weight = by === 'PROPORTIONAL' ? orZero(own('basis'), own('takes')) : own('takes');
+    return `total += ${own('weight')} = ${weight}; gross += Math.abs(${own('weight')});`;
+  };
+  return `{ let total = 0, gross = 0;
+    ${enlist}
+    ${family.each(weigh)}
+    isStuck = !(Math.abs(total) > 1e-12 * gross);
+    if (isStuck) { ${family.each((own) => `${own('share')} = 0;`)} }
+    else { ${shape.isWhole ? wholeSharesText(family, shape) : `const factor = rest / total; ${family.each((own) => `${own('share')} = ${own('weight')} * factor;`)}`} }
+  }`;
+}
+
+/** `feedsRelays` is for a family with a child that hands down only what it receives. */
+function storeText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): string {
+  const reserves = shape.hasLocks && !shape.operator.endsWith('COPY');
+  return family.each((own, child) => {
+    // A value above a lock that gets no share still gets its locked amount.
+    const isAboveLock = `((${own('reserve')} >= -most) & ((${own('basis')} > most) ^ 1))`;
+    return `offset = (${family.entry('children', child)} + column) | 0;
+      flag = ${own('takes')} ${when(reserves, `| ${isAboveLock}`)};
+      value = ${own('share')} + ${when(reserves, `${orZero(own('reserve'))} +`)} 0;
+      if (!(Math.abs(value) <= limit)) setback(${CAUSES.indexOf('too large')}, offset, value, NaN);
+      ${when(shape.isBounded, 'value = value < bounds[0] || value > bounds[1] ? -1 / 0 : value < bounds[2] ? bounds[2] : value > bounds[3] ? bounds[3] : value;')}
+      receipts[offset] = ${choose('flag', 'value', 'receipts[offset]')};
+      ${when(shape.marksGivers, `givers[offset] = ${choose('flag', 'settings[2]', 'givers[offset]')};`)}
+      ${when(feedsRelays, `relayed[(${family.entry('relayRows', child)} + at) | 0] = flag;`)}
+      ${when(shape.marksFilled, `if (flag > filled[step + ${child}]) filled[step + ${child}] = 1;`)}`;
+  });
+}
+
+export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): string {
+  const { operator, fallback, hasSources, hasLocks, isWhole } = shape;
+  const reserves = hasLocks && !operator.endsWith('COPY');
+  const ownWeight = 'weights[(weightParents[index] + weightColumn) | 0]';
+  const amount = hasSources
+    ? `const isOwn = !(Math.abs(amount) >= 0);
+      if (isOwn) { if (role === 0) continue; amount = sources[(sourceParents[index] + sourceColumns[at]) | 0]; }`
+    : 'if (role === 0) { flag = relayed[relayRow + at]; relayed[relayRow + at] = 0; if (flag === 0) continue; }';
+  const subtract = `let reserved = 0;
+    ${family.each((own, child) => `${own('reserve')} = reserves[(${family.entry('reserveChildren', child)} + reserveColumns[at]) | 0]; reserved += ${orZero(own('reserve'))};`)}
+    rest -= reserved;
+    ${when(!isWhole, 'if (Math.abs(rest) <= 1e-12 * Math.abs(amount)) rest = 0;')}`;
+  const body = `
+    const column = columns[at], weightColumn = weightColumns[at], own = (parent + column) | 0;
+    let amount = receipts[own], value, offset, flag, best, takers, isStuck;
+    ${amount}
+    if (!(Math.abs(amount) <= most)) continue;
+    ${when(hasLocks, `if (role < 2 && ${ownWeight} > most) continue;`)}
+    ${when(hasSources, 'if (role === 3) receipts[own] = NaN;')}
+    ${when(hasSources && isWhole, 'if (isOwn) amount = roundHalfAway(amount);')}
+    let rest = amount;
+    ${family.each((own, child) => `${own('basis')} = weights[(${family.entry('weightChildren', child)} + weightColumn) | 0];`)}
+    ${when(reserves, subtract)}
+    ${methodText(family, operator, shape)}
+    if (isStuck && rest !== 0) {
+      const hadTakers = takers;
+      ${fallback ? methodText(family, fallback, shape) : ''}
+      if (isStuck) {
+        takers = 0;
+        ${family.each((own) => `takers |= ${isFree(own('basis'))};`)}
+        setback(hadTakers + takers, own, rest, ${ownWeight});
+        continue;
+      }
+    }
+    ${storeText(family, shape, feedsRelays)}
+    handed |= takers;
+    ${when(shape.marksSpent, 'if (isOwn && role !== 2) spent[own] = 1;')}`;
+  return `${family.head}
+    const most = settings[0], limit = settings[1], role = roles[index], parent = parents[index], relayRow = (index + 1) * width, past = to | 0;
+    let handed = 0;
+    for (let at = from | 0; at < past; at++) { ${family.declarations} ${body} }
+    tally[0] |= handed;`;
+}
