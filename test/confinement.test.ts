@@ -9,12 +9,12 @@ function folders() {
   const top = scratchFolder();
   const [inside, outside] = [join(top, 'plans'), join(top, 'plans-private')];
   for (const folder of [inside, outside, join(inside, 'sub')]) mkdirSync(folder);
-  writeFileSync(join(outside, 'secret.csv'), 'SHOW 1\n');
-  writeFileSync(join(inside, 'own.csv'), 'SHOW 2\n');
+  writeFileSync(join(outside, 'secret.dml'), 'SHOW 1\n');
+  writeFileSync(join(inside, 'own.dml'), 'SHOW 2\n');
   symlinkSync(outside, join(inside, 'door'));
-  symlinkSync(join(outside, 'secret.csv'), join(inside, 'link.csv'));
-  symlinkSync(join(outside, 'new.csv'), join(inside, 'dangling.csv'));
-  symlinkSync(join(inside, 'own.csv'), join(outside, 'back.csv'));
+  symlinkSync(join(outside, 'secret.dml'), join(inside, 'link.dml'));
+  symlinkSync(join(outside, 'new.dml'), join(inside, 'dangling.dml'));
+  symlinkSync(join(inside, 'own.dml'), join(outside, 'back.dml'));
   return { top, inside, outside };
 }
 
@@ -27,10 +27,10 @@ const USES = [
   'SHOW FILEOPEN(@ READ)',
   'SHOW FILEOPEN(@ WRITE)',
   'SHOW FILEQUERY(@ EXISTS)',
-  "FILECOPY @ 'copy.csv'",
-  "FILECOPY 'own.csv' @",
-  "FILEMOVE @ 'moved.csv'",
-  "FILEMOVE 'own.csv' @",
+  "FILECOPY @ 'copy.dml'",
+  "FILECOPY 'own.dml' @",
+  "FILEMOVE @ 'moved.dml'",
+  "FILEMOVE 'own.dml' @",
   'FILEDELETE @',
   'AW CREATE @',
   'AW ATTACH @',
@@ -41,30 +41,30 @@ const USES = [
 test.each(USES)('a confined engine refuses every way out in %s', (use) => {
   const { top, inside, outside } = folders();
   const engine = newEngine({ directory: inside, confine: true });
-  const names = ['../plans-private/secret.csv', 'sub/../../x.csv', join(outside, 'secret.csv'), 'door/secret.csv'];
-  for (const name of [...names, 'door/no/such.csv', 'link.csv', 'dangling.csv', '../plans-private/back.csv']) {
+  const names = ['../plans-private/secret.dml', 'sub/../../x.dml', join(outside, 'secret.dml'), 'door/secret.dml'];
+  for (const name of [...names, 'door/no/such.dml', 'link.dml', 'dangling.dml', '../plans-private/back.dml']) {
     expect(failureOf(engine, use.replace('@', `'${name}'`)).message, name).toContain('is outside the folder');
   }
   expect(readdirSync(top)).toEqual(['plans', 'plans-private']);
-  expect(readdirSync(outside)).toEqual(['back.csv', 'secret.csv']);
-  expect(readFileSync(join(outside, 'secret.csv'), 'utf8')).toBe('SHOW 1\n');
+  expect(readdirSync(outside)).toEqual(['back.dml', 'secret.dml']);
+  expect(readFileSync(join(outside, 'secret.dml'), 'utf8')).toBe('SHOW 1\n');
 });
 
 test('neither CDA nor the methods lead out, and no draft is written beside the folder', () => {
   const engine = newEngine({ directory: folders().inside, confine: true });
-  for (const dml of ["CDA '..'", "CDA 'door'", "EXPORT ALL TO FILE '.'", "CDA 'sub'; INFILE '../link.csv'"]) {
+  for (const dml of ["CDA '..'", "CDA 'door'", "OUTFILE '.'", "CDA 'sub'; INFILE '../link.dml'"]) {
     expect(failureOf(engine, dml).message).toContain('is outside the folder');
   }
-  expect(() => engine.runFile('../link.csv')).toThrow('is outside the folder');
+  expect(() => engine.runFile('../link.dml')).toThrow('is outside the folder');
   expect(() => engine.attach('../door/plan.aw', { write: true })).toThrow('is outside the folder');
 });
 
 test('inside the folder everything works, also when the folder is named by a link', () => {
   const { top, inside } = folders();
   symlinkSync(inside, join(top, 'alias'));
-  symlinkSync('../own.csv', join(inside, 'sub', 'near.csv'));
+  symlinkSync('../own.dml', join(inside, 'sub', 'near.dml'));
   const engine = newEngine({ directory: join(top, 'alias'), confine: true });
-  expect(engine.run("INFILE 'sub/near.csv'; CDA 'sub'; INFILE '../own.csv'; CDA '.'")).toBe('2\n2\n');
+  expect(engine.run("INFILE 'sub/near.dml'; CDA 'sub'; INFILE '../own.dml'; CDA '.'")).toBe('2\n2\n');
   engine.run('AW CREATE plan; DEFINE x INTEGER; x = 7; UPDATE; AW DETACH plan; AW ATTACH plan');
   expect(engine.evaluate('x').values).toEqual([7]);
 });
