@@ -1,5 +1,6 @@
 import { TextDecoder } from 'node:util';
 import { DmlError } from '../errors/dml-error.ts';
+import { lazyLibrary } from '../errors/library.ts';
 
 export const DEFAULT_CHARSET = 'AL32UTF8';
 
@@ -48,4 +49,13 @@ export function encoderFor(charset: string): (text: string) => Buffer {
     return byte;
   };
   return (text) => Buffer.from(Array.from(text, byteOf));
+}
+
+const jschardet = lazyLibrary<typeof import('jschardet')>('jschardet');
+
+/** Which of the encodings that spreadsheets save in these bytes are in. */
+export function charsetOf(bytes: Uint8Array): string {
+  const includeEncodings = ['utf-8', 'utf-16-le', 'utf-16-be', 'windows-1252'];
+  const { encoding } = jschardet().chardet.detect(bytes, { includeEncodings, maxBytes: bytes.length + 1 });
+  return encoding?.replace(/-(?=[lb]e$)/i, '') ?? DEFAULT_CHARSET;
 }

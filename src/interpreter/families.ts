@@ -56,6 +56,7 @@ import { hierarchyChecks } from './status/hierarchy-checks.ts';
 import { hierarchyLevels } from './status/hierarchy-levels.ts';
 import { listFunctions } from './status/list-functions.ts';
 import { pushCommands } from './status/push.ts';
+import { tableFamily } from './tables/family.ts';
 import { whatIfFamily, workspaceFamily } from './workspaces/family.ts';
 
 /** The whole language. Families with the same title are listed together. */
@@ -84,6 +85,7 @@ export const FAMILIES: readonly Family[] = [
   trapCommands,
   programTools,
   fileCommands,
+  tableFamily,
   workspaceFamily,
   whatIfFamily,
   models,

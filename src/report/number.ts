@@ -16,7 +16,7 @@ export const FREE_DECIMALS = 255;
 export const PLAIN: NumberStyle = { decimals: undefined, thousands: '', point: '.', parentheses: false };
 
 /** The shortest decimal that is stored as this single-precision number. */
-function shortestSingle(size: number): number {
+export function shortestSingle(size: number): number {
   const candidates = [6, 7, 8, 9].map((digits) => Number(size.toPrecision(digits)));
   return candidates.find((candidate) => Math.fround(candidate) === size) ?? size;
 }

@@ -88,7 +88,7 @@ const GAPS: readonly Gap[] = [
   },
   {
     reason: 'it has not been built',
-    command: 'EXPORT IMPORT AWDESCRIBE',
+    command: 'AWDESCRIBE',
     function: 'AGGREGATION CHANGEDRELATIONS CHANGEDVALUES ISSESSION',
     option: 'MULTIPATHHIER',
     property: '$GID_DEPTH $GID_LIST $GID_TYPE',

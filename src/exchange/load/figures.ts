@@ -1,0 +1,129 @@
+import { type DataType, fromUnits, NA, powerOfTen, SHORTDECIMAL, typeName } from '../../cube/types.ts';
+import { errorCell } from '../spreadsheet-text.ts';
+import { type Batch, type Figures, shown, UNREAD } from '../table.ts';
+import type { Convention } from './convention.ts';
+import { DECIMAL_MARK, type Figure, readFigure } from './number-text.ts';
+import type { Reading } from './reading.ts';
+
+/** What lies below a variable's unit is added up too, as a whole number of these parts of a unit. */
+export const PARTS = 1e9;
+
+const LARGEST_SINGLE = 3.4028234663852886e38;
+const TENS = Float64Array.from({ length: 64 }, (_, power) => powerOfTen(power));
+const MARKS = Object.keys(DECIMAL_MARK.ways);
+
+/** The most that a cell of the type holds. */
+export function limitOf(type: DataType): number {
+  return type.limit ?? (type === SHORTDECIMAL ? LARGEST_SINGLE : Number.MAX_VALUE);
+}
+
+export function capacityOf(type: DataType): string {
+  return `${typeName(type)} holds at most ${fromUnits(limitOf(type), type)}`;
+}
+
+/** A column of amounts, read into the units of a variable. */
+export class FigureColumn {
+  readonly header: string;
+  /** By row of the present batch. */
+  units = new Float64Array(0);
+  /** What `units` leaves out, in `PARTS`, if any row of the batch has more decimals than the variable. */
+  rests: Float64Array | undefined;
+  private readonly input: number;
+  private readonly convention: Convention;
+  private currency: string | undefined;
+
+  constructor(
+    private readonly reading: Reading,
+    column: number,
+    private readonly type: DataType,
+    /** The columns of one owner share their decimal mark. */
+    owner: string,
+  ) {
+    this.header = reading.headers[column];
+    this.input = reading.wantFigures(column);
+    this.convention = reading.convention(DECIMAL_MARK, owner);
+  }
+
+  read({ count, figures }: Batch): void {
+    const column = figures[this.input];
+    const { digits, places, mark } = column;
+    const { scale } = this.type;
+    const limit = limitOf(this.type);
+    if (mark && !this.convention.narrow([mark], mark, () => this.reading.where(0, this.header))) {
+      this.reading.flag(0, { reason: `the column has ${DECIMAL_MARK.ways[mark]}` }, this.header);
+    }
+    if (this.units.length < count) this.units = new Float64Array(count);
+    const { units } = this;
+    this.rests = undefined;
+    for (let row = 0; row < count; row++) {
+      const text = places[row] === UNREAD ? this.parse(column, row) : undefined;
+      const value = digits[row];
+      if (scale === undefined) units[row] = value / TENS[places[row]];
+      else if (places[row] <= scale && Math.floor(value) === value) units[row] = value * TENS[scale - places[row]];
+      else units[row] = Number.isNaN(value) ? NA : this.split(value, scale - places[row], row, count);
+      if (Math.abs(units[row]) > limit) {
+        const reason = `${shown(text ?? String(value / TENS[places[row]]))} is too large: ${capacityOf(this.type)}`;
+        this.reading.flag(row, { reason }, this.header);
+      }
+    }
+  }
+
+  /** The whole units in `value * 10 ** shift`. The rest goes to `rests`. */
+  private split(value: number, shift: number, row: number, count: number): number {
+    if (!Number.isFinite(value)) return value;
+    let [whole, rest] = [0, 0];
+    if (Number.isInteger(value)) {
+      const left = value % TENS[-shift];
+      [whole, rest] = [Math.round((value - left) / TENS[-shift]), left / TENS[-shift]];
+    } else {
+      const scaled = shift >= 0 ? value * TENS[shift] : value / TENS[-shift];
+      whole = Math.round(scaled);
+      // A double is exact to about fifteen digits, and so 1.005 leaves just half a cent.
+      rest = Math.abs(scaled - whole) <= Math.abs(scaled) * Number.EPSILON ? 0 : Number(scaled.toPrecision(15)) - whole;
+      if (Math.abs(rest) > 0.5) rest = scaled - whole;
+    }
+    const parts = Math.round(rest * PARTS);
+    if (parts !== 0) {
+      this.rests ??= new Float64Array(count);
+      this.rests[row] = parts;
+    }
+    return whole + 0;
+  }
+
+  /** Puts the number in the place of a cell's text, and returns the text. */
+  private parse({ digits, places, texts }: Figures, row: number): string | undefined {
+    const text = texts[digits[row]];
+    const figure = text === undefined ? undefined : this.figureOf(text, row);
+    digits[row] = figure?.digits ?? NA;
+    places[row] = figure?.places ?? 0;
+    this.currency ??= figure?.currency;
+    if (figure?.currency && figure.currency !== this.currency) {
+      this.reading.flag(
+        row,
+        { reason: `${shown(text)} is in another currency than the ${this.currency} above it` },
+        this.header,
+      );
+    }
+    return text;
+  }
+
+  private figureOf(text: string, row: number): Figure | undefined {
+    const { convention, reading, header } = this;
+    const usual = readFigure(text, convention.ways[0]);
+    if (usual && (convention.ways.length === 1 || !/[.,]/.test(text))) return usual;
+    if (reading.flawed.has(row)) return undefined;
+    const where = (): string => reading.where(row, header);
+    const fitting = MARKS.filter((mark) => readFigure(text, mark));
+    if (fitting.length === 0)
+      reading.flag(row, { reason: errorCell(text.trim()) ?? `${shown(text)} is not a number` }, header);
+    else if (fitting.length > 1) convention.leaveUnread(text, where);
+    else if (convention.narrow(fitting, text, where)) return readFigure(text, fitting[0]);
+    else
+      reading.flag(
+        row,
+        { reason: `${shown(text)} is not a number with ${DECIMAL_MARK.ways[convention.ways[0]]}` },
+        header,
+      );
+    return undefined;
+  }
+}

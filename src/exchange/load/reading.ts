@@ -1,0 +1,198 @@
+// What the parts of one import share: the source, what is known of its spelling, and the bad rows.
+import type { DateStyle } from '../../cube/date-style.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { csvField, defused } from '../spreadsheet-text.ts';
+import { type Batch, counted, type Request, type Source, shown, textOf, UNREAD } from '../table.ts';
+import { Convention, type Wording } from './convention.ts';
+
+export interface ReadingOptions {
+  readonly decimal?: string;
+  readonly dateOrder?: string;
+  /** Bad rows are set aside, and do not stop the import. */
+  readonly rejects?: boolean;
+}
+
+export interface Surroundings {
+  readonly dateStyle: DateStyle;
+  /** Called after each batch. It may throw, to stop the import. */
+  progress(task: string, fraction: number | undefined): void;
+}
+
+/** What is wrong with a cell or a row. It is far cheaper than an error, and a file may have a million. */
+export interface Flaw {
+  readonly reason: string;
+  readonly fix?: () => string | undefined;
+}
+
+/** One scan's work. It changes nothing outside itself, so it can be dropped and begun again. */
+export interface Pass {
+  /** Reads a batch's cells, and calls `Reading.flag` on the bad ones. */
+  read(batch: Batch): void;
+  /** Takes in the rows that `Reading.flawed` does not list. */
+  keep(batch: Batch): void;
+}
+
+const AGAIN = Symbol('scan again');
+
+export class Reading {
+  headers: readonly string[] = [];
+  rowsRead = 0;
+  /** By row of the present batch, its first flaw. */
+  readonly flawed = new Map<number, Flaw & { readonly header?: string }>();
+  /** The lines of the file of rejected rows, without its header. */
+  rejected: string[] = [];
+  private request: Request = { labels: [], figures: [] };
+  private batch: Batch | undefined;
+  /** By label column, all its texts so far. */
+  private texts: string[][] = [];
+  private readonly conventions = new Map<string, Convention>();
+  /** By line, the rows that an earlier scan found to clash with others, and how many of them this scan knew of. */
+  private readonly clashes = new Map<number, Flaw>();
+  private clashesKnown = 0;
+
+  constructor(
+    readonly source: Source,
+    readonly options: ReadingOptions,
+    readonly surroundings: Surroundings,
+  ) {}
+
+  /** Scans the source until a scan has read every cell as the whole of its column requires. */
+  run<Work extends Pass>(sought: readonly string[], begin: () => Work, ragged = false): Work {
+    for (;;) {
+      try {
+        return this.scan(sought, begin, ragged);
+      } catch (error) {
+        if (error !== AGAIN && !(error instanceof DmlError && this.source.slowDown?.(error))) throw error;
+      }
+    }
+  }
+
+  /** Asks for a column of names. It returns the index in each batch's `labels`. */
+  wantLabels(column: number): number {
+    this.texts.push([]);
+    return this.request.labels.push(column) - 1;
+  }
+
+  wantFigures(column: number): number {
+    return this.request.figures.push(column) - 1;
+  }
+
+  textsOf(labels: number): readonly string[] {
+    return this.texts[labels];
+  }
+
+  /** The one convention of all the cells that belong to `owner`. It outlasts a scan. */
+  convention(wording: Wording, owner: string): Convention {
+    const key = `${wording.option} ${owner}`;
+    const given = wording.option === 'DECIMAL' ? this.options.decimal : this.options.dateOrder;
+    if (!this.conventions.has(key)) this.conventions.set(key, new Convention(wording, given));
+    return this.conventions.get(key) as Convention;
+  }
+
+  /** A row of the present batch, or the header row if it is negative. */
+  where(row: number, header?: string): string {
+    const { name, unit } = this.source;
+    if (row < 0) return `${name}, header`;
+    return `${name}, ${unit} ${this.batch?.lines[row]}${header === undefined ? '' : `, column ${shown(header)}`}`;
+  }
+
+  flag(row: number, flaw: Flaw, header?: string): void {
+    if (!this.flawed.has(row)) this.flawed.set(row, { ...flaw, header });
+  }
+
+  /** For a row that is found to be bad only while it is being kept. The next scan leaves it out from the start. */
+  clash(row: number, flaw: Flaw): void {
+    if (!this.options.rejects) throw new DmlError(`${this.where(row)}: ${flaw.reason}`, { fix: flaw.fix });
+    if (this.source.slowDown?.()) throw AGAIN;
+    const line = this.batch?.lines[row] as number;
+    if (!this.clashes.has(line)) this.clashes.set(line, flaw);
+  }
+
+  get summary(): string {
+    const rejected = this.rejected.length > 0 ? `, ${this.rejected.length.toLocaleString('en-US')} rejected` : '';
+    return `${this.source.name}: ${counted(this.rowsRead, 'row')} read${rejected}`;
+  }
+
+  /** The file of rejected rows. Its byte-order mark tells a spreadsheet that it is UTF-8. */
+  get rejectsText(): string {
+    const whole = this.batch?.rows !== undefined;
+    const columns = [...this.request.labels, ...this.request.figures];
+    const header = this.csvLine([
+      `Rejected ${this.source.unit}`,
+      'Reason for rejection',
+      ...(whole ? this.headers : columns.map((column) => this.headers[column])),
+    ]);
+    return `\ufeff${[header, ...this.rejected].join('\n')}\n`;
+  }
+
+  private scan<Work extends Pass>(sought: readonly string[], begin: () => Work, ragged: boolean): Work {
+    [this.rowsRead, this.rejected, this.texts, this.clashesKnown] = [0, [], [], this.clashes.size];
+    this.request = { labels: [], figures: [] };
+    for (const convention of this.conventions.values()) convention.beginScan();
+    let pass: Work | undefined;
+    this.source.scan({
+      sought,
+      ragged,
+      choose: (headers) => {
+        this.headers = headers;
+        pass = begin();
+        return this.request;
+      },
+      take: (batch) => this.take(batch, pass as Work),
+    });
+    for (const convention of this.conventions.values()) convention.settle();
+    if (this.clashes.size > this.clashesKnown) throw AGAIN;
+    return pass as Work;
+  }
+
+  private take(batch: Batch, pass: Pass): void {
+    const { flawed } = this;
+    this.batch = batch;
+    flawed.clear();
+    for (const [index, { fresh }] of batch.labels.entries()) for (const text of fresh) this.texts[index].push(text);
+    for (const [row, reason] of batch.flaws ?? []) {
+      this.flag(row, {
+        reason,
+        fix: () => `A field that holds ${shown(this.source.delimiter ?? ',')} needs double quotes round it.`,
+      });
+    }
+    for (let row = 0; row < batch.count && this.clashesKnown > 0; row++) {
+      const clash = this.clashes.get(batch.lines[row]);
+      if (clash) this.flag(row, clash);
+    }
+    pass.read(batch);
+    for (const convention of this.conventions.values()) if (convention.hasLearned) throw AGAIN;
+    if (flawed.size > 0) this.reject(batch);
+    pass.keep(batch);
+    this.rowsRead += batch.count;
+    this.surroundings.progress(`Reading ${this.source.name}: ${counted(this.rowsRead, 'row')}`, batch.fraction);
+  }
+
+  private reject(batch: Batch): void {
+    if (this.source.slowDown?.()) throw AGAIN;
+    for (const [row, { reason, fix, header }] of [...this.flawed].sort(([one], [other]) => one - other)) {
+      if (!this.options.rejects) {
+        const advice = [fix?.(), "REJECTS 'file.csv' loads the good rows and lists the others."]
+          .filter(Boolean)
+          .join(' ');
+        throw new DmlError(`${this.where(row, header)}: ${reason}`, { fix: advice });
+      }
+      const why = header === undefined ? reason : `column ${shown(header)}: ${reason}`;
+      this.rejected.push(this.csvLine([String(batch.lines[row]), why, ...this.fieldsOf(batch, row)]));
+    }
+  }
+
+  private fieldsOf({ rows, labels, figures }: Batch, row: number): string[] {
+    if (rows) return rows[row].map(textOf);
+    const amounts = figures.map(({ digits, places, texts }) => {
+      if (Number.isNaN(digits[row])) return '';
+      return places[row] === UNREAD ? texts[digits[row]] : String(digits[row] / 10 ** places[row]);
+    });
+    return [...labels.map(({ codes }, index) => this.texts[index][codes[row]]), ...amounts];
+  }
+
+  private csvLine(fields: readonly string[]): string {
+    const { delimiter = ',' } = this.source;
+    return fields.map((field) => csvField(defused(field), delimiter)).join(delimiter);
+  }
+}

@@ -1,0 +1,185 @@
+// What the rows say of one variable, held until the whole source has been read. A key is a tuple of ids, and its
+// number in the table of keys is its group. Memory follows the number of groups.
+import { Composite } from '../../cube/composite.ts';
+import { type Cell, isNA, NA, SHORTDECIMAL } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { shown } from '../table.ts';
+import { capacityOf, limitOf, PARTS } from './figures.ts';
+import type { Naming } from './labels.ts';
+import type { Reading } from './reading.ts';
+
+export type Duplicates = 'SUM' | 'LAST' | 'ERROR';
+
+/** No row has had this key and a column of this variable. */
+const UNMET = Number.NEGATIVE_INFINITY;
+const POLL_MASK = 0xffff;
+
+function extended(values: Float64Array, length: number, filling: number): Float64Array {
+  if (length <= values.length) return values;
+  const longer = new Float64Array(Math.max(length, Math.ceil(values.length * 1.5)));
+  longer.set(values);
+  return longer.fill(filling, values.length);
+}
+
+export class Tally {
+  /** By group: a sum in the variable's units, or else the id of a value. */
+  values: Float64Array = new Float64Array(0);
+  /** How many cells had to be rounded to the variable's unit. */
+  rounded = 0;
+  total = 0;
+  cellCount = 0;
+  private rests: Float64Array | undefined;
+  /** By group, the line that gave it its value, where a later one may clash with that. */
+  private lines: Float64Array = new Float64Array(0);
+
+  constructor(
+    readonly variable: Variable,
+    /** What the ids stand for, unless the variable holds numbers. */
+    readonly naming: Naming | undefined,
+    private readonly duplicates: Duplicates,
+    private readonly reading: Reading,
+  ) {}
+
+  makeRoom(groupCount: number): void {
+    this.values = extended(this.values, groupCount, UNMET);
+    this.rests &&= extended(this.rests, groupCount, 0);
+  }
+
+  /** Takes one value for each row whose group is not negative. */
+  add(groups: Int32Array, lines: Float64Array, incoming: Float64Array, rests: Float64Array | undefined): void {
+    const { values, duplicates, naming } = this;
+    if (rests) this.rests ??= new Float64Array(values.length);
+    if (duplicates === 'ERROR' || (duplicates === 'SUM' && naming)) this.addSingle(groups, lines, incoming);
+    else if (duplicates === 'SUM') this.sum(groups, incoming);
+    else for (let row = 0; row < groups.length; row++) if (groups[row] >= 0) values[groups[row]] = incoming[row];
+    for (let row = 0; row < groups.length && this.rests; row++) {
+      const group = groups[row];
+      if (group >= 0) this.rests[group] = (duplicates === 'SUM' ? this.rests[group] : 0) + (rests?.[row] ?? 0);
+    }
+  }
+
+  /**
+   * Writes every group in one go. `slots` holds the keys one after the other, and `cellOf` says what an id stands for.
+   */
+  store(slots: Int32Array, groupCount: number, adds: boolean, poll: () => void, cellOf?: (id: number) => Cell): void {
+    const { variable, values } = this;
+    if (this.rests) this.round(groupCount, this.rests);
+    const offsets = this.locate(slots, groupCount, poll);
+    const old = adds && !cellOf ? (variable.cells as Float64Array | undefined) : undefined;
+    const [limit, isSingle] = [limitOf(variable.type), variable.type === SHORTDECIMAL];
+    let count = 0;
+    for (let group = 0; group < groupCount; group++) {
+      const offset = offsets[group];
+      let value = values[group];
+      if (offset < 0 || value === UNMET || (isNA(value) && (adds || !variable.cells))) continue;
+      if (!isNA(value)) {
+        this.cellCount++;
+        this.total += value;
+      }
+      if (old && !isNA(old[offset])) value += old[offset];
+      if (!cellOf && Math.abs(value) > limit) {
+        throw new DmlError(`the sum for ${variable.cellName(offset)} is too large: ${capacityOf(variable.type)}`, {
+          errorName: 'OVERFLOW',
+        });
+      }
+      offsets[count] = offset;
+      values[count++] = isSingle ? Math.fround(value) : value;
+    }
+    if (count === 0) return;
+    const cells = variable.open({
+      layout: variable.layout,
+      sizes: [count],
+      base: 0,
+      lanes: [offsets.subarray(0, count)],
+    }) as Cell[];
+    for (let index = 0; index < count; index++) {
+      cells[offsets[index]] = cellOf && !isNA(values[index]) ? cellOf(values[index]) : values[index];
+    }
+  }
+
+  private sum(groups: Int32Array, incoming: Float64Array): void {
+    const { values } = this;
+    const most = this.variable.type.scale === undefined ? Number.MAX_VALUE : Number.MAX_SAFE_INTEGER;
+    for (let row = 0; row < groups.length; row++) {
+      const group = groups[row];
+      if (group < 0) continue;
+      const [old, value] = [values[group], incoming[row]];
+      const sum = old + value;
+      if (Math.abs(sum) <= most) values[group] = sum;
+      else if (!(old > UNMET)) values[group] = value;
+      else if (!isNA(value)) {
+        const { name, type } = this.variable;
+        throw new DmlError(`${this.reading.where(row)}: the sum for ${name} is too large: ${capacityOf(type)}`, {
+          errorName: 'OVERFLOW',
+        });
+      }
+    }
+  }
+
+  /** For cells that take one value: a second row must agree with the first, or under DUPLICATES ERROR not be there. */
+  private addSingle(groups: Int32Array, lines: Float64Array, incoming: Float64Array): void {
+    const { values, naming, reading } = this;
+    this.lines = extended(this.lines, values.length, NA);
+    for (let row = 0; row < groups.length; row++) {
+      const group = groups[row];
+      if (group < 0) continue;
+      const [old, value] = [values[group], incoming[row]];
+      const earlier = (): string => `${reading.source.unit} ${this.lines[group]}`;
+      if (old === UNMET || (isNA(old) && this.duplicates !== 'ERROR')) {
+        values[group] = value;
+        this.lines[group] = lines[row];
+      } else if (this.duplicates === 'ERROR') {
+        reading.clash(row, {
+          reason: `it is a duplicate of ${earlier()}, which has the same key for ${this.variable.name}`,
+        });
+      } else if (naming && value !== old && !isNA(value)) {
+        const [first, second] = [old, value].map((id) => shown(naming.label(id)));
+        reading.clash(row, {
+          reason: `rows disagree on ${this.variable.name}: it is ${second} here, and ${first} for the same key in ${earlier()}`,
+          fix: () => 'DUPLICATES LAST takes the last row.',
+        });
+      }
+    }
+  }
+
+  /** Halves go away from zero. */
+  private round(groupCount: number, rests: Float64Array): void {
+    const { values } = this;
+    for (let group = 0; group < groupCount; group++) {
+      const left = rests[group] % PARTS;
+      const whole = values[group] + (rests[group] - left) / PARTS;
+      const isHalf = Math.abs(left) * 2 === PARTS && whole * left >= 0;
+      values[group] = whole + (Math.abs(left) * 2 > PARTS || isHalf ? Math.sign(left) : 0);
+      if (left !== 0) this.rounded++;
+    }
+  }
+
+  /** The offset of each group's cell, or -1. Only a value other than NA adds a tuple to a composite. */
+  private locate(slots: Int32Array, groupCount: number, poll: () => void): Int32Array {
+    const { variable, values } = this;
+    const width = variable.dimensions.length;
+    const tuples = variable.axes.map((axis) => {
+      if (!(axis instanceof Composite)) return undefined;
+      const [found, tuple] = [new Int32Array(groupCount), new Int32Array(axis.bases.length)];
+      const first = variable.dimensions.indexOf(axis.bases[0]);
+      for (let group = 0; group < groupCount; group++) {
+        for (let base = 0; base < tuple.length; base++) tuple[base] = slots[group * width + first + base];
+        found[group] = values[group] > UNMET ? axis.add(tuple) : axis.find(tuple);
+        if ((group & POLL_MASK) === 0) poll();
+      }
+      return found;
+    });
+    const { strides } = variable.fit();
+    const offsets = new Int32Array(groupCount);
+    for (const [index, axis] of variable.axes.entries()) {
+      const [found, stride] = [tuples[index], strides[index]];
+      const place = axis instanceof Composite ? 0 : variable.dimensions.indexOf(axis);
+      for (let group = 0; group < groupCount; group++) {
+        const slot = found ? found[group] : slots[group * width + place];
+        offsets[group] = slot < 0 || offsets[group] < 0 ? -1 : offsets[group] + slot * stride;
+      }
+    }
+    return offsets;
+  }
+}

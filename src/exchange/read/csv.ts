@@ -1,0 +1,195 @@
+// Papa Parse defines how a text file is read, and words every error. The body of a large UTF-8 file goes through
+// DuckDB's strict scanner first, which is several times quicker; at any irregularity the scan starts again without it.
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import type { TextDecoder } from 'node:util';
+import { DmlError, Interruption } from '../../errors/dml-error.ts';
+import { lazyLibrary } from '../../errors/library.ts';
+import { attempt } from '../../errors/system.ts';
+import { charsetOf, decoderFor } from '../character-sets.ts';
+import type { Helper } from '../helper.ts';
+import { unguarded } from '../spreadsheet-text.ts';
+import type { Source, Visitor } from '../table.ts';
+import { filledIn, findHeader, HEAD_ROWS, RowBatcher } from './rows.ts';
+
+const papa = lazyLibrary<typeof import('papaparse')>('papaparse');
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const BLOCK_BYTES = 1 << 20;
+const HEAD_CHARACTERS = 1 << 18;
+const LONGEST_ROW = 1 << 24;
+/** From here on, DuckDB saves more time than it takes to start. */
+const LARGE_BYTES = 8 << 20;
+
+export interface CsvOptions {
+  readonly delimiter?: string;
+  readonly encoding?: string;
+  readonly skip?: number;
+}
+
+interface ParsedRow {
+  readonly fields: string[];
+  /** The offset in the text at which the next row starts. */
+  readonly end: number;
+  readonly misquoted: boolean;
+}
+
+function parse(text: string, delimiter: string, preview = 0): ParsedRow[] {
+  const rows: ParsedRow[] = [];
+  papa().parse<string[]>(text, {
+    delimiter,
+    newline: '\n',
+    preview,
+    step: ({ data, meta, errors }) => rows.push({ fields: data, end: meta.cursor, misquoted: errors.length > 0 }),
+  });
+  return rows;
+}
+
+function linesIn(text: string, from: number, to: number): number {
+  let count = 0;
+  for (let at = text.indexOf('\n', from); at >= 0 && at < to; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
+/** A carriage return at the very end may be half of a line break. */
+function withPlainBreaks(text: string, isLast: boolean): string {
+  return text.replace(isLast ? /\r+\n?/g : /\r+\n|\r(?!\r*$)/g, (found) =>
+    found.endsWith('\n') ? '\n' : '\n'.repeat(found.length),
+  );
+}
+
+interface Dialect {
+  readonly delimiter: string;
+  readonly rows: readonly ParsedRow[];
+  /** The index of the header among the rows. */
+  readonly index: number;
+  /** What makes one dialect likelier than another, weightiest first. */
+  readonly merits: readonly number[];
+}
+
+function dialectOf(head: string, delimiter: string, sought: readonly string[]): Dialect {
+  const rows = parse(head, delimiter, HEAD_ROWS);
+  const cells = rows.map(({ fields }) => fields.map(unguarded));
+  const { index, matches } = findHeader(cells, sought);
+  const header = cells[index] ?? [];
+  const alike = cells.filter(({ length }) => length > 1 && length === header.length).length;
+  return { delimiter, rows, index, merits: [matches, alike, filledIn(header)] };
+}
+
+function likelier(one: Dialect, other: Dialect): Dialect {
+  const lead = other.merits.map((merit, index) => merit - one.merits[index]).find(Boolean) ?? 0;
+  return lead > 0 ? other : one;
+}
+
+export class CsvSource implements Source {
+  readonly unit = 'line';
+  delimiter: string | undefined;
+  private pace: 'unknown' | 'hasty' | 'slow' = 'unknown';
+
+  constructor(
+    readonly name: string,
+    private readonly path: string,
+    private readonly options: CsvOptions,
+    private readonly helper: Helper,
+  ) {}
+
+  slowDown(error?: DmlError): boolean {
+    if (this.pace !== 'hasty' || error instanceof Interruption) return false;
+    this.pace = 'slow';
+    return true;
+  }
+
+  scan(visitor: Visitor): void {
+    const file = attempt(`read ${this.name}`, () => openSync(this.path, 'r'));
+    try {
+      this.scanOpen(file, {
+        ...visitor,
+        take(batch) {
+          for (const labels of batch.labels) labels.fresh = labels.fresh.map(unguarded);
+          visitor.take(batch);
+        },
+      });
+    } finally {
+      closeSync(file);
+    }
+  }
+
+  private scanOpen(file: number, visitor: Visitor): void {
+    const { size } = fstatSync(file);
+    const { delimiter: given, encoding, skip = 0 } = this.options;
+    const block = Buffer.allocUnsafe(BLOCK_BYTES);
+    let [position, isLast] = [0, false];
+    const nextBytes = (): Buffer => {
+      const length = attempt(`read ${this.name}`, () => readSync(file, block));
+      [position, isLast] = [position + length, length === 0];
+      return block.subarray(0, length);
+    };
+    const first = nextBytes();
+    const decoder = decoderFor(encoding ?? charsetOf(first), true);
+    let text = withPlainBreaks(this.decode(decoder, first), position >= size);
+    let start = 0;
+    for (let line = 0; line < skip && start < text.length; line++) start = text.indexOf('\n', start) + 1 || text.length;
+
+    const head = text.slice(start, start + HEAD_CHARACTERS);
+    const dialects = (given ? [given] : DELIMITERS).map((delimiter) => dialectOf(head, delimiter, visitor.sought));
+    const { delimiter, rows, index } = dialects.reduce(likelier);
+    if (index < 0) throw new DmlError(`${this.name} is empty${skip ? ` after line ${skip}` : ''}`);
+    const headers = rows[index].fields.map(unguarded);
+    const body = start + rows[index].end;
+    let line = 1 + linesIn(text, 0, body);
+    if (rows[index].misquoted) throw this.misquoted(1 + linesIn(text, 0, start + (rows[index - 1]?.end ?? 0)));
+    this.delimiter = delimiter;
+
+    const isPlain =
+      decoder.encoding === 'utf-8' &&
+      !text
+        .slice(0, body)
+        .match(/"[^"]*"/g)
+        ?.some((quoted) => quoted.includes('\n'));
+    if (size >= LARGE_BYTES && this.pace !== 'slow' && isPlain && headers.at(-1) !== '') {
+      this.pace = 'hasty';
+      const rowBytes = (rows[rows.length - 1].end - rows[index].end) / (rows.length - 1 - index);
+      const csv = { path: this.path, delimiter, skip: line - 1, headers, expectedRows: size / rowBytes };
+      this.helper.scan({ kind: 'csv', ...csv }, visitor);
+      return;
+    }
+
+    const batcher = new RowBatcher(headers, visitor, true);
+    for (text = text.slice(body); ; ) {
+      const parsed = parse(text, delimiter);
+      // The last row may go on in the next block.
+      if (!isLast) parsed.pop();
+      let offset = 0;
+      batcher.fraction = position / size;
+      for (const { fields, end, misquoted } of parsed) {
+        if (misquoted) {
+          batcher.flush();
+          throw this.misquoted(line);
+        }
+        batcher.add(fields, line);
+        line += linesIn(text, offset, end);
+        offset = end;
+      }
+      if (isLast) break;
+      if (text.length - offset > LONGEST_ROW) throw this.misquoted(line);
+      text = withPlainBreaks(text.slice(offset) + this.decode(decoder, nextBytes()), isLast);
+    }
+    batcher.flush();
+  }
+
+  private decode(decoder: TextDecoder, bytes: Uint8Array): string {
+    try {
+      return decoder.decode(bytes, { stream: bytes.length > 0 });
+    } catch (cause) {
+      throw new DmlError(`${this.name} is not ${decoder.encoding.toUpperCase()} text throughout`, {
+        fix: "Name its encoding, as in ENCODING 'windows-1252'.",
+        cause,
+      });
+    }
+  }
+
+  private misquoted(line: number): DmlError {
+    return new DmlError(`${this.name}, line ${line}: a quoted field does not end where it should`, {
+      fix: 'Close the quotation mark, and double any that is part of the text.',
+    });
+  }
+}

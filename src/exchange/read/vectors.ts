@@ -1,0 +1,265 @@
+// On the helper thread: DuckDB's vectors, read as the memory that its C API documents, with no object for each row.
+import type { DuckDBDataChunk, DuckDBType } from '@duckdb/node-api';
+import { lazyLibrary } from '../../errors/library.ts';
+import { shortestSingle } from '../../report/number.ts';
+import { type Figures, type Labels, putField } from '../table.ts';
+import { TupleTable } from '../tuple-table.ts';
+
+export const duckdb = lazyLibrary<typeof import('@duckdb/node-api')>('@duckdb/node-api');
+const bindings = lazyLibrary<typeof import('@duckdb/node-bindings')>('@duckdb/node-bindings');
+
+/** A string takes four words: its length, then its bytes if they fit, or else its first four bytes and its address. */
+const STRING_WORDS = 4;
+const INLINE_BYTES = 12;
+/** No system maps memory in smaller pages, so all of a page can be read if a string starts in it. */
+const PAGE_BYTES = 4096;
+
+const ARRAYS = {
+  BOOLEAN: Uint8Array,
+  TINYINT: Int8Array,
+  UTINYINT: Uint8Array,
+  SMALLINT: Int16Array,
+  USMALLINT: Uint16Array,
+  INTEGER: Int32Array,
+  UINTEGER: Uint32Array,
+  DOUBLE: Float64Array,
+} as const;
+
+/** The words of 32 bits that a value takes, for the types whose values are equal when their words are. */
+const WORDS: Readonly<Record<string, number>> = {
+  INTEGER: 1,
+  DATE: 1,
+  BIGINT: 2,
+  UBIGINT: 2,
+  DOUBLE: 2,
+  TIMESTAMP: 2,
+  HUGEINT: 4,
+};
+
+/** The type as it is stored. */
+function storageOf(type: DuckDBType): string {
+  if (!(type instanceof duckdb().DuckDBDecimalType)) return duckdb().DuckDBTypeId[type.typeId];
+  return type.width <= 4 ? 'SMALLINT' : type.width <= 9 ? 'INTEGER' : type.width <= 18 ? 'BIGINT' : 'HUGEINT';
+}
+
+class Vector {
+  readonly count: number;
+  private readonly handle;
+  private readonly validity: Uint8Array | null;
+
+  constructor(
+    private readonly chunk: DuckDBDataChunk,
+    private readonly column: number,
+  ) {
+    this.count = chunk.rowCount;
+    this.handle = bindings().data_chunk_get_vector(chunk.chunk, column);
+    this.validity = bindings().vector_get_validity(this.handle, Math.ceil(this.count / 64) * 8);
+  }
+
+  isNull(row: number): boolean {
+    return this.validity !== null && (this.validity[row >> 3] & (1 << (row & 7))) === 0;
+  }
+
+  bytes(width: number): Uint8Array {
+    return bindings().vector_get_data(this.handle, this.count * width);
+  }
+
+  words(width: number): Int32Array {
+    const { buffer, byteOffset } = this.bytes(width * 4);
+    return new Int32Array(buffer, byteOffset, this.count * width);
+  }
+
+  /** The slow way, which suits any type. */
+  text(row: number): string {
+    return String(this.chunk.getColumnVector(this.column).getItem(row) ?? '');
+  }
+}
+
+/** Finds the bytes of strings. A call into DuckDB for each long one would cost more than all the rest. */
+class Strings {
+  /** The string that was last found starts at `start` in `bytes`. */
+  bytes: Uint8Array;
+  start = 0;
+  readonly words: Int32Array;
+  private readonly inline: Uint8Array;
+  private readonly pages = new Map<number, Uint8Array>();
+  private readonly address = new Int32Array(2);
+
+  constructor(vector: Vector) {
+    this.words = vector.words(STRING_WORDS);
+    this.inline = new Uint8Array(this.words.buffer, this.words.byteOffset, this.words.byteLength);
+    this.bytes = this.inline;
+  }
+
+  /** Returns the length. */
+  find(row: number): number {
+    const at = row * STRING_WORDS;
+    const length = this.words[at];
+    if (length <= INLINE_BYTES) {
+      this.bytes = this.inline;
+      this.start = at * 4 + 4;
+      return length;
+    }
+    const [low, high] = [this.words[at + 2], this.words[at + 3]];
+    this.start = low & (PAGE_BYTES - 1);
+    const page = high * 2 ** 20 + (low >>> 12);
+    let bytes = this.pages.get(page);
+    if (!bytes || bytes.length < this.start + length) {
+      this.address[0] = low - this.start;
+      this.address[1] = high;
+      bytes = bindings().get_data_from_pointer(this.address.buffer, 0, Math.max(PAGE_BYTES, this.start + length));
+      this.pages.set(page, bytes);
+    }
+    this.bytes = bytes;
+    return length;
+  }
+}
+
+/** Gives each distinct value of a column its code. */
+export class LabelDecoder {
+  private readonly storage: string;
+  private readonly width: number | undefined;
+  /** The values that have been met, as words. A long string's last two words are a hash, and its bytes are kept. */
+  private readonly seen: TupleTable;
+  private readonly codes: number[] = [];
+  private readonly longs: Uint8Array[] = [];
+  private readonly byText = new Map<string, number>();
+  private readonly probe = new Int32Array(STRING_WORDS);
+
+  constructor(
+    private readonly column: number,
+    type: DuckDBType,
+  ) {
+    this.storage = storageOf(type);
+    this.width = this.storage === 'VARCHAR' ? STRING_WORDS : WORDS[this.storage];
+    this.seen = new TupleTable(this.width ?? 0);
+  }
+
+  decode(chunk: DuckDBDataChunk, labels: Labels, first: number): void {
+    const vector = new Vector(chunk, this.column);
+    const { width = 0, seen, codes } = this;
+    const strings = this.storage === 'VARCHAR' ? new Strings(vector) : undefined;
+    const words = width > 0 ? vector.words(width) : undefined;
+    for (let row = 0; row < vector.count; row++) {
+      let known = -1;
+      if (words && !vector.isNull(row)) {
+        known =
+          strings && words[row * width] > INLINE_BYTES ? this.findLong(strings, row) : seen.add(words, row * width);
+        if (known === codes.length) codes.push(this.codeOf(vector.text(row), labels));
+      }
+      labels.codes[first + row] =
+        known >= 0 ? codes[known] : this.codeOf(vector.isNull(row) ? '' : vector.text(row), labels);
+    }
+  }
+
+  private codeOf(text: string, { fresh }: Labels): number {
+    let code = this.byText.get(text);
+    if (code === undefined) {
+      code = this.byText.size;
+      this.byText.set(text, code);
+      fresh.push(text);
+    }
+    return code;
+  }
+
+  /** -1 if another string has the same hash. */
+  private findLong(strings: Strings, row: number): number {
+    const length = strings.find(row);
+    const { bytes, start } = strings;
+    let hash = 0;
+    for (let at = 0; at < length; at++) hash = Math.imul(hash ^ bytes[start + at], 0x01000193);
+    this.probe[0] = length;
+    this.probe[2] = hash;
+    const known = this.seen.add(this.probe, 0);
+    this.longs[known] ??= new Uint8Array(bytes.subarray(start, start + length));
+    const kept = this.longs[known];
+    for (let at = 0; at < length; at++) if (kept[at] !== bytes[start + at]) return -1;
+    return known;
+  }
+}
+
+const [MINUS, POINT, COMMA, ZERO] = Array.from('-.,0', (character) => character.charCodeAt(0));
+const SAFE_DIGITS = 15;
+
+/** Reads a column of amounts. Text that is anything but a plain number is left to the binder. */
+export class FigureDecoder {
+  private readonly storage: string;
+  private readonly scale: number;
+  /** The decimal mark, once a plain number has left no doubt of it. */
+  private mark = 0;
+
+  constructor(
+    private readonly column: number,
+    type: DuckDBType,
+  ) {
+    this.storage = storageOf(type);
+    this.scale = type instanceof duckdb().DuckDBDecimalType ? type.scale : 0;
+  }
+
+  decode(chunk: DuckDBDataChunk, figures: Figures, first: number): void {
+    const vector = new Vector(chunk, this.column);
+    const { storage } = this;
+    const { count } = vector;
+    const digits = figures.digits.subarray(first, first + count);
+    figures.places.fill(this.scale, first, first + count);
+    if (storage === 'VARCHAR') this.decodeText(vector, figures, first);
+    else if (storage === 'BIGINT' || storage === 'HUGEINT') this.decodeWide(vector, figures, first);
+    else if (storage in ARRAYS) {
+      const Kind = ARRAYS[storage as keyof typeof ARRAYS];
+      const { buffer, byteOffset } = vector.bytes(Kind.BYTES_PER_ELEMENT);
+      digits.set(new Kind(buffer as ArrayBuffer, byteOffset, count));
+    } else {
+      for (let row = 0; row < count; row++) {
+        const text = vector.text(row);
+        putField(figures, first + row, storage === 'FLOAT' ? shortestSingle(Number(text)) : text);
+      }
+    }
+    for (let row = 0; row < count; row++) if (vector.isNull(row)) digits[row] = Number.NaN;
+  }
+
+  private decodeWide(vector: Vector, figures: Figures, first: number): void {
+    const width = WORDS[this.storage];
+    const words = vector.words(width);
+    for (let row = 0, at = 0; row < vector.count; row++, at += width) {
+      const value = words[at + 1] * 2 ** 32 + (words[at] >>> 0);
+      const sign = words[at + 1] >> 31;
+      const fits =
+        Math.abs(value) <= Number.MAX_SAFE_INTEGER &&
+        (width === 2 || (words[at + 2] === sign && words[at + 3] === sign));
+      if (fits) figures.digits[first + row] = value;
+      else if (!vector.isNull(row)) putField(figures, first + row, vector.text(row));
+    }
+  }
+
+  private decodeText(vector: Vector, figures: Figures, first: number): void {
+    const strings = new Strings(vector);
+    for (let row = 0; row < vector.count; row++) {
+      if (vector.isNull(row)) continue;
+      const length = strings.find(row);
+      if (!this.readPlain(strings, length, figures, first + row)) putField(figures, first + row, vector.text(row));
+    }
+    if (this.mark) figures.mark = String.fromCharCode(this.mark);
+  }
+
+  private readPlain({ bytes, start }: Strings, length: number, figures: Figures, row: number): boolean {
+    const end = start + length;
+    const from = bytes[start] === MINUS ? start + 1 : start;
+    if (from >= end || end - from > SAFE_DIGITS) return false;
+    let [value, markAt] = [0, -1];
+    for (let at = from; at < end; at++) {
+      const digit = bytes[at] - ZERO;
+      if (digit >= 0 && digit <= 9) value = value * 10 + digit;
+      else if (markAt < 0 && at > from && at < end - 1) markAt = at;
+      else return false;
+    }
+    if (markAt >= 0) {
+      const [mark, places] = [bytes[markAt], end - markAt - 1];
+      if (this.mark === 0 && (mark === POINT || mark === COMMA) && (places !== 3 || markAt - from > 3))
+        this.mark = mark;
+      if (mark !== this.mark || mark === 0) return false;
+      figures.places[row] = places;
+    }
+    figures.digits[row] = from > start ? 0 - value : value;
+    return true;
+  }
+}

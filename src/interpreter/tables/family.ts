@@ -1,0 +1,4 @@
+import type { Family } from '../records.ts';
+import { IMPORT } from './import.ts';
+
+export const tableFamily: Family = { title: 'Tables in and out', commands: [IMPORT] };
