@@ -11,13 +11,13 @@ const LAYOUTS = [
   'period SPARSE <line store>',
 ];
 
-function cube(axes, stores, options = {}, type = 'DECIMAL') {
+function cube(axes, stores, options = {}, type = 'DECIMAL', filled = 'YES') {
   const engine = newEngine(options);
   engine.run(`DEFINE line DIMENSION TEXT; MAINTAIN line ADD ${Array.from({ length: LINES }, (_, n) => `'L${n}'`)}
     DEFINE period DIMENSION INTEGER; MAINTAIN period ADD ${PERIODS}
     DEFINE store DIMENSION INTEGER; MAINTAIN store ADD ${stores}
     DEFINE plan ${type} <${axes}>; DEFINE m MODEL
-    plan = REM(store * 7 + period * 13 + line * 5, 31)`);
+    plan = IF ${filled} THEN REM(store * 7 + period * 13 + line * 5, 31) ELSE NA`);
   return engine;
 }
 
@@ -75,6 +75,48 @@ const MIXED = [
   'l6 = l7 * l0 / 40 + l1',
   'l7 = l6 * 0.9 + 1',
 ];
+
+test('a sparse solution with gaps gets what a dense one gets', () => {
+  const equation = fc.constantFrom(
+    ...MIXED,
+    'l2 = 5',
+    'l2 = LAG(l3, 1, period)',
+    'l2 = LAG(l2, 1, period) + l0',
+    'l3 = IF l0 EQ 0 THEN 0 ELSE l1 / l0',
+    'l3 = IF l0 EQ NA THEN 2 ELSE l1',
+    'l4 = l0(store 2)',
+    'l4 = CUMSUM(l0, period)',
+    'l5 = MOVINGTOTAL(l1, -1, 0, 1, period)',
+    'l5 = TOTAL(l0 store) - l1',
+    'l5 = extra + l2',
+    'l6 = NAFILL(l7, 0) * 0.1 + NAFILL(extra, 1)',
+    'l7 = l6 * 0.5',
+  );
+  const cases = [fc.array(equation, { minLength: 1, maxLength: 5 }), fc.constantFrom(4, 260), fc.boolean()];
+  const check = (equations, stores, skips) => {
+    const [dense, ...sparse] = [LAYOUTS[0], ...LAYOUTS.slice(3), 'SPARSE <line store period>'].map((axes) => {
+      const engine = cube(axes, stores, {}, 'DECIMAL', 'REM(store, 3) NE 1 AND REM(store + period, 4) NE 0');
+      engine.run(
+        `DEFINE extra DECIMAL <store>; extra(store 1) = 3; NASKIP2 = ${skips}; MODERROR = 'CONTINUE'; CONSIDER m`,
+      );
+      specify(engine, equations);
+      engine.run('DIVIDEBYZERO = YES; m plan; NASKIP2 = NO');
+      const cells = cellsOf(engine).join();
+      engine.close();
+      return cells;
+    });
+    for (const cells of sparse) expect(cells).toBe(dense);
+  };
+  fc.assert(fc.property(...cases, check), { seed: 5, numRuns: 30 });
+});
+
+test('a model over a vast sparse solution visits only the combinations that can have a value', () => {
+  const engine = cube('SPARSE <store period> line', 1, {}, 'DECIMAL', 'period EQ 1');
+  engine.run('MAINTAIN store ADD 100000; MAINTAIN period ADD 20000; NASKIP2 = YES');
+  specify(engine, ['l2 = IF l0 EQ 0 THEN 0 ELSE l1 / l0', 'l3 = LAG(l2, 1, period) + l0']);
+  engine.run('m plan');
+  expect(engine.evaluate("plan(line 'L3' store 1 period 2)").values[0]).toBeCloseTo(30 / 25);
+});
 
 test.each(LAYOUTS.slice(0, 3))('threads do not change a result over <%s>', (axes) => {
   const [one, two] = [1, 2].map((threads) => {

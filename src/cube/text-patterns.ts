@@ -94,3 +94,18 @@ export function posixPattern(pattern: string, modes: string): RegExp {
     throw new DmlError(`'${pattern}' is not a regular expression: ${reason}`, { cause });
   }
 }
+
+/** What gives a bound on the steps that a search for a POSIX pattern takes in a text of some length. */
+export function searchSteps(pattern: string): (length: number) => number {
+  const tokens = (pattern.match(REGEXP_TOKEN) ?? []).filter((token) => /\S/.test(token));
+  let [repeats, choices] = [0, 0];
+  const before: number[] = [];
+  for (const [index, token] of tokens.entries()) {
+    const isRepeat = (text = ''): boolean => /^(?:[*+]|\{.+)$/.test(text);
+    if (token === '(') before.push(repeats + choices);
+    else if (token === '?' || token === '|') choices++;
+    else if (isRepeat(token) || /^\\[1-9]$/.test(token)) repeats++;
+    else if (token === ')' && before.pop() !== repeats + choices && isRepeat(tokens[index + 1])) return () => Infinity;
+  }
+  return (length) => tokens.length * 2 ** choices * (length + 1) ** (repeats + 1);
+}

@@ -41,10 +41,16 @@ export class DmlError extends Error {
     return this.place && locate(this.place);
   }
 
-  /** `file:line:column: message`, the line with a caret, the fix, and the chain of calls. */
+  /** `file:line:column: message`. */
+  get headline(): string {
+    const at = this.position;
+    return at ? `${label(at)}: ${this.message}` : this.message;
+  }
+
+  /** The headline, the line with a caret, the fix, and the chain of calls. */
   describe(): string {
     const at = this.position;
-    const lines = at ? [`${label(at)}: ${this.message}`, ...excerpt(at)] : [this.message];
+    const lines = [this.headline, ...(at ? excerpt(at) : [])];
     if (this.fix) lines.push(this.fix);
     for (const call of this.calls.slice(0, CALLS_SHOWN).map(locate)) {
       lines.push(`  called from ${label(call)}  ${call.text.trim().slice(0, EXCERPT_WIDTH)}`);

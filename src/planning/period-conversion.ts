@@ -34,7 +34,7 @@ function endingIn(kind: PeriodKind, first: number, last: number): [number, numbe
 }
 
 /** The source periods that feed a target period, in order. */
-function termsOf({ source, target, byDay }: Conversion, period: number): Term[] {
+export function termsOf({ source, target, byDay }: Conversion, period: number): Term[] {
   const [first, last] = [firstDayOf(target, period), lastDayOf(target, period)];
   const [earliest, latest] = byDay ? [periodOf(source, first), periodOf(source, last)] : endingIn(source, first, last);
   return Array.from({ length: latest - earliest + 1 }, (_, index) => {

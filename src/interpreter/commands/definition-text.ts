@@ -99,12 +99,24 @@ function bodyLines({ kind, body, mapType }: Definition): string[] {
   return [mapType ?? kind.toUpperCase(), ...(body.text ? [body.text] : []), 'END'];
 }
 
+/** The property that HIDE sets. */
+export const HIDDEN = '$HIDDEN';
+
+export function isHidden({ properties }: Named): boolean {
+  return properties.has(HIDDEN);
+}
+
+/** A definition as it may be shown. */
+export function visibleDefinition(object: Named, full: boolean): string {
+  return definitionOf(object, full, !isHidden(object));
+}
+
 /** The statements that define an object again, without its data. `full` adds its properties. */
-export function definitionOf(object: Named, full = true): string {
+export function definitionOf(object: Named, full = true, withBody = true): string {
   const lines = [`DEFINE ${object.name} ${headingOf(object)}`];
   if (object.description !== undefined) lines.push(`LD ${descriptionText(object.description)}`);
   if (object instanceof TimeDimension && object.vnf !== undefined) lines.push(`VNF ${quote(object.vnf)}`);
-  if (object instanceof Definition) lines.push(...bodyLines(object));
+  if (object instanceof Definition && withBody) lines.push(...bodyLines(object));
   if (object instanceof Variable && object.preferred)
     lines.push(`RELATION ${object.dimensions[0].name} ${object.name}`);
   for (const name of full ? [...object.properties.keys()].sort() : []) {

@@ -1,6 +1,6 @@
 import { sourceOf } from '../../language/reader.ts';
 import type { Definition } from '../../workspace/definition.ts';
-import { formulaExpr, RECURSIVE } from '../expression/formula.ts';
+import { formulaExpr, RECURSIVE, TRIGGERMAXDEPTH } from '../expression/formula.ts';
 import type { Command, Family } from '../records.ts';
 import { considered } from './objects.ts';
 
@@ -23,6 +23,6 @@ const EQ: Command = {
 export const formulas: Family = {
   title: 'Objects',
   commands: [EQ],
-  options: [RECURSIVE],
+  options: [RECURSIVE, TRIGGERMAXDEPTH],
   readers: { formula: (formula, { session }) => formulaExpr(session, formula as Definition) },
 };

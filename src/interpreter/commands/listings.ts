@@ -12,7 +12,7 @@ import { LSIZE } from '../report/options.ts';
 import type { Session } from '../session.ts';
 import { requiredText } from './basics.ts';
 import { attachedWorkspace } from './define.ts';
-import { axisText, definitionOf } from './definition-text.ts';
+import { axisText, visibleDefinition } from './definition-text.ts';
 import { parseAxis } from './dimension-list.ts';
 import { storedObject } from './objects.ts';
 
@@ -34,7 +34,7 @@ function describing(name: string, full: boolean, help: string): Command {
         const objects =
           names?.map((one) => storedObject(session, one)) ??
           Array.from(all.status, (slot) => workspaces[0].objects.get(all.label(slot)) as Named);
-        for (const object of objects) session.print(`${printable(definitionOf(object, full))}\n`);
+        for (const object of objects) session.print(`${printable(visibleDefinition(object, full))}\n`);
       };
     },
   };

@@ -1,8 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { DmlError } from '../../errors/dml-error.ts';
 import { attempt } from '../../errors/system.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { requiredText } from '../commands/basics.ts';
+import { isHidden } from '../commands/definition-text.ts';
 import { Calls, EXIT as FRAME_END } from '../programs/frames.ts';
 import { runScript } from '../programs/script.ts';
 import type { Command, Family } from '../records.ts';
@@ -45,6 +47,8 @@ const EDIT: Command = {
     return (session) => {
       const requests = session.state(Requests).attended('EDIT');
       const object = name && session.binder.object<Definition>(name, 'program', 'model', 'aggmap', 'formula');
+      if (object && isHidden(object))
+        throw new DmlError(`${object.name} is hidden`, { place: name, fix: 'UNHIDE it first.' });
       requests.push(object ? editOf(object) : { kind: 'edit', text: '', before: '', after: '' });
     };
   },

@@ -2,6 +2,7 @@
 // keep to the tuples, and count the other cells instead of visiting them.
 import type { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
+import { Projection } from '../../cube/projection.ts';
 import { type Space, standingAt } from '../../cube/space.ts';
 import { INTEGER, isNA } from '../../cube/types.ts';
 import { Fault } from '../../kernels/arithmetic.ts';
@@ -9,7 +10,7 @@ import { product } from '../../kernels/lanes.ts';
 import { type SinkName, sinks } from '../../kernels/sweep.ts';
 import type { Session } from '../session.ts';
 import { type Grouping, joinOf, reduceTogether } from './evaluate.ts';
-import { dimensionsOf, type Expr } from './expr.ts';
+import { contains, dimensionsOf, type Expr } from './expr.ts';
 
 /** 1 in every cell, or in every cell of a composite. */
 export function onesOver(dimensions: readonly Dimension[], support?: Composite): Expr {
@@ -34,6 +35,29 @@ function absentValue(expr: Expr, { bases }: Composite): number | undefined {
     if (!(fault instanceof Fault)) throw fault;
     return undefined;
   }
+}
+
+/** A composite outside whose tuples an expression is NA: `whole` if that will do, or else a projection of it. */
+export function supportAmong(expr: Expr, whole: Composite): Composite | undefined {
+  const isOwn = (one: Composite | undefined): one is Composite =>
+    one === whole || (one instanceof Projection && one.source === whole);
+  const candidates = new Set([whole]);
+  contains(expr, ({ support }) => void (isOwn(support) && candidates.add(support)));
+  return [...candidates].find((candidate) => {
+    const spans = (dimensions: readonly Dimension[]): boolean =>
+      candidate.bases.every((base) => dimensions.includes(base));
+    const isInside = ({ support }: Expr): boolean => isOwn(support) && spans(support.bases);
+    const isUniform = (part: Expr): boolean =>
+      Boolean(part.constant) ||
+      isInside(part) ||
+      (part.pure === true &&
+        !part.variable &&
+        part.parts.length > 0 &&
+        spans(part.dimensions) &&
+        part.parts.every(isUniform));
+    if (contains(expr, ({ volatile }) => volatile)) return false;
+    return isInside(expr) || (isUniform(expr) && Number.isNaN(absentValue(expr, candidate)));
+  });
 }
 
 /** As `reduceTogether`, in time that follows the tuples wherever the result is the same to the last bit. */

@@ -18,6 +18,7 @@ import {
 } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
+import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
 import { operators } from '../../kernels/operators.ts';
 import type { Session } from '../session.ts';
 import { asTime, isDated, toDate, toPeriod } from './dates.ts';
@@ -33,8 +34,13 @@ export function truthOf(word: string): number | undefined {
   return TRUTHS.get(word);
 }
 
+/** Expressions that are shares of amounts, with what gives them in a type's units so that they still add up. */
+export const apportioned = new WeakMap<Expr, (units: DataType) => Expr>();
+
 export function convert(session: Session, expr: Expr, type: DataType, place?: Place): Expr {
   if (expr.type === type) return expr;
+  const shares = type.kind === 'number' && type.limit && type.scale !== undefined && apportioned.get(expr);
+  if (shares) return fitNumber(shares({ name: 'NUMBER', kind: 'number', scale: type.scale, limit: EXACT_LIMIT }), type);
   if (expr.type.kind === 'na') return expr.constant ? constant(type, NA) : retype(expr, type);
   if (type.dimension) return toMember(session, expr, type.dimension, place);
   if (type.kind === 'text') return toText(session, expr, type);

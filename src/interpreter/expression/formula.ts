@@ -24,12 +24,12 @@ import type { Syntax } from '../../language/syntax.ts';
 import { Definition } from '../../workspace/definition.ts';
 import { acceptDataType } from '../commands/data-type.ts';
 import { parseAxes } from '../commands/dimension-list.ts';
-import { switchOption } from '../options/option.ts';
+import { integerOption, switchOption } from '../options/option.ts';
 import { Loops } from '../programs/loops.ts';
 import type { Session } from '../session.ts';
 import type { Binder } from './binder.ts';
 import { convert } from './convert.ts';
-import { apply, constant, derived, type Expr } from './expr.ts';
+import { apply, constant, contains, derived, type Expr } from './expr.ts';
 import { type Qualifier, qualify } from './references.ts';
 import { alongRelations } from './related.ts';
 
@@ -40,6 +40,13 @@ export const RECURSIVE = switchOption(
   'RECURSIVE',
   false,
   'Whether a formula or a $NATRIGGER may use itself. One that does needs a data type, and is read cell by cell.',
+);
+
+export const TRIGGERMAXDEPTH = integerOption(
+  'TRIGGERMAXDEPTH',
+  50,
+  [1, 500],
+  'How many $NATRIGGER expressions may be under way at once, each read by the one before.',
 );
 
 /** A text that stands for an object's value, or for part of it. */
@@ -54,6 +61,8 @@ interface Rule {
 class Expansion {
   readonly open = new Map<Named, { expr?: Expr }>();
   count = 0;
+  /** The triggers that are being read. */
+  depth = 0;
 }
 
 const parsedBodies = new WeakMap<Source, Syntax>();
@@ -122,6 +131,26 @@ export function formulaExpr(session: Session, formula: Definition): Expr {
   return expand(session, { owner: formula, body, type, dimensions });
 }
 
+/** Triggers are counted as they are read. A fused loop reads none, so their nesting in the text counts as well. */
+function withinDepth(session: Session, { name }: Variable, trigger: Expr): Expr {
+  const [expansion, most] = [session.state(Expansion), session.option(TRIGGERMAXDEPTH)];
+  const refuse = (): never => {
+    throw new DmlError(`the $NATRIGGER of ${name} is read more than ${most} triggers deep`, {
+      fix: 'If that is meant, raise TRIGGERMAXDEPTH.',
+    });
+  };
+  const outer = [...expansion.open.keys()].filter(({ kind }) => kind !== 'formula');
+  if (outer.length >= most) return { ...derived(trigger.type, [trigger], refuse), volatile: true };
+  if (!contains(trigger, ({ volatile }) => volatile)) return trigger;
+  return derived(trigger.type, [trigger], () => {
+    try {
+      return ++expansion.depth > most ? refuse() : trigger.read();
+    } finally {
+      expansion.depth--;
+    }
+  });
+}
+
 /** A variable's value, with its $NATRIGGER standing in for NA. A sparse variable has it only at its tuples. */
 export function withNaTrigger(session: Session, variable: Variable, stored: Expr): Expr {
   const text = variable.properties.get('$NATRIGGER')?.value;
@@ -130,7 +159,7 @@ export function withNaTrigger(session: Session, variable: Variable, stored: Expr
     throw new DmlError(`the $NATRIGGER of ${variable.name} must be an expression in quotes`);
   const { type, dimensions, support, target } = stored;
   const body = sourceOf(`${variable.name} $NATRIGGER`, text);
-  const trigger = expand(session, { owner: variable, body, type, dimensions });
+  const trigger = withinDepth(session, variable, expand(session, { owner: variable, body, type, dimensions }));
   const composites = variable.axes.filter((axis) => axis instanceof Composite);
   const atTuples = (): Cell => (composites.some(({ current }) => current < 0) ? NA : trigger.read());
   const filler = composites.length > 0 ? derived(type, [trigger], atTuples) : trigger;

@@ -4,6 +4,7 @@ import { switchOption, textOption } from '../options/option.ts';
 import type { Family, Option } from '../records.ts';
 import type { Session } from '../session.ts';
 import { lastResult } from './last-result.ts';
+import { searching } from './searching.ts';
 
 const LIKECASE = switchOption('LIKECASE', true, 'Whether LIKE tells upper case from lower case.');
 const LIKENL = switchOption('LIKENL', true, 'Whether LIKE sees line breaks. With NO they are dropped from both sides.');
@@ -24,7 +25,8 @@ export function likeTest(session: Session): (text: string, pattern: string) => b
   const seen = session.option(LIKENL) ? (text: string) => text : (text: string) => text.replaceAll('\n', '');
   const [escaper, matchesCase] = [session.option(LIKEESCAPE), session.option(LIKECASE) === 1];
   const compiled = lastResult((pattern) => likePattern(seen(pattern), escaper, matchesCase));
-  return (text, pattern) => compiled(pattern).test(seen(text));
+  return (text, pattern) =>
+    searching(session, text.length * pattern.length, pattern, () => compiled(pattern).test(seen(text)));
 }
 
 export const likeOptions: Family = { title: 'Text', options: [LIKECASE, LIKENL, LIKEESCAPE] };

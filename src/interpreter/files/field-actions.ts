@@ -3,6 +3,7 @@ import { Composite } from '../../cube/composite.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
 import { IntegerDimension } from '../../cube/dimension-kinds.ts';
+import type { Members } from '../../cube/members.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { type Cell, type DataType, isNA, NA, TEXT } from '../../cube/types.ts';
@@ -13,16 +14,21 @@ import { Binder } from '../expression/binder.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import { periodNumber } from '../expression/dates.ts';
 import { display } from '../expression/display.ts';
-import { derived, type Expr } from '../expression/expr.ts';
+import { contains, derived, type Expr } from '../expression/expr.ts';
 import { faultError } from '../failure.ts';
 import { matcher } from '../programs/headers.ts';
 import { narrowTo } from '../programs/loops.ts';
 import type { Session } from '../session.ts';
 import type { Attributes, FieldAction, FieldParser } from './field-syntax.ts';
 import { fieldExpr, type RecordView, wholeSetting } from './field-values.ts';
+import { Placements } from './placements.ts';
 
 type Step = () => void;
 type Of<Kind> = Extract<FieldAction, { kind: Kind }>;
+
+function mayDependOnOrder({ type, dimensions, parts, variable, pure, volatile }: Expr): boolean {
+  return Boolean(volatile || type.dimension || (dimensions.length > 0 && !variable && !(pure && parts.length > 0)));
+}
 
 export class FieldPlan {
   /** The dimensions whose status the actions move. */
@@ -35,6 +41,9 @@ export class FieldPlan {
   runs = 0;
   readonly run: Step;
   private readonly session: Session;
+  private readonly placements = new Map<Members, Placements>();
+  /** Whether an action could tell where a new value stands, so that it must move there at once. */
+  private seesOrder = false;
 
   constructor(
     private readonly binder: Binder,
@@ -43,6 +52,16 @@ export class FieldPlan {
   ) {
     this.session = binder.session;
     this.run = this.sequence(parser.actions, {});
+  }
+
+  /** Moves the values that were appended to their places. */
+  settle(): void {
+    for (const placements of this.placements.values()) placements.settle();
+  }
+
+  private watched(expr: Expr): Expr {
+    this.seesOrder ||= contains(expr, mayDependOnOrder);
+    return expr;
   }
 
   private sequence(actions: readonly FieldAction[], inherited: Attributes): Step {
@@ -78,16 +97,16 @@ export class FieldPlan {
       case 'across':
         return this.across(action, attributes);
       case 'if': {
-        const condition = this.withValue(attributes, TEXT).boolean(action.condition);
+        const condition = this.watched(this.withValue(attributes, TEXT).boolean(action.condition));
         const branches = [optional(action.no), optional(action.yes)];
         return () => branches[condition.read() as number]?.();
       }
       case 'select': {
         const binder = this.withValue(attributes, TEXT);
-        const control = binder.bind(action.control);
+        const control = this.watched(binder.bind(action.control));
         let held: Cell = NA;
         const left = derived(control.type, [], () => held);
-        const tests = action.cases.map(([value]) => matcher(this.session, left, binder.bind(value)));
+        const tests = action.cases.map(([value]) => matcher(this.session, left, this.watched(binder.bind(value))));
         const branches = [optional(action.otherwise), ...action.cases.map(([, branch]) => optional(branch))];
         return () => {
           held = control.read();
@@ -107,7 +126,9 @@ export class FieldPlan {
   }
 
   private source({ source }: Of<'store'>, attributes: Attributes, type: DataType): Expr {
-    return source ? this.withValue(attributes, type).bind(source) : fieldExpr(this.binder, this.view, attributes, type);
+    return source
+      ? this.watched(this.withValue(attributes, type).bind(source))
+      : fieldExpr(this.binder, this.view, attributes, type);
   }
 
   private keyed(target: Syntax): Dimension | Surrogate | undefined {
@@ -126,7 +147,8 @@ export class FieldPlan {
       const source = this.source(action, attributes, keyed.type.kind === 'text' ? keyed.naming.type : keyed.type);
       return this.standing(keyed.dimension, this.slotOf(keyed.naming, source, attributes));
     }
-    const { target, type } = this.withValue({}, TEXT).bind(action.target);
+    const { target, type, parts } = this.withValue({}, TEXT).bind(action.target);
+    for (const part of parts) this.watched(part);
     if (!target) throw new DmlError('this cannot be assigned to', { place: action.target });
     const source = this.source(action, attributes, target.adopt ? TEXT : type);
     const { dimension } = type;
@@ -164,6 +186,7 @@ export class FieldPlan {
     let cell: Cell = NA;
     const held = derived(source.type, [], () => cell);
     const match = convert(session, held, dimension.type);
+    if (source.type.kind === 'number' && dimension.keyType.kind !== 'number') this.seesOrder = true;
     const add = attributes.handling === 'APPEND' ? this.adder(dimension, held, attributes) : undefined;
     return () => {
       cell = source.read();
@@ -208,17 +231,19 @@ export class FieldPlan {
 
   private appender(dimension: Dimension, { place }: Attributes): (key: Cell) => void {
     const { members } = dimension;
-    const neighbour = place?.value && this.binder.member(place.value, dimension);
-    const position = (): number => {
-      if (!neighbour) return place?.word === 'FIRST' ? 0 : dimension.size;
-      const slot = neighbour.read() as number;
-      if (isNA(slot)) throw new DmlError(`the value after ${place.word} cannot be NA`, { place: place.value });
-      return members.positionOf(slot) + (place.word === 'AFTER' ? 1 : 0);
-    };
+    const placements = this.placements.get(members) ?? new Placements(members);
+    this.placements.set(members, placements);
+    const named = place?.value && this.watched(this.binder.value(place.value, dimension));
+    const neighbour = named && convert(this.session, named, dimension.type, place?.value);
+    if (named && named.type.kind !== 'text') this.seesOrder = true;
+    const isAfter = place?.word === 'FIRST' || place?.word === 'AFTER';
     return (key) => {
-      const [at, { size }] = [position(), dimension];
+      const slot = neighbour?.read() as number | undefined;
+      if (Number.isNaN(slot))
+        throw new DmlError(`the value after ${place?.word} cannot be NA`, { place: place?.value });
       members.append([key]);
-      if (at < size) members.rearrange(members.moved(members.order.subarray(size), at));
+      placements.add(isAfter, slot);
+      if (this.seesOrder) placements.settle();
     };
   }
 
@@ -268,6 +293,7 @@ export class FieldPlan {
     let chosen: { readonly run: number; readonly slots: Int32Array } | undefined;
     this.moved.add(dimension);
     return () => {
+      this.placements.get(dimension.members)?.settle();
       const { limited, members } = dimension;
       if (selection && chosen?.run !== this.runs) {
         chosen = { run: this.runs, slots: selection(this.binder, dimension, members.order) };

@@ -109,6 +109,7 @@ function parseActions(
       records(session, file, process);
     } finally {
       hold.leave();
+      plan.settle();
       for (const dimension of plan.extended) dimension.resetStatus();
     }
   };

@@ -11,7 +11,7 @@ import { Valueset } from '../../cube/valueset.ts';
 import { type Axis, Variable } from '../../cube/variable.ts';
 import { product } from '../../kernels/lanes.ts';
 import { Definition } from '../../workspace/definition.ts';
-import { axisText, declaredWidth, definitionOf, periodText } from '../commands/definition-text.ts';
+import { axisText, declaredWidth, isHidden, periodText, visibleDefinition } from '../commands/definition-text.ts';
 import type { Session } from '../session.ts';
 import { Pushed } from '../status/push.ts';
 
@@ -84,7 +84,7 @@ const text = (of: Fact['of']): Fact => ({ type: TEXT, of });
 const truth = (of: Fact['of']): Fact => ({ type: BOOLEAN, of });
 const count = (of: Fact['of']): Fact => ({ type: INTEGER, of });
 const body = (kind: string): Fact =>
-  text((object) => (object.kind === kind ? (object as Definition).body?.text : undefined));
+  text((object) => (object.kind === kind && !isHidden(object) ? (object as Definition).body?.text : undefined));
 const ofDimension =
   (of: (dimension: Dimension, session: Session) => Answer): Fact['of'] =>
   (object, session) =>
@@ -93,7 +93,7 @@ const ofDimension =
 export const FACTS: Readonly<Record<string, Fact>> = {
   TYPE: text(({ kind }) => kind.toUpperCase()),
   DATA: text(dataOf),
-  DEFINE: text((object) => definitionOf(object, false).slice(`DEFINE ${object.name} `.length)),
+  DEFINE: text((object) => visibleDefinition(object, false).slice(`DEFINE ${object.name} `.length)),
   LD: text(({ description }) => description),
   AW: text((object, { catalog }) => catalog.homeOf(object)?.name),
   AWLIST: text(({ name }, { catalog }) =>
@@ -107,7 +107,7 @@ export const FACTS: Readonly<Record<string, Fact>> = {
   PROGRAM: body('program'),
   MODEL: body('model'),
   AGGMAP: body('aggmap'),
-  HIDDEN: truth(({ kind }) => (kind === 'program' || kind === 'model' ? false : undefined)),
+  HIDDEN: truth((object) => (object.kind === 'program' || object.kind === 'model' ? isHidden(object) : undefined)),
 
   DIMS: text((object) => namesOf(dimensionsIn(object))),
   NUMDIMS: count((object) => dimensionsIn(object).length),

@@ -9,6 +9,7 @@ import { BOOLEAN, DATE, type DataType, DECIMAL, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { runBlend } from '../../kernels/blend.ts';
 import { operators, strict } from '../../kernels/operators.ts';
+import type { Operand } from '../../kernels/sweep.ts';
 import {
   AGGREGATIONS,
   ALLOCATIONS,
@@ -20,8 +21,9 @@ import {
   planBlend,
   type Term,
 } from '../../planning/period-conversion.ts';
+import { planSplit, runSplit } from '../../planning/period-split.ts';
 import type { Arguments } from '../expression/arguments.ts';
-import { toDecimal, toNumber } from '../expression/convert.ts';
+import { apportioned, convert, toDecimal, toNumber } from '../expression/convert.ts';
 import { asTime } from '../expression/dates.ts';
 import { checkSize, operandOf, reduce } from '../expression/evaluate.ts';
 import { apply, compute, constant, type Expr } from '../expression/expr.ts';
@@ -149,7 +151,7 @@ function directConversion(
 const TCONVERT: DmlFunction = {
   name: 'TCONVERT',
   signature: 'TCONVERT(expression time-dimension method [BY PERIOD | BY DAY] [STATUS | NOSTATUS] [method ...])',
-  help: 'The expression along another time dimension. Toward longer periods the method is SUM, AVERAGE or LAST, and toward shorter ones its partner: SPLIT, REPEAT or INTERPOLATE. A period counts where it ends, or with BY DAY wherever its days fall. SUM and AVERAGE keep to the status of the source.',
+  help: 'The expression along another time dimension. Toward longer periods the method is SUM, AVERAGE or LAST, and toward shorter ones its partner: SPLIT, REPEAT or INTERPOLATE. A period counts where it ends, or with BY DAY wherever its days fall. SUM and AVERAGE keep to the status of the source. Stored straight into an integer or a NUMBER(p, s), the shares of SPLIT and of SUM BY DAY add up exactly.',
   example: 'REPORT TCONVERT(sales, week, SPLIT BY DAY)',
   bind(args) {
     const { session } = args;
@@ -164,36 +166,41 @@ const TCONVERT: DmlFunction = {
     if (given.type.kind === 'text' && method !== 'LAST' && method !== 'REPEAT') {
       throw new DmlError(`${method} needs numbers; text takes LAST or REPEAT`);
     }
-    const direct = directConversion(given, from, to, conversion, slotOf);
-    if (direct) return { ...direct, dimensions, target: undefined };
-    const expr = method === 'SUM' && !byDay ? toNumber(given) : toDecimal(given);
-    const type = widest([expr.type]);
-    const [skipsNA, exact] = [session.option(NASKIP) === 1, Boolean(type.limit)];
+    const skipsNA = session.option(NASKIP) === 1;
+    const periodsOf = (space: Space): Int32Array => space.courses[axis].slots[0].map((slot) => target.periodAt(slot));
+    const sourceOf = (expr: Expr, space: Space, slots: Int32Array): Operand =>
+      operandOf(session, expr, new Space(space.courses.with(axis, { dimensions: [from], slots: [slots] })));
 
-    function blendSpace(space: Space): Float64Array {
-      checkSize(space);
-      const { blend, slots } = planBlend(
-        conversion,
-        space.courses[axis].slots[0].map((slot) => target.periodAt(slot)),
-        slotOf,
-      );
-      const operand = operandOf(
-        session,
-        expr,
-        new Space(space.courses.with(axis, { dimensions: [from], slots: [slots] })),
-      );
-      const result = session.scratch(space.size);
-      runBlend(session.machine.pool, {
-        blend: { ...blend, skipsNA, exact },
-        sizes: space.sizes,
-        axis,
-        source: operand,
-        result,
-      });
-      return result;
+    function blended(): Expr {
+      const expr = method === 'SUM' && !byDay ? toNumber(given) : toDecimal(given);
+      const type = widest([expr.type]);
+      const compute = (space: Space): Float64Array => {
+        checkSize(space);
+        const plan = planBlend(conversion, periodsOf(space), slotOf);
+        const blend = { ...plan.blend, skipsNA, exact: Boolean(type.limit) };
+        const [source, result] = [sourceOf(expr, space, plan.slots), session.scratch(space.size)];
+        runBlend(session.machine.pool, { blend, sizes: space.sizes, axis, source, result });
+        return result;
+      };
+      return summary(session, { type, dimensions, parts: [expr], compute });
     }
 
-    return summary(session, { type, dimensions, parts: [expr], compute: blendSpace });
+    function inUnits(type: DataType): Expr {
+      const expr = convert(session, given, type);
+      const compute = (space: Space): Float64Array => {
+        checkSize(space);
+        const split = planSplit(conversion, periodsOf(space), slotOf);
+        const [source, result] = [sourceOf(expr, space, split.slots), session.scratch(space.size, NA)];
+        runSplit(session.machine.pool, { split, sizes: space.sizes, axis, source, result, skipsNA });
+        return result;
+      };
+      return summary(session, { type, dimensions, parts: [expr], compute });
+    }
+
+    const direct = directConversion(given, from, to, conversion, slotOf);
+    const result = direct ? { ...direct, dimensions, target: undefined } : blended();
+    if (method === 'SPLIT' || (method === 'SUM' && byDay)) apportioned.set(result, inUnits);
+    return result;
   },
 };
 

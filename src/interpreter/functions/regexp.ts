@@ -1,9 +1,11 @@
 import { CHARACTERS } from '../../cube/text-measure.ts';
-import { posixPattern } from '../../cube/text-patterns.ts';
-import { type Cell, INTEGER, NA, TEXT } from '../../cube/types.ts';
+import { posixPattern, searchSteps } from '../../cube/text-patterns.ts';
+import { type Cell, type DataType, INTEGER, NA, TEXT } from '../../cube/types.ts';
+import { compute } from '../expression/expr.ts';
 import { lastResult } from '../expression/last-result.ts';
-import type { Family } from '../records.ts';
-import { bounded, filled, optional, positional, start, text } from './positional.ts';
+import { searching } from '../expression/searching.ts';
+import type { DmlFunction, Family } from '../records.ts';
+import { bounded, type Description, described, filled, optional, type Parameter, start, text } from './positional.ts';
 
 const patternsIn = lastResult((modes) => lastResult((pattern) => posixPattern(pattern, modes)));
 
@@ -61,6 +63,23 @@ function replace(
   return result + rest.slice(end);
 }
 
+const stepsFor = lastResult(searchSteps);
+
+/** A function of a text, a pattern and more. NA in any argument gives NA. */
+function searcher<Values extends [string, string, ...Cell[]]>(
+  description: Description,
+  type: DataType,
+  parameters: readonly Parameter[],
+  body: (...values: Values) => Cell,
+): DmlFunction {
+  return described(description, (args) => {
+    const parts = parameters.map((parameter) => parameter(args));
+    return compute(type, parts, (...values: Values) =>
+      searching(args.session, stepsFor(values[1])(values[0].length), values[1], () => body(...values)),
+    );
+  });
+}
+
 const position = optional(start, 1);
 const occurrence = optional(bounded('occurrence', 1), 1);
 const modes = optional(filled(text, ''), '');
@@ -68,7 +87,7 @@ const modes = optional(filled(text, ''), '');
 export const regexpFunctions: Family = {
   title: 'Text',
   functions: [
-    positional(
+    searcher(
       [
         'REGEXP_COUNT(text pattern [position [modes]])',
         'How often a POSIX regular expression matches. The modes are i (any case), c (exact case), m (^ and $ at each line), n (a dot matches a line break) and x (blanks in the pattern do not count).',
@@ -78,7 +97,7 @@ export const regexpFunctions: Family = {
       [text, text, position, modes],
       countMatches,
     ),
-    positional(
+    searcher(
       [
         'REGEXP_INSTR(text pattern [position [occurrence [end [modes]]]])',
         'The position of a match, or with an end of 1 the position after it; 0 if there is none.',
@@ -88,7 +107,7 @@ export const regexpFunctions: Family = {
       [text, text, position, occurrence, optional(bounded('return option', 0, 1), 0), modes],
       locate,
     ),
-    positional(
+    searcher(
       [
         'REGEXP_SUBSTR(text pattern [position [occurrence [modes]]])',
         'The text of a match, or NA.',
@@ -98,7 +117,7 @@ export const regexpFunctions: Family = {
       [text, text, position, occurrence, modes],
       extract,
     ),
-    positional(
+    searcher(
       [
         'REGEXP_REPLACE(text pattern [new [position [occurrence [modes]]]])',
         'The text with every match, or one occurrence, changed to new. In new, \\1 to \\9 stand for the groups.',

@@ -1,9 +1,15 @@
 // What a script can ask about the engine and the machine, and the settings that only Oracle's storage needs.
 import { hostname, userInfo } from 'node:os';
-import { BOOLEAN, type Cell, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
+import { BOOLEAN, type Cell, INTEGER, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
+import { DmlError } from '../../errors/dml-error.ts';
 import { lazyLibrary } from '../../errors/library.ts';
+import { sortKeys } from '../../report/sort-keys.ts';
 import { reservedWords } from '../commands/define.ts';
-import { compute, derived } from '../expression/expr.ts';
+import { convert } from '../expression/convert.ts';
+import { compute, constant, derived } from '../expression/expr.ts';
+import { lastResult } from '../expression/last-result.ts';
+import { dimensionExpr } from '../expression/references.ts';
+import { NLS_SORT } from '../options/locale.ts';
 import { choiceOption, integerOption, switchOption } from '../options/option.ts';
 import type { Command, DmlFunction, Family, Option } from '../records.ts';
 
@@ -60,6 +66,64 @@ const RESERVED: DmlFunction = {
   },
 };
 
+const NLSSORT: DmlFunction = {
+  name: 'NLSSORT',
+  signature: "NLSSORT(text ['NLS_SORT = order'])",
+  help: "A key, in hexadecimal digits, that sorts as the text does in that order, or else in that of NLS_SORT. Characters that are not Latin come last, by their numbers. The digits are not Oracle's.",
+  example: "SHOW NLSSORT('Ärger' 'NLS_SORT = GERMAN') LT NLSSORT('Zeit' 'NLS_SORT = GERMAN')",
+  lacks: 'the order XSPANISH',
+  bind(args) {
+    const keysFor = lastResult((setting) => {
+      const [, sort] = /^\s*NLS_SORT\s*=\s*(\w+)\s*$/.exec(setting.toUpperCase()) ?? [];
+      if (!sort) throw new DmlError(`the order is written 'NLS_SORT = GERMAN', not '${setting}'`);
+      if (sort.startsWith('XSPANISH')) throw new DmlError('XSPANISH is not supported in NLSSORT');
+      return sortKeys(NLS_SORT.accept?.(sort, args.session) ?? sort);
+    });
+    const parts = [
+      args.text(),
+      args.more ? args.text() : constant(TEXT, `NLS_SORT = ${args.session.option(NLS_SORT)}`),
+    ];
+    return compute(TEXT, parts, (text: string, setting: string) => keysFor(setting)(text));
+  },
+};
+
+const VSIZE: DmlFunction = {
+  name: 'VSIZE',
+  signature: 'VSIZE(expression)',
+  help: 'The bytes of a text or a text dimension value in UTF-8, and 8 for any other value, which is what its cell takes.',
+  example: "SHOW VSIZE('Köln')",
+  bind(args) {
+    const value = args.any();
+    return (value.type.dimension?.keyType ?? value.type).kind === 'text'
+      ? compute(INTEGER, [convert(args.session, value, TEXT)], (text: string) => Buffer.byteLength(text))
+      : compute(INTEGER, [value], () => Float64Array.BYTES_PER_ELEMENT);
+  },
+};
+
+const WRITABLE: DmlFunction = {
+  name: 'WRITABLE',
+  signature: 'WRITABLE(expression)',
+  help: 'Whether it names cells of a variable or a relation, or a valueset. There are no permits, so all these can be written.',
+  bind({ binder, cursor, session }) {
+    const syntax = cursor.expression();
+    const name = syntax.kind === 'call' ? syntax.name : syntax.kind === 'name' ? syntax : undefined;
+    const kind = name && session.catalog.find(name.value)?.kind;
+    const answer = Number(kind === 'variable' || kind === 'relation' || kind === 'valueset');
+    const hasCells = !kind || kind === 'variable' || kind === 'relation' || kind === 'formula';
+    return derived(BOOLEAN, hasCells ? [binder.bind(syntax)] : [], () => answer);
+  },
+};
+
+const ISSESSION: DmlFunction = {
+  name: 'ISSESSION',
+  signature: 'ISSESSION([RECURSIVE] dimension)',
+  help: 'Whether a dimension value lasts only for the session. None does, since MAINTAIN lacks ADD SESSION.',
+  bind(args) {
+    if (args.cursor.peek(1)) args.cursor.accept('RECURSIVE');
+    return compute(BOOLEAN, [dimensionExpr(args.dimension())], () => 0);
+  },
+};
+
 const USERID: Option = {
   name: 'USERID',
   signature: 'USERID',
@@ -91,6 +155,10 @@ export const systemFacts: Family = {
     fact('SYSTEM', 'The operating system, such as LINUX, DARWIN or WIN32.', () => process.platform.toUpperCase()),
     SYSINFO,
     RESERVED,
+    NLSSORT,
+    VSIZE,
+    WRITABLE,
+    ISSESSION,
   ],
   options: [
     USERID,

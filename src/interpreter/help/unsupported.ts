@@ -39,8 +39,8 @@ const GAPS: readonly Gap[] = [
   {
     reason: 'there are no database users, roles or permits',
     instead: "Protect a workspace with its file's permissions.",
-    command: 'HIDE PERMIT PERMITRESET UNHIDE',
-    function: 'OBSCURE SYS_CONTEXT WRITABLE',
+    command: 'PERMIT PERMITRESET',
+    function: 'OBSCURE SYS_CONTEXT',
     option: 'PERMITERROR PERMITREADERROR ROLE',
   },
   {
@@ -50,7 +50,7 @@ const GAPS: readonly Gap[] = [
   },
   {
     reason: "it depends on Oracle's character sets, collations or internal formats",
-    function: 'HEXTORAW NA2 NLSSORT NLS_CHARSET_ID NLS_CHARSET_NAME ORA_HASH RAWTOHEX VALSPERPAGE VSIZE',
+    function: 'HEXTORAW NA2 NLS_CHARSET_ID NLS_CHARSET_NAME ORA_HASH RAWTOHEX VALSPERPAGE',
   },
   {
     reason: 'there are no timestamp, time zone or interval types',
@@ -66,7 +66,7 @@ const GAPS: readonly Gap[] = [
     reason: 'programs are not run as triggers',
     command: 'TRIGGER TRIGGERASSIGN',
     function: 'TRIGGER',
-    option: 'TRIGGERMAXDEPTH USETRIGGERS',
+    option: 'USETRIGGERS',
   },
   {
     reason: 'reading a cell never stores it',
@@ -84,12 +84,12 @@ const GAPS: readonly Gap[] = [
     instead: 'Edit scripts as files, and time them with prorata run --timing.',
     command: 'MONITOR RECAP REEDIT TRACE TRACKPRG',
     function: 'GET',
-    option: 'TRACEFILEUNIT WRAPERRORS',
+    option: 'TRACEFILEUNIT',
   },
   {
     reason: 'it has not been built',
     command: 'AWDESCRIBE',
-    function: 'AGGREGATION CHANGEDRELATIONS CHANGEDVALUES ISSESSION',
+    function: 'AGGREGATION CHANGEDRELATIONS CHANGEDVALUES',
     option: 'MULTIPATHHIER',
     property: '$GID_DEPTH $GID_LIST $GID_TYPE',
   },

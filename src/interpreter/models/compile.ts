@@ -6,13 +6,16 @@ import { Surrogate } from '../../cube/surrogate.ts';
 import { DECIMAL } from '../../cube/types.ts';
 import { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { type Block, type Dependence, orderEquations } from '../../planning/model-order.ts';
+import { type Block, type Dependence, equationsIn, orderEquations } from '../../planning/model-order.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { assignment } from '../assignment.ts';
+import { supportAmong } from '../expression/absent-cells.ts';
 import { Binder } from '../expression/binder.ts';
 import type { Expr } from '../expression/expr.ts';
 import { alongRelations } from '../expression/related.ts';
+import { noteCompiled } from '../programs/compile-warning.ts';
 import type { Session } from '../session.ts';
+import { listedBlocks } from './blocks.ts';
 import { Combinations } from './combinations.ts';
 import { dependencesOf, type Flow } from './dependences.ts';
 import { EquationBinder, type LineSpace } from './equation-binder.ts';
@@ -62,21 +65,30 @@ function chainOf(binder: Binder, model: Definition): Definition[] {
   return chain;
 }
 
-/** Whether an equation may give a line data outside the combinations that a sparse solution variable has. */
-function widens({ support, solution }: LineSpace, { target, value, sources }: BoundEquation): boolean {
-  if (!support || !target.line || value.support === support) return false;
-  return sources.some(({ variable }) => {
-    const isForeign = variable !== solution && !variable.axes.includes(support);
-    return isForeign && support.bases.some((base) => variable.dimensions.includes(base));
-  });
+/** A line's loop leaves out the combinations of a sparse solution variable only where it would store NA. */
+function confinement(
+  { support }: LineSpace,
+  { target, destination, value, across }: BoundEquation,
+): Composite | undefined {
+  const dimensions = loopedBy(destination, target);
+  const isCovered = target.line && support?.bases.every((base) => dimensions.includes(base));
+  return across ?? (support && isCovered ? supportAmong(value, support) : undefined);
 }
 
-/** A line keeps to the solution's combinations, unless the model adds to them and the line would have a value there. */
-function withLoop(session: Session, { support }: LineSpace, equation: BoundEquation, widened: boolean): Equation {
+/** The cells of a simultaneous block are fixed before it starts, so no line may add combinations that another skips. */
+function confinements(lines: LineSpace, equations: readonly BoundEquation[], root: Block): (Composite | undefined)[] {
+  const composites = equations.map((equation) => confinement(lines, equation));
+  for (const block of listedBlocks(root).filter(({ kind }) => kind === 'SIMULTANEOUS')) {
+    const own = equationsIn(block).filter((index) => equations[index].target.variable === lines.solution);
+    if (new Set(own.map((index) => composites[index])).size === 1) continue;
+    for (const index of own) composites[index] = equations[index].across;
+  }
+  return composites;
+}
+
+function withLoop(session: Session, equation: BoundEquation, across: Composite | undefined): Equation {
   const { target, destination, value } = equation;
   const dimensions = loopedBy(destination, target);
-  const confined = target.line && support?.bases.every((base) => dimensions.includes(base));
-  const across = equation.across ?? (confined && (!widened || value.support === support) ? support : undefined);
   const assign = atEquation(equation.syntax, () => assignment(session, { ...destination, dimensions }, value, across));
   return { ...equation, across, assign };
 }
@@ -129,10 +141,9 @@ function compile(session: Session, model: Definition, given: Variable | undefine
       return atEquation(syntax, () => bindEquation(session, lines, owner, syntax));
     });
   });
-  const widened = bound.some((equation) => widens(lines, equation));
-  const equations = bound.map((equation) => withLoop(session, lines, equation, widened));
-  const dependences = dependencesOf(equations);
+  const dependences = dependencesOf(bound);
   const root = orderEquations(dependences, session.option(MODINPUTORDER) === 1);
+  const equations = confinements(lines, bound, root).map((across, index) => withLoop(session, bound[index], across));
   return { chain, bodies: chain.map(({ body }) => body), dimensions, equations, dependences, root, combinations };
 }
 
@@ -155,6 +166,7 @@ export function compileModel(session: Session, model: Definition, solution?: Var
   ];
   const kept = latest.get(model);
   if (kept && stampOf(kept.compiled).every((item, index) => item === kept.stamp[index])) return kept.compiled;
+  noteCompiled(session, model);
   const compiled = compile(session, model, solution);
   if (!compiled.combinations.isCopy) latest.set(model, { compiled, stamp: stampOf(compiled) });
   return compiled;

@@ -20,7 +20,7 @@ const orderOf = lastResult((sort): TextOrder => {
   });
 });
 
-const NLS_SORT = readableOption(
+export const NLS_SORT = readableOption(
   'NLS_SORT',
   'BINARY',
   orderOf,

@@ -7,6 +7,7 @@ import { switchOption } from '../options/option.ts';
 import type { Command } from '../records.ts';
 import type { Session } from '../session.ts';
 import { Checker } from './check.ts';
+import { noteCompiled } from './compile-warning.ts';
 import { Program } from './program.ts';
 
 export const COMPILEMESSAGE = switchOption(
@@ -18,6 +19,7 @@ export const COMPILEMESSAGE = switchOption(
 function compile(session: Session, definition: Definition): void {
   const { kind, body } = definition;
   if (!body) return;
+  noteCompiled(session, definition, false);
   if (kind === 'model') compileModel(session, definition);
   else if (kind === 'formula') {
     const start = { source: body, offset: 0 };
@@ -28,7 +30,8 @@ function compile(session: Session, definition: Definition): void {
     checker.body(definition.mapType ?? 'PROGRAM', body);
     const mistakes = checker.finish();
     if (kind !== 'program' && mistakes.length > 0) throw mistakes[0];
-    if (session.option(COMPILEMESSAGE)) for (const mistake of mistakes) session.notice(mistake.describe());
+    if (session.option(COMPILEMESSAGE))
+      for (const mistake of mistakes) session.notice(`warning: ${mistake.describe()}`);
   }
 }
 
@@ -62,7 +65,7 @@ export const ALLCOMPILE: Command = {
           compile(session, object);
         } catch (error) {
           if (!(error instanceof DmlError)) throw error;
-          session.notice(error.describe());
+          session.notice(`warning: ${error.describe()}`);
         }
       }
     };

@@ -1,9 +1,16 @@
 // What is running: one frame for each call of a program and for each script.
 import { type Cell, type DataType, NA } from '../../cube/types.ts';
 import { DmlError, Interruption } from '../../errors/dml-error.ts';
+import { switchOption } from '../options/option.ts';
 import type { Session } from '../session.ts';
 
 export const MAX_CALL_DEPTH = 250;
+
+export const BADLINE = switchOption(
+  'BADLINE',
+  false,
+  'Whether an error that a TRAP shows comes with its line and the calls that led to it. One that ends the run always does.',
+);
 
 /** How a program was called, and with what. */
 export interface Invocation {
@@ -92,7 +99,8 @@ export class Calls {
     frame.disarm();
     frame.jump = trap.label;
     this.error = error;
-    if (trap.prints && !(error instanceof Reported)) this.session.notice(error.describe());
+    if (!trap.prints || error instanceof Reported) return;
+    this.session.notice(`trapped: ${this.session.option(BADLINE) ? error.describe() : error.headline}`);
   }
 }
 

@@ -6,6 +6,7 @@ import { readStatements, sourceOf } from '../../language/reader.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import type { Session } from '../session.ts';
 import { runAs } from '../statement.ts';
+import { noteCompiled } from './compile-warning.ts';
 import { execute } from './execute.ts';
 import { Calls, type Frame } from './frames.ts';
 import { type Declaration, Locals, parseDeclaration } from './locals.ts';
@@ -35,6 +36,7 @@ export class Program {
   static of(session: Session, definition: Definition): Program {
     const known = programs.get(definition);
     if (known && known.body === definition.body && known.locals.isCurrent) return known;
+    noteCompiled(session, definition);
     const { body } = definition;
     const start = body && { source: body, offset: 0, tokens: [] };
     const parse = (): Program => new Program(session, definition, body);

@@ -83,7 +83,7 @@ function settle(session: Session, frame: Frame, error: unknown, goesOn: boolean)
   if (!(error instanceof DmlError) || error instanceof Interruption) throw error;
   calls.error = error;
   if (isOutermost || goesOn) session.state(Units).echo(error);
-  if (goesOn && !frame.trap) session.notice(error.describe());
+  if (goesOn && !frame.trap) session.notice(`passed over: ${error.describe()}`);
   else calls.catch(frame, error);
 }
 

@@ -3,11 +3,12 @@ import { type DataType, DECIMAL, LONGINTEGER, NA, TEXT } from '../../cube/types.
 import { DmlError } from '../../errors/dml-error.ts';
 import { parseTarget } from '../assignment.ts';
 import { constant, derived } from '../expression/expr.ts';
-import { switchOption } from '../options/option.ts';
 import type { Command, DmlFunction, Family, Option } from '../records.ts';
 import { bound } from '../session.ts';
 import { ALLCOMPILE, COMPILE, COMPILEMESSAGE } from './compile.ts';
-import { Calls } from './frames.ts';
+import { COMPILEWARN } from './compile-warning.ts';
+import { BADLINE, Calls } from './frames.ts';
+import { HIDE, UNHIDE } from './hiding.ts';
 import { INFILE } from './infile.ts';
 import { PARSE } from './parse.ts';
 import { INF_STOP_ON_ERROR } from './script.ts';
@@ -85,13 +86,13 @@ function clock(name: string, type: DataType, help: string, compute: () => number
 
 export const programTools: Family = {
   title: 'Programs',
-  commands: [INFILE, COMPILE, ALLCOMPILE, PARSE, SLEEP, SET1],
+  commands: [INFILE, COMPILE, ALLCOMPILE, PARSE, SLEEP, SET1, HIDE, UNHIDE],
   functions: [BACK, WKSDATA],
   options: [
     INF_STOP_ON_ERROR,
     COMPILEMESSAGE,
-    switchOption('BADLINE', false, 'Has no effect: an error always shows its line and the calls that led to it.'),
-    switchOption('COMPILEWARN', false, 'Has no effect: a body is read when first used, and no compiled form is saved.'),
+    COMPILEWARN,
+    BADLINE,
     clock('SECONDS', LONGINTEGER, 'The whole seconds since the start of 1970.', () => Math.floor(Date.now() / 1000)),
     clock('DSECONDS', DECIMAL, 'The seconds since the process started, for timing.', () => performance.now() / 1000),
   ],

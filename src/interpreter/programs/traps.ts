@@ -24,13 +24,16 @@ const TRAP: Command = {
 
 const ERRNAMES = switchOption('ERRNAMES', true, "Puts the error's name in ERRORTEXT, ahead of its message.");
 
+const WRAPERRORS = switchOption('WRAPERRORS', false, 'Breaks the lines of ERRORTEXT after each 72 characters.');
+
 function nameOf(error: DmlError | undefined): string {
   return !error || error instanceof Reported ? '' : error.errorName;
 }
 
 function textOf(session: Session, error: DmlError | undefined): string {
   if (!error) return '';
-  return `ERROR: ${session.option(ERRNAMES) ? `(${error.errorName}) ` : ''}${error.message}`;
+  const text = `ERROR: ${session.option(ERRNAMES) ? `(${error.errorName}) ` : ''}${error.message}`;
+  return session.option(WRAPERRORS) ? text.replace(/.{72}(?=.)/gu, '$&\n') : text;
 }
 
 /** A bare word is the name itself, unless it stands for a text. */
@@ -88,6 +91,7 @@ export const trapCommands: Family = {
   commands: [TRAP, SIGNAL],
   options: [
     ERRNAMES,
+    WRAPERRORS,
     errorOption('ERRORNAME', 'The name of the last error.', (_, error) => nameOf(error)),
     errorOption('ERRORTEXT', 'The message of the last error.', textOf),
   ],

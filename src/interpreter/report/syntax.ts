@@ -58,6 +58,13 @@ export function valuesOf(item: Item): ValueItem[] {
   return item.kind === 'value' ? [item] : item.kind === 'list' ? item.items.flatMap(valuesOf) : valuesOf(item.body);
 }
 
+function hasColon(cursor: Cursor): boolean {
+  for (let ahead = 0, item = cursor.peek(); item; item = cursor.peek(++ahead)) {
+    if (item.kind === 'symbol' && item.value === ':') return true;
+  }
+  return false;
+}
+
 /**
  * Keywords are not reserved, and users do call variables `c` or `width`. So a statement is read twice: without a binder
  * to check it, taking any word as an object's name where it could be one, and then with the names that are defined.
@@ -102,9 +109,16 @@ class ItemReader {
     }
     if (!(cursor.peek(1) && cursor.accept('ACROSS'))) return this.value(cursor, dressed);
     const labels = this.labels(cursor, { attributes: [] });
-    const selection = cursor.at(':') ? undefined : parseSelection(cursor, 'IFNONE');
+    const isBare = !hasColon(cursor) && (cursor.peek()?.kind === 'angles' || cursor.at(...ATTRIBUTE_WORDS));
+    const selection = isBare || cursor.at(':') ? undefined : parseSelection(cursor, 'IFNONE');
     const otherwise = cursor.accept('IFNONE') && cursor.name('a label').value;
-    if (!cursor.accept(':')) cursor.fail('a colon to end the ACROSS phrase');
+    if (!isBare && !cursor.accept(':')) cursor.fail('a colon to end the ACROSS phrase');
+    if (this.inReport && cursor.peek(2) && cursor.at('DOWN', 'GROUP') && this.isKeyword(cursor, false)) {
+      throw new DmlError('GROUP and DOWN come before ACROSS', {
+        place: cursor.place,
+        fix: 'Write REPORT DOWN rows ACROSS columns: expression.',
+      });
+    }
     return {
       ...dressed,
       kind: 'across',

@@ -1,0 +1,37 @@
+// Where FILEREAD's APPEND puts new values. Reordering a dimension takes time that follows its size, so the values wait
+// at its end and all move at once.
+import type { Members } from '../../cube/members.ts';
+
+/** Stands before the first value and after the last. */
+const EDGE = -1;
+
+export class Placements {
+  private readonly waiting: { slot: number; neighbour: number; isAfter: boolean }[] = [];
+
+  constructor(private readonly members: Members) {}
+
+  /** The value that was appended last belongs beside this one; with none, at the start or else the end. */
+  add(isAfter: boolean, neighbour = EDGE): void {
+    if (this.waiting.length === 0 && neighbour === EDGE && !isAfter) return;
+    this.waiting.push({ slot: this.members.keys.length - 1, neighbour, isAfter });
+  }
+
+  settle(): void {
+    const { members } = this;
+    // A record that failed has taken its values back.
+    const waiting = this.waiting.splice(0).filter(({ slot }) => slot < members.keys.length);
+    if (waiting.length === 0) return;
+    // A ring through the edge, indexed by slot plus one.
+    const [next, previous] = [0, 0].map(() => new Int32Array(members.keys.length + 1));
+    const link = (node: number, before: number): void => {
+      const after = next[before];
+      [next[before], previous[node], next[node], previous[after]] = [node, before, after, node];
+    };
+    for (const slot of members.order) if (slot < waiting[0].slot) link(slot + 1, previous[0]);
+    for (const { slot, neighbour, isAfter } of waiting)
+      link(slot + 1, isAfter ? neighbour + 1 : previous[neighbour + 1]);
+    const order = new Int32Array(members.order.length);
+    for (let position = 0, node = next[0]; node > 0; node = next[node]) order[position++] = node - 1;
+    members.rearrange(order);
+  }
+}

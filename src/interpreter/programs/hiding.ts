@@ -1,0 +1,41 @@
+import { createHash } from 'node:crypto';
+import type { Named } from '../../cube/named.ts';
+import { TEXT } from '../../cube/types.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import { requiredText } from '../commands/basics.ts';
+import { HIDDEN, isHidden } from '../commands/definition-text.ts';
+import type { Command } from '../records.ts';
+
+function parseHiding(hides: boolean): Extract<Command, { parse: unknown }>['parse'] {
+  return (cursor) => {
+    const [name, seed] = [cursor.name('a program'), cursor.expression()];
+    return (session) => {
+      const object = session.binder.object<Named>(name, 'program', 'model');
+      if (isHidden(object) === hides) {
+        throw new DmlError(`${object.name} is ${hides ? 'hidden already' : 'not hidden'}`, { place: name });
+      }
+      const value = createHash('sha256')
+        .update(requiredText(session, seed, 'the seed'))
+        .digest('hex');
+      const properties = new Map(object.properties);
+      if (hides) properties.set(HIDDEN, { type: TEXT, value });
+      else if (properties.get(HIDDEN)?.value === value) properties.delete(HIDDEN);
+      else throw new DmlError(`${object.name} was hidden with another seed`, { place: seed });
+      session.journal.set(object, 'properties', properties, session.catalog.touch);
+    };
+  };
+}
+
+export const HIDE: Command = {
+  name: 'HIDE',
+  signature: "HIDE program 'seed'",
+  help: 'Keeps the text of a program or a model out of DESCRIBE, OBJ and EDIT, by giving it the property $HIDDEN. It keeps no secret: errors, traces, EXPORT ALL and the workspace file still hold the text.',
+  parse: parseHiding(true),
+};
+
+export const UNHIDE: Command = {
+  name: 'UNHIDE',
+  signature: "UNHIDE program 'seed'",
+  help: 'Takes back a HIDE that had the same seed.',
+  parse: parseHiding(false),
+};
