@@ -69,6 +69,31 @@ test('inside the folder everything works, also when the folder is named by a lin
   expect(engine.evaluate('x').values).toEqual([7]);
 });
 
+test('IMPORT and its REJECTS keep to the folder', () => {
+  const { inside, outside } = folders();
+  for (const file of [join(inside, 'x.csv'), join(outside, 'x.csv')]) writeFileSync(file, 'x\n5\n');
+  const engine = newEngine({ directory: inside, confine: true });
+  engine.run("DEFINE x INTEGER; IMPORT x FROM FILE 'x.csv'");
+  expect(engine.evaluate('x').values).toEqual([5]);
+  for (const file of ["'door/x.csv'", "'door/x.xlsx'", "'../x.parquet'", "'x.csv' REJECTS 'door/bad.csv'"]) {
+    expect(failureOf(engine, `IMPORT x FROM FILE ${file}`).message).toContain('is outside the folder');
+  }
+});
+
+test.each([{ confine: true }, { sql: false }])('with %o no query runs', (options) => {
+  const { inside } = folders();
+  const engine = newEngine({ directory: inside, ...options });
+  engine.run('DEFINE x INTEGER; DEFINE d DIMENSION TEXT; DEFINE parent RELATION d <d>');
+  const server = `postgres:///none?host=${inside}`;
+  for (const dml of [
+    "IMPORT x FROM SQL 'SELECT 1 AS x'",
+    "IMPORT HIERARCHY parent FROM SQL 'SELECT 1 AS x' LEVELS 'x'",
+    'IMPORT x FROM SQL query CONNECT server',
+  ]) {
+    expect(() => engine.run(dml, { query: 'SELECT 1 AS x', server })).toThrow('SQL is turned off');
+  }
+});
+
 test('confinement cannot be had together with SQL, or for a missing folder', () => {
   expect(() => new Engine({ confine: true, sql: true })).toThrow('cannot run SQL');
   expect(() => new Engine({ confine: true, directory: join(scratchFolder(), 'none') })).toThrow(

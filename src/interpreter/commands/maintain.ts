@@ -231,7 +231,7 @@ const MAINTAIN: Command = {
     'MAINTAIN composite DELETE ALL | <value ...> ... | base [selection] | condition',
   ].join('\n'),
   help: 'Changes the values of a dimension; data stays with its value. Each line of a text is one value, and an INTEGER dimension takes a count. MERGE goes over all cells in status and skips the values that exist. All but RENAME put every value in status.',
-  example: "MAINTAIN store ADD 'Leeds' 'York'\nMAINTAIN store MOVE 'York' FIRST",
+  example: "MAINTAIN store ADD 'Hull' 'Wells'\nMAINTAIN store MOVE 'Wells' FIRST",
   lacks: 'ADD SESSION, partitions, and DELETE TOP or BOTTOM for a composite',
   parse(cursor) {
     const { place } = cursor;

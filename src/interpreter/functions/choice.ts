@@ -37,7 +37,7 @@ const COALESCE: DmlFunction = {
   name: 'COALESCE',
   signature: 'COALESCE(expression ...)',
   help: 'The first argument that is not NA.',
-  example: 'outlook = COALESCE(actual, forecast, budget)',
+  example: 'outlook = COALESCE(actual, budget, 0)',
   bind: (args) =>
     unify(args.session, [args.any(), ...args.rest()], args.place).reduceRight((rest, value) => filled(value, rest)),
 };
@@ -46,7 +46,7 @@ const NULLIF: DmlFunction = {
   name: 'NULLIF',
   signature: 'NULLIF(expression other)',
   help: 'NA where the two are equal, and the first elsewhere.',
-  example: 'price = revenue / NULLIF(units, 0)',
+  example: 'price = sales / NULLIF(units, 0)',
   bind(args) {
     const [subject, other] = [args.any(), args.any()];
     return withSubject(subject, (value) =>

@@ -88,7 +88,7 @@ const GROWRATE: DmlFunction = {
   name: 'GROWRATE',
   signature: 'GROWRATE(expression [dimension])',
   help: 'The compound rate of growth for each step from the first value in status to the last.',
-  example: 'REPORT GROWRATE(sales, year)',
+  example: 'REPORT GROWRATE(TOTAL(sales year), year)',
   bind(args) {
     const { session } = args;
     const expr = args.number();

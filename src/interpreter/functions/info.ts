@@ -18,7 +18,7 @@ const INFO: DmlFunction = {
   name: 'INFO',
   signature: `INFO(${Object.keys(TOPICS).join(' | ')} choice [index ...])`,
   help: 'A result of the latest statement of that kind.',
-  example: 'SHOW INFO(FORECAST MAPE)',
+  example: 'FORECAST LENGTH 12 METHOD TREND FCNAME outlook sales\nSHOW INFO(FORECAST MAPE)',
   bind: (args) => TOPICS[args.cursor.expect(...Object.keys(TOPICS))](args),
 };
 

@@ -63,14 +63,14 @@ const SIZES: readonly DmlFunction[] = [
     name: 'MAX',
     signature: 'MAX(number number)',
     help: 'The larger of two numbers, cell by cell; NA if either is. LARGEST looks across cells.',
-    example: 'tax = MAX(profit 0) * 0.25',
+    example: 'REPORT MAX(profit 0) * 0.25',
     bind: (args) => ofTwoInCommonUnits(maths.larger, args),
   },
   {
     name: 'MIN',
     signature: 'MIN(number number)',
     help: 'The smaller of two numbers, cell by cell; NA if either is. SMALLEST looks across cells.',
-    example: 'shipped = MIN(ordered stock)',
+    example: 'outlook = MIN(budget actual)',
     bind: (args) => ofTwoInCommonUnits(maths.smaller, args),
   },
   {

@@ -55,7 +55,7 @@ const RANDOM: DmlFunction = {
   name: 'RANDOM',
   signature: 'RANDOM[(low [high])]',
   help: 'A new random number for each cell, spread evenly from low to high: 0 and 1 by default.',
-  example: 'demand = RANDOM(80, 120)',
+  example: 'units = RANDOM(80, 120)',
   bind(args) {
     const [low, high] = [0, 1].map((bound) => (args.more ? args.decimal() : constant(DECIMAL, bound)));
     return drawn(args.session, low, high, (from, to, seeds) => from + (to - from) * drawUniform(seeds));
@@ -66,7 +66,7 @@ const NORMAL: DmlFunction = {
   name: 'NORMAL',
   signature: 'NORMAL(mean deviation)',
   help: 'A new random number for each cell, from a normal distribution. With an NA deviation it is the mean.',
-  example: 'demand = NORMAL(100, 15)',
+  example: 'units = NORMAL(100, 15)',
   bind: (args) =>
     drawn(args.session, args.decimal(), args.decimal(), (mean, deviation, seeds) => {
       return isNA(deviation) ? mean : mean + deviation * drawNormal(seeds);

@@ -10,7 +10,7 @@ const UNRAVEL: DmlFunction = {
   name: 'UNRAVEL',
   signature: 'UNRAVEL(expression [dimension ...])',
   help: 'Hands out the cells in status one after another, first dimension fastest, and starts again when they run out. In an assignment it copies data between variables of different shapes.',
-  example: 'grid = UNRAVEL(column)',
+  example: 'bought = UNRAVEL(borrowed)',
   bind(args) {
     const { session } = args;
     const expr = args.any();

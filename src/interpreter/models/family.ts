@@ -24,7 +24,7 @@ const MODEL: Command = {
     'Gives the model that is being considered its equations, in any order. A name in an equation is first a value of ' +
     'a listed dimension, and stands for the solution variable at that value. Its name as a command runs the model for ' +
     'the cells in status, all or nothing.',
-  example: 'DEFINE pnl MODEL\nMODEL\nDIMENSION line\nprofit = margin - rent\nmargin = sales - cost\nEND\npnl budget',
+  example: 'DEFINE pnl MODEL\nMODEL\nDIMENSION line\nprofit = margin - rent\nmargin = sales - cost\nEND\npnl accounts',
   bodyParser: statementParser,
   parse(cursor, statement) {
     const body = parseBody(cursor, statement);

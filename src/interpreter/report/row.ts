@@ -72,7 +72,7 @@ export const ROW_FUNCTION: DmlFunction = {
   name: 'ROW',
   signature: `ROW(${COLUMNS})`,
   help: 'The text that the ROW command would print.',
-  example: "SHOW ROW(W 8 store RSET '%' share)",
+  example: "SHOW ROW(W 8 store RSET '%' rate)",
   bind({ binder, cursor, session }) {
     const root = bindRow(binder, readRow(cursor, binder));
     const parts = nodesOf(root, 'value').flatMap(({ expr }) => expr ?? []);

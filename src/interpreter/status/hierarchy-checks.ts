@@ -59,7 +59,7 @@ const HIERCHECK: Command = {
   name: 'HIERCHECK',
   signature: `HIERCHECK ${CHECK_ARGUMENTS}`,
   help: 'Fails if a hierarchy in status has a cycle. MULTIPATH also refuses a value that reaches an ancestor by two paths, CONSISTENT a parent whose children differ between hierarchies, and BALANCED levels that do not match depths.',
-  example: 'HIERCHECK parent',
+  example: 'HIERCHECK store.parent',
   lacks: 'the HIERCHK options; the error names the values',
   parse(cursor) {
     const check = parseCheck(cursor);

@@ -132,7 +132,7 @@ export const IMPORT: Command = {
     'the names of objects and dimensions, unless COLUMNS names others. ACROSS reads a wide table, whose headers are ' +
     'values of the dimension. APPEND adds unknown values. Rows with the same key are summed, and the sum replaces ' +
     'the cell, or with ADD is added to it. One bad row stops the whole import, unless REJECTS names a file for such rows.',
-  example: "IMPORT sales FROM FILE 'sales.xlsx' COLUMNS (store = 'Branch') ACROSS month APPEND",
+  example: "IMPORT sales FROM FILE 'workspaces/takings.csv' COLUMNS (store = 'Branch') ACROSS month APPEND",
   lacks: 'EIF files and worksheets',
   parse(cursor) {
     const second = cursor.peek(1);

@@ -77,6 +77,7 @@ function parameterOf(cell: Cell, type: DataType): Parameter {
 
 /** The one way in which SQL gets to run, embedded or on a server. */
 function sqlSource(session: Session, query: Syntax, { CONNECT, PARAMETERS = [] }: SourceClauses): Source {
+  session.checkSqlAllowed();
   const parameters = PARAMETERS.map((syntax) => {
     const { read, type } = session.binder.bind(syntax);
     return parameterOf(read(), type);
