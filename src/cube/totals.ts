@@ -2,12 +2,34 @@ import { type Box, boxAround, boxOver, edgesOf, regionOf, slotsIn, withSlots } f
 import { Composite } from './composite.ts';
 import { type Dimension, ranksOf } from './dimension.ts';
 import { type Cells, copyWalk, gather, type Region, releaseCells, scatter } from './layout.ts';
+import { rankIn, without } from './slot-lists.ts';
 import { NA } from './types.ts';
-import { basesOf, type Variable, type Watcher } from './variable.ts';
+import { basesOf, Variable, type Watcher } from './variable.ts';
+
+/** Stands for a relation along which a variable was totalled, and which is no more. */
+export function deletedRelation({ resources }: Variable, dimension: Dimension): Variable {
+  return Object.assign(new Variable('', dimension.type, [dimension], resources), { removed: true });
+}
+
+/** The variables from which new cells are worked out, value for value along a dimension. */
+export type Sources = (dimension: Dimension) => readonly Variable[];
+
+const underWay = new WeakMap<Variable, Sources>();
+
+/** Runs `work`, which writes a variable. What it works out from a stale total is a stale total too, and not data. */
+export function deriving<Result>(variable: Variable, sources: Sources, work: () => Result): Result {
+  if (variable.totals.length === 0 || underWay.has(variable)) return work();
+  underWay.set(variable, sources);
+  try {
+    return work();
+  } finally {
+    underWay.delete(variable);
+  }
+}
 
 /**
  * The values of one dimension at which AGGREGATE has stored totals in a variable. A value that then loses its last
- * child looks like a leaf, and its old total would be counted again; a cell written after that loss is real data.
+ * child looks like a leaf, and its old total would be counted again; a cell given a value after that loss is real data.
  */
 export class Totals implements Watcher {
   readonly dimension: Dimension;
@@ -36,10 +58,10 @@ export class Totals implements Watcher {
     return this.ranks[slot] >= 0;
   }
 
-  /** The slots that have no child now, in any hierarchy of the relation. */
+  /** The slots that have no child now, in any hierarchy of the relation. A deleted relation leaves none with one. */
   get orphaned(): Int32Array {
     const { relation, dimension } = this;
-    const stamp = `${relation.version} ${dimension.members.version}`;
+    const stamp = `${relation.version} ${relation.removed} ${dimension.members.version}`;
     if (this.childless?.stamp !== stamp) {
       const isParent = new Uint8Array(dimension.slotCount);
       const { machine } = relation.resources;
@@ -47,7 +69,7 @@ export class Totals implements Watcher {
         relation,
         boxOver(relation.dimensions, ({ members }) => members.order),
       );
-      const parents = relation.cells && gather(machine, relation.cells, live);
+      const parents = relation.cells && !relation.removed ? gather(machine, relation.cells, live) : undefined;
       for (const parent of parents ?? []) if (!Number.isNaN(parent)) isParent[parent as number] = 1;
       releaseCells(machine, parents);
       this.childless = {
@@ -62,21 +84,29 @@ export class Totals implements Watcher {
     const axis = this.variable.axes[this.axis];
     const step = this.variable.layout.slotAt(offset, this.axis);
     const slot = axis instanceof Composite ? axis.columns[axis.bases.indexOf(this.dimension)][step] : step;
-    if (this.has(slot) && this.orphaned.includes(slot)) this.enter([offset]);
+    if (this.has(slot) && rankIn(this.dimension, this.orphaned, slot) >= 0) this.enter([offset]);
   }
 
   region(region: Region): void {
     if (this.orphaned.length > 0) this.enter(edgesOf(region));
   }
 
-  /** Makes the totals at some of the slots NA. Call it once this record has been replaced. */
-  erase(slots: Int32Array): void {
+  /** Makes the totals at some of the slots NA, and counts them. Call it once this record has been replaced. */
+  erase(slots: Int32Array): number {
     const { variable } = this;
-    if (slots.length === 0 || !variable.cells) return;
+    if (slots.length === 0 || !variable.cells) return 0;
     const { machine } = variable.resources;
     const all = boxOver(variable.dimensions, ({ members }) => members.order);
     const region = regionOf(variable, withSlots(all, this.dimension, slots));
     const cells: Cells = variable.open(region);
+    const filled = (): number => {
+      const values = gather(machine, cells, region);
+      let count = 0;
+      for (let index = 0; index < values.length; index++) if (!Number.isNaN(values[index])) count++;
+      releaseCells(machine, values);
+      return count;
+    };
+    const before = filled();
     const kept = this.entered.map((box) => regionOf(variable, box));
     const data = kept.map((part) => gather(machine, cells, part));
     copyWalk(machine, region.sizes, Float64Array.of(NA), { base: 0, lanes: region.sizes.map(() => 0) }, cells, region);
@@ -84,14 +114,32 @@ export class Totals implements Watcher {
       scatter(machine, data[index], cells, part);
       releaseCells(machine, data[index]);
     });
+    return kept.length > 0 ? before - filled() : before;
+  }
+
+  /** The slots at which the write under way is worked out from a stale total. */
+  private get inherited(): Int32Array[] {
+    const { variable, dimension } = this;
+    const sources = underWay.get(variable)?.(dimension) ?? [];
+    return sources
+      .flatMap(({ totals }) => totals.filter((other) => other.dimension === dimension))
+      .map((other) => (other.variable === variable ? other.orphaned : other.untouched));
+  }
+
+  /** The orphaned slots at which no data has been entered. */
+  private get untouched(): Int32Array {
+    const { dimension, entered, orphaned } = this;
+    return entered.reduce((slots, box) => without(dimension, slots, slotsIn(box, dimension)), orphaned);
   }
 
   private enter(offsets: readonly number[]): void {
     const { variable, dimension, entered } = this;
     if (variable.resources.journal.restoring) return;
     const written = boxAround(variable, variable.layout, offsets);
-    const orphaned = new Set(this.orphaned);
-    const slots = slotsIn(written, dimension).filter((slot) => orphaned.has(slot));
+    const { orphaned, inherited } = this;
+    const slots = slotsIn(written, dimension).filter((slot) => {
+      return rankIn(dimension, orphaned, slot) >= 0 && inherited.every((stale) => rankIn(dimension, stale, slot) < 0);
+    });
     if (slots.length === 0) return;
     const [box, before] = [withSlots(written, dimension, slots), entered.length];
     variable.resources.journal.apply(() => void (entered.length > before ? entered.pop() : entered.push(box)));

@@ -2,6 +2,7 @@ import { Composite } from '../cube/composite.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import { scatter } from '../cube/layout.ts';
 import { type Coverage, inStatus, Space } from '../cube/space.ts';
+import { deriving } from '../cube/totals.ts';
 import type { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
 import { Fault } from '../kernels/arithmetic.ts';
@@ -44,8 +45,32 @@ export function planAssignment(cursor: Cursor, needsEquals = true): (session: Se
     if (destination.target.adopt) return adoption(destination.target, binder.bind(right));
     const axis = across?.(binder);
     const value = binder.as(right, destination.type);
-    return planFor(binder.session, destination, value, axis instanceof Composite ? axis : undefined);
+    const plan = planFor(binder.session, destination, value, axis instanceof Composite ? axis : undefined);
+    return mindingTotals(plan, destination, value);
   });
+}
+
+function variablesAlong(dimension: Dimension, { dimensions, variable, parts }: Expr): Variable[] {
+  if (!dimensions.includes(dimension)) return [];
+  return [...(variable ? [variable] : []), ...parts.flatMap((part) => variablesAlong(dimension, part))];
+}
+
+/** After `sales = sales * 2`, a total that had lost its children is still known for one. */
+function mindingTotals(plan: AssignmentPlan, { target, dimensions }: Expr, value: Expr): AssignmentPlan {
+  const variable = target?.variable;
+  const read = new Map(dimensions.map((dimension) => [dimension, [...new Set(variablesAlong(dimension, value))]]));
+  if (!variable || [...read.values()].every(({ length }) => length === 0)) return plan;
+  const sources = (dimension: Dimension): Variable[] => read.get(dimension) ?? [];
+  return {
+    store: (cover) => deriving(variable, sources, () => plan.store(cover)),
+    storeInStep: closureMaker(storingDerived)(variable, plan.storeInStep, () =>
+      deriving(variable, sources, plan.storeInStep),
+    ),
+  };
+}
+
+function storingDerived(variable: Variable, plainly: () => void, withTotals: () => void): () => void {
+  return () => (variable.totals.length === 0 ? plainly() : withTotals());
 }
 
 const WAYS_TO_CHANGE: Readonly<Record<string, string>> = {

@@ -3,7 +3,7 @@ import { type Box, boxOver, slotsIn } from '../../cube/box.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import { without } from '../../cube/slot-lists.ts';
 import { inStatus } from '../../cube/space.ts';
-import { Totals } from '../../cube/totals.ts';
+import { deriving, Totals } from '../../cube/totals.ts';
 import { INTEGER } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -122,11 +122,12 @@ export function loadLeaves(session: Session, variable: Variable, plan: Aggregati
 }
 
 export function aggregate(session: Session, { variable, map, from, counter }: Aggregating): void {
-  const erased = withPins(session, map, () =>
+  const run = (): number =>
     namingCells(variable, () => {
       let count = 0;
       planAggregation(session, variable, map, inStatus).forEach((plan, index) => {
-        for (const pass of plan.passes) retireTotals(variable, pass);
+        count += retireOthers(variable, plan.passes);
+        for (const pass of plan.passes) count += retireTotals(variable, pass);
         if (from) loadLeaves(session, variable, plan, from);
         count += session.state(Workspaces).provenance.explaining(
           () => explainTotal(session, variable, plan.passes) ?? [],
@@ -138,8 +139,8 @@ export function aggregate(session: Session, { variable, map, from, counter }: Ag
         if (counter) storeCounts(session, variable, counter, plan);
       });
       return count;
-    }),
-  );
+    });
+  const erased = withPins(session, map, () => deriving(variable, () => [variable], run));
   if (erased === 0) return;
   const subject = erased === 1 ? '1 total' : `${erased.toLocaleString('en-US')} totals`;
   session.notice(`AGGREGATE erased ${subject} of ${variable.name}, for want of values below`);
@@ -160,18 +161,36 @@ function storeSome(session: Session, variable: Variable, map: AggregationSpecifi
 
 const recorded = new WeakMap<Totals, readonly unknown[]>();
 
-/** Erases the totals of earlier runs that this one would leave stale, and records where this one stores totals. */
-function retireTotals(variable: Variable, pass: PlannedPass): void {
+/**
+ * Erases and counts the childless totals of relations that this run does not follow: along its own dimensions, where
+ * it would take them for leaves, and wherever it would add them to data that has been entered since.
+ */
+function retireOthers(variable: Variable, passes: readonly PlannedPass[]): number {
+  let count = 0;
+  for (const earlier of variable.totals) {
+    const { dimension, relation } = earlier;
+    if (passes.some((pass) => pass.relation === relation)) continue;
+    const along = passes.filter((pass) => pass.dimension === dimension);
+    const { orphaned } = earlier;
+    if (orphaned.length === 0 || (along.length === 0 && earlier.entered.length === 0)) continue;
+    const slots = without(dimension, earlier.slots, orphaned);
+    const rest = slots.length > 0 && !relation.removed ? [new Totals(variable, relation, slots)] : [];
+    const totals = variable.totals.flatMap((other) => (other === earlier ? rest : other));
+    variable.resources.journal.set(variable, 'totals', totals);
+    count += earlier.erase(orphaned.filter((slot) => !along.some(({ hierarchies }) => isTotal(hierarchies, slot))));
+  }
+  return count;
+}
+
+/** Erases the totals that this run would leave stale, counts the childless ones, and records where it stores totals. */
+function retireTotals(variable: Variable, pass: PlannedPass): number {
   const { dimension, relation, hierarchies, precomputed } = pass;
   const { journal } = variable.resources;
-  for (const earlier of variable.totals) {
-    if (earlier.dimension !== dimension || earlier.relation === relation || earlier.orphaned.length === 0) continue;
-    replaceTotals(variable, earlier, without(dimension, earlier.slots, earlier.orphaned), earlier.orphaned);
-  }
   const earlier = variable.totals.find((totals) => totals.relation === relation);
   const known = earlier && recorded.get(earlier);
-  if (!precomputed && known?.length === hierarchies.length && hierarchies.every((one, at) => one === known[at])) return;
-  if (pass.variants.every(({ method }) => !method)) return;
+  if (!precomputed && known?.length === hierarchies.length && hierarchies.every((one, at) => one === known[at]))
+    return 0;
+  if (pass.variants.every(({ method }) => !method)) return 0;
   const isLeftOut = leftOut(pass) ?? (() => false);
   const stale = distinct(earlier ? [earlier.orphaned, earlier.slots.filter(isLeftOut)] : []);
   const stored = dimension.members.order.filter((slot) => isTotal(hierarchies, slot) && !isLeftOut(slot));
@@ -179,17 +198,9 @@ function retireTotals(variable: Variable, pass: PlannedPass): void {
   const totals = new Totals(variable, relation, slots);
   if (!precomputed) recorded.set(totals, hierarchies);
   journal.set(variable, 'totals', [...variable.totals.filter((other) => other !== earlier), totals]);
-  earlier?.erase(stale);
-}
-
-function replaceTotals(variable: Variable, earlier: Totals, slots: Int32Array, stale: Int32Array): void {
-  const totals = new Totals(variable, earlier.relation, slots);
-  variable.resources.journal.set(
-    variable,
-    'totals',
-    variable.totals.map((other) => (other === earlier ? totals : other)),
-  );
-  earlier.erase(stale);
+  const count = earlier?.erase(earlier.orphaned) ?? 0;
+  earlier?.erase(earlier.slots.filter(isLeftOut));
+  return count;
 }
 
 const PRESENCE: Operator = { text: (value) => `${value} * 0 + 1`, na: 'any' };

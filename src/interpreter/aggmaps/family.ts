@@ -60,7 +60,8 @@ const AGGCOUNT: DmlFunction = {
   bind({ binder, cursor, session }) {
     const variable = binder.object<Variable>(cursor.name('a variable'), 'variable');
     const compute = (space: Space): Float64Array => {
-      const relations = new Map(variable.totals.map(({ dimension, relation }) => [dimension, relation]));
+      const lasting = variable.totals.filter(({ relation }) => !relation.removed);
+      const relations = new Map(lasting.map(({ dimension, relation }) => [dimension, relation]));
       const passes = [...relations].map(([dimension, relation]) => {
         const hierarchies: ReturnType<typeof hierarchyOf>[] = [];
         Space.of(relation.dimensions.filter((own) => own !== dimension)).forEach(

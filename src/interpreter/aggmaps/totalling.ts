@@ -73,9 +73,15 @@ export function totallingMaps(
 ): AggregationSpecification[] {
   const own = variable.dimensions.flatMap((dimension) => selfRelations(session, dimension));
   const maps = using || variable.properties.has('$AGGMAP') ? [bindRequest(session, variable, { using }).map] : [];
+  const isTotalled = (relation: Variable): boolean =>
+    variable.totals.some((totals) => {
+      return (
+        relation === (totals.relation.removed ? parentRelation(session, totals.dimension, variable) : totals.relation)
+      );
+    });
   const wanted =
     variable.totals.length > 0 || maps.length > 0
-      ? own.filter((relation) => variable.totals.some((totals) => totals.relation === relation))
+      ? own.filter(isTotalled)
       : variable.dimensions.flatMap((dimension) => parentRelation(session, dimension) ?? []);
   const missing = (): Variable[] => wanted.filter((relation) => !maps.some((map) => statementFor(map, relation)));
   const defined = definedMaps(session);

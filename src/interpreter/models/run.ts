@@ -1,5 +1,6 @@
 // Runs a model's blocks in order, and keeps a record of how it went.
 import { type Coverage, inStatus } from '../../cube/space.ts';
+import { deriving } from '../../cube/totals.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { IterationSettings } from '../../planning/model-iteration.ts';
@@ -130,8 +131,9 @@ export function runModel(session: Session, model: Definition, solution: Variable
   const run = new Run(session, compiled);
   session.state(Runs).latest.set(model, run);
   const { root } = compiled;
-  if (root.kind === 'SIMPLE') run.solve(root, inStatus);
-  else run.solveInTurn([root]);
+  const solve = (): void => void (root.kind === 'SIMPLE' ? run.solve(root, inStatus) : run.solveInTurn([root]));
+  if (solution) deriving(solution, (dimension) => (compiled.dimensions.includes(dimension) ? [] : [solution]), solve);
+  else solve();
   if ([...run.solutions.values()].some(({ blank }) => blank)) {
     session.notice(
       `Simultaneous equations in ${model.name} began as NA and stayed NA. Store starting values, or set NASKIP2 = YES.`,

@@ -1,4 +1,5 @@
 import type { Family } from '../records.ts';
+import { AGGREGATED } from './aggregated.ts';
 import { ASSERT } from './assert.ts';
 import { AW, AWWAITTIME, COMMIT, UPDATE } from './aw.ts';
 import { AW_FUNCTION, THIS_AW } from './aw-function.ts';
@@ -11,7 +12,7 @@ import { WHATIF } from './what-if.ts';
 
 export const workspaceFamily: Family = {
   title: 'Workspaces',
-  commands: [AW, UPDATE, COMMIT, EXPORT_ALL],
+  commands: [AW, UPDATE, COMMIT, AGGREGATED, EXPORT_ALL],
   functions: [AW_FUNCTION],
   options: [AWWAITTIME, THIS_AW],
 };

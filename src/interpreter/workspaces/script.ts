@@ -1,5 +1,6 @@
 // A workspace as the DML that rebuilds it. Each value and each cell has a line of its own, so that a change to the
 // workspace is a small change to the script. Nothing in it depends on the options under which it is written or run.
+import { slotsIn } from '../../cube/box.ts';
 import { civilDate } from '../../cube/calendar.ts';
 import { Composite } from '../../cube/composite.ts';
 import { Concat, leafOf } from '../../cube/concat.ts';
@@ -83,6 +84,13 @@ class ScriptWriter {
     }
     const branches = whatIfs.concerning(workspace);
     for (const whatIf of branches) this.whatIf(whatIf, variables);
+    for (const whatIf of [whatIfs.base, ...branches]) {
+      whatIfs.within(whatIf, () => {
+        const totalled = variables.filter(({ totals }) => totals.length > 0);
+        if (totalled.length > 0) line(branches.length > 0 ? `\nWHATIF USE ${quote(whatIf.name)}` : '');
+        for (const variable of totalled) this.totals(variable, objects);
+      });
+    }
     line(branches.length > 0 ? '\nWHATIF USE BASE\nALLSTAT' : '\nALLSTAT');
   }
 
@@ -132,7 +140,7 @@ class ScriptWriter {
     this.line(`${this.reference(name, dimensions, slots)} = ${literal}`);
   }
 
-  private cells(variable: Variable, cells: Cells | undefined): void {
+  private cells(variable: Variable, cells: Cells | undefined, cover = savedValues): void {
     const { dimensions, axes, type } = variable;
     if (!cells || (type.dimension && isTemporary(type.dimension))) return;
     this.line('');
@@ -147,7 +155,20 @@ class ScriptWriter {
       );
     };
     if (dimensions.length === 0) visit();
-    else Space.of(dimensions, savedValues, composites).forEach(this.session.machine.pool, visit);
+    else Space.of(dimensions, cover, composites).forEach(this.session.machine.pool, visit);
+  }
+
+  /** It comes after all the cells, so that only those which are assigned again count as entered. */
+  private totals(variable: Variable, objects: readonly Named[]): void {
+    for (const totals of variable.totals) {
+      const { dimension, relation } = totals;
+      const start = `AGGREGATED ${variable.name} ALONG ${(objects.includes(relation) ? relation : dimension).name} AT`;
+      const slots = savedValues(dimension).filter((slot) => totals.has(slot));
+      this.list(start, slots, (slot) => memberText(dimension, slot));
+    }
+    for (const box of variable.totals.flatMap(({ entered }) => entered)) {
+      this.cells(variable, variable.cells, (own) => stillLive(own, slotsIn(box, own)).filter(() => !isTemporary(own)));
+    }
   }
 
   /** The parent goes back to the branch point for a moment, so that PROMOTE still knows who has changed what. */

@@ -1,15 +1,17 @@
 // Which cells AGGREGATE wrote, so that a total whose children have gone is known for one after the file is read again.
 import { boxOver, slotsIn } from '../../cube/box.ts';
-import type { Dimension } from '../../cube/dimension.ts';
+import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
-import { Totals } from '../../cube/totals.ts';
+import { deletedRelation, Totals } from '../../cube/totals.ts';
 import { Variable } from '../../cube/variable.ts';
 import type { Compaction } from './cells.ts';
 import { Damage } from './frames.ts';
 
 export interface TotalsEntry {
   readonly variable: number;
-  readonly relation: number;
+  /** A relation that is not in the file has only its dimension there. */
+  readonly relation?: number;
+  readonly dimension?: number;
   readonly positions: number[];
   /** Each has a list of positions for each of the variable's dimensions. */
   readonly entered: number[][][];
@@ -26,23 +28,32 @@ export function totalsEntries(
   };
   return objects.flatMap((variable, index) => {
     if (!(variable instanceof Variable) || variable.temporary) return [];
-    return (totalsOf(variable) ?? [])
-      .filter(({ relation }) => objects.includes(relation))
-      .map(({ relation, dimension, slots, entered }) => ({
-        variable: index,
-        relation: objects.indexOf(relation),
-        positions: positionsOf(dimension, slots),
-        entered: entered.map((box) => variable.dimensions.map((own) => positionsOf(own, slotsIn(box, own)))),
-      }));
+    return (totalsOf(variable) ?? []).map(({ relation, dimension, slots, entered }) => ({
+      variable: index,
+      ...(objects.includes(relation)
+        ? { relation: objects.indexOf(relation) }
+        : { dimension: objects.indexOf(dimension) }),
+      positions: positionsOf(dimension, slots),
+      entered: entered.map((box) => variable.dimensions.map((own) => positionsOf(own, slotsIn(box, own)))),
+    }));
   });
+}
+
+function relationOf(entry: TotalsEntry, objects: readonly Named[], variable: Variable): Variable {
+  const object = objects[entry.relation ?? entry.dimension ?? -1];
+  const relation = object instanceof Dimension ? deletedRelation(variable, object) : object;
+  if (relation instanceof Variable && variable.dimensions.includes(relation.type.dimension as Dimension))
+    return relation;
+  throw new Damage('its totals fit no relation');
 }
 
 export function totalsFrom(entries: readonly TotalsEntry[], objects: readonly Named[]): Map<Variable, Totals[]> {
   const all = new Map<Variable, Totals[]>();
   for (const entry of entries) {
-    const [variable, relation] = [objects[entry.variable], objects[entry.relation]];
-    if (!(variable instanceof Variable && relation instanceof Variable)) throw new Damage('its totals fit no variable');
+    const variable = objects[entry.variable];
+    if (!(variable instanceof Variable)) throw new Damage('its totals fit no variable');
     const { dimensions } = variable;
+    const relation = relationOf(entry, objects, variable);
     const entered = entry.entered.map((lists) =>
       boxOver(dimensions, (own) => Int32Array.from(lists[dimensions.indexOf(own)])),
     );
