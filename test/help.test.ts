@@ -17,7 +17,8 @@ test('HELP explains every record under its name and its abbreviations', () => {
   const engine = newEngine();
   for (const { name, abbreviations = [], signature } of helpTopics()) {
     for (const word of [name, ...abbreviations]) {
-      expect(engine.run(`HELP ${word.toLowerCase()}`)).toContain(signature.split('\n')[0]);
+      const words = (text) => text.replace(/\s+/g, ' ');
+      expect(words(engine.run(`HELP ${word.toLowerCase()}`))).toContain(words(signature));
     }
   }
 });
@@ -30,6 +31,11 @@ test('HELP lists the headings, and the names under one', () => {
   expect(engine.run('HELP total()')).toContain('Example:');
   expect(engine.run('DEFINE sales DECIMAL\nLD Net of returns\nHELP sales')).toContain('Net of returns');
   expect(engine.run('HELP permit')).toContain('is not supported');
+});
+
+test('HELP keeps within LSIZE', () => {
+  const lines = newEngine().run('LSIZE = 50; HELP; HELP LIMIT; HELP time series').split('\n');
+  expect(lines.filter((line) => line.length > 50)).toEqual([]);
 });
 
 test('HELP suggests what a mistyped or unknown word may mean', () => {

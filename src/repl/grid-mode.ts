@@ -6,8 +6,6 @@ import { paint } from './paint.ts';
 import type { GridAction, GridFrame } from './protocol.ts';
 import { keyHints, statusLine } from './status-line.ts';
 
-/** The rows under the grid. */
-export const FOOT_ROWS = 4;
 const FAR = Number.MAX_SAFE_INTEGER;
 
 const ACTIONS: Readonly<Record<string, GridAction>> = {
@@ -43,7 +41,7 @@ const ACTIONS: Readonly<Record<string, GridAction>> = {
 };
 
 const HELP = `Change
-  1200  +50  +10%  -10%   type on a cell or a total, then Enter
+  1200  +50  +10%  -10%   type on a cell or a total, then Enter, ↑ or ↓
   =   Delete              type any value; make the cell NA
   h                       hold the cell (#): edits above it leave it alone
   u   y                   undo; redo. Changed cells are marked *
@@ -61,18 +59,32 @@ Pivot
   x                       swap rows and columns
 q or Esc goes back to the prompt, where HISTORY lists the edits as DML.`;
 
+/** The rows that are left for the grid above its foot. A low screen does without the status and the hints. */
+export function gridHeight(height: number): number {
+  return height - (height < 12 ? 2 : 4);
+}
+
 export class GridMode {
   private frame: GridFrame | undefined;
   private input: { kind: 'edit' | 'find'; editor: Editor } | undefined;
   /** Text that covers the grid, and how far it has been scrolled. */
   private sheet: { text: string; top: number } | undefined;
+  /** The arrow that ended an edit, and moves on once that has been made. */
+  private following: Key | undefined;
   /** The edits, to stay on the screen afterwards. */
   readonly statements: string[] = [];
 
   show(frame: GridFrame, action: GridAction): void {
     this.frame = frame;
+    if (frame.failure || frame.printed) this.following = undefined;
     if (frame.statement) this.statements.push(frame.statement);
     if (action.kind === 'explain' && frame.printed) this.sheet = { text: frame.printed.trim(), top: 0 };
+  }
+
+  takeFollowingKey(): Key | undefined {
+    const { following } = this;
+    this.following = undefined;
+    return following;
   }
 
   press(key: Key): GridAction | 'leave' | undefined {
@@ -82,9 +94,12 @@ export class GridMode {
       const by = { up: -1, down: 1, pageup: -10, pagedown: 10 }[name];
       this.sheet = by ? { ...sheet, top: Math.max(0, sheet.top + by) } : undefined;
     } else if (input) {
-      if (name !== 'return' && name !== 'escape' && name !== 'ctrl+c') input.editor.press(key);
-      else this.input = undefined;
-      if (name === 'return' && input.editor.text) return { kind: input.kind, text: input.editor.text };
+      const moves = input.kind === 'edit' && (name === 'up' || name === 'down');
+      const applies = moves || name === 'return';
+      if (applies || name === 'escape' || name === 'ctrl+c') this.input = undefined;
+      else input.editor.press(key);
+      if (moves) this.following = key;
+      if (applies && input.editor.text) return { kind: input.kind, text: input.editor.text };
     } else if (name === '?') this.sheet = { text: HELP, top: 0 };
     else if (/^([\d+\-.=/]|paste)$/.test(name)) {
       this.input = { kind: name === '/' ? 'find' : 'edit', editor: new Editor() };
@@ -115,7 +130,7 @@ export class GridMode {
       progress ?? this.messageRow(frame, width),
       gap > 1 ? status + ' '.repeat(gap) + position : status,
       this.hintRow(frame, width),
-    ];
+    ].slice(0, height - gridHeight(height));
     // A message that needs more than its row takes it from the grid.
     const rows = foot.flatMap((row) => row.split('\n'));
     return [...padded(grid, Math.max(0, height - rows.length)), ...rows].slice(0, height);
@@ -138,7 +153,7 @@ export class GridMode {
       return `${paint(kind === 'find' ? 'Find:' : 'New value:', 'prompt')} ${oneLine(editor.text.slice(0, editor.cursor))}${paint(under, 'cursor')}${after.join('')}`;
     }
     if (failure) return lines(failure.message, 'error');
-    if (statement && printed && !statement.endsWith('DO')) return lines(printed.trim(), 'notice');
+    if (statement && printed && statement !== 'UNDO' && statement !== 'REDO') return lines(printed.trim(), 'notice');
     return statement ? paint(shorten(oneLine(statement), width), 'hint') : '';
   }
 
@@ -157,13 +172,13 @@ export class GridMode {
         ['?', 'keys'],
         ['q', 'back'],
         ['0-9 +', 'edit'],
+        ['u', 'undo'],
         ['Enter', 'fold'],
         ['Tab', 'pick'],
         ['[ ]', `step ${name}`],
-        ['r c p', 'move it'],
         ['h', 'hold'],
+        ['r c p', 'move it'],
         ['e', 'explain'],
-        ['u', 'undo'],
       ],
       width,
     );

@@ -1,7 +1,7 @@
 // The REPL as one loop: read an entry, run it, do what it asks. Keys wait in a queue until something wants one.
 import { type Overview, type Progress, printable, wrap } from '../index.ts';
 import { editElsewhere } from './external-editor.ts';
-import { FOOT_ROWS, GridMode } from './grid-mode.ts';
+import { GridMode, gridHeight } from './grid-mode.ts';
 import { History } from './history.ts';
 import type { Key } from './keys.ts';
 import { Link } from './link.ts';
@@ -61,19 +61,24 @@ export class Shell {
   }
 
   readonly press = (key: Key): void => {
-    if (key.name === 'ctrl+c' && this.work) {
-      this.work.stopping = true;
-      this.link.interrupt();
-      if (!this.grid) this.pager.skip();
-      this.keys = [];
-    } else if (this.state === 'running' && this.pager.isWaiting) this.page(key);
+    if (key.name === 'ctrl+c' && this.work) this.interrupt();
+    else if (this.state === 'running' && this.pager.isWaiting) this.page(key);
     else this.keys.push(key);
     this.wake?.();
   };
 
+  /** Stops the work in hand, if there is any, and forgets what has been typed ahead. */
+  readonly interrupt = (): void => {
+    if (!this.work) return;
+    this.work.stopping = true;
+    this.link.interrupt();
+    if (!this.grid) this.pager.skip();
+    this.keys = [];
+  };
+
   readonly resize = (): void => this.press(RESIZE);
 
-  /** The rows at the foot of the screen. They are fewer than it has, or Ink would clear the scrollback. */
+  /** The rows at the foot of the screen. They are fewer than it has, since Ink leaves the cursor under them. */
   rows(): string[] {
     const { width } = this.terminal;
     const height = Math.max(2, this.terminal.height - 1);
@@ -109,8 +114,13 @@ export class Shell {
     this.overview = overview;
     if (failure) throw new Error(failure.description);
     for (let leaves = false; !leaves; ) {
-      const entry = await this.read();
-      leaves = (entry === undefined || (await this.enter(entry))) && (await this.mayLeave());
+      try {
+        const entry = await this.read();
+        leaves = (entry === undefined || (await this.enter(entry))) && (await this.mayLeave());
+      } catch (error) {
+        // Whatever went wrong, the workspace is still there.
+        this.say((error as Error).message, 'error');
+      }
     }
     await this.close();
     terminal.exit();
@@ -119,7 +129,7 @@ export class Shell {
   async close(): Promise<void> {
     if (this.state === 'closed') return;
     this.state = 'closed';
-    this.terminal.redraw();
+    void this.terminal.redraw();
     await this.link.close();
   }
 
@@ -127,7 +137,7 @@ export class Shell {
   private pause(milliseconds?: number): Promise<void> {
     // A grid is about to be drawn anew, so it waits unless there is progress to show.
     const isBrief = this.grid && this.work && performance.now() - this.work.start <= PROGRESS_AFTER_MS;
-    if (!isBrief) this.terminal.redraw();
+    if (!isBrief) void this.terminal.redraw();
     return new Promise((resolve) => {
       const timer = milliseconds === undefined ? undefined : setTimeout(resolve, milliseconds);
       this.wake = () => {
@@ -177,11 +187,14 @@ export class Shell {
   /** The next entry, or undefined if the user wants to leave. */
   private async read(): Promise<string | undefined> {
     const { prompt, terminal } = this;
-    this.state = 'reading';
     for (;;) {
+      this.state = 'reading';
       const key = await this.nextKey();
-      if (key.name === 'ctrl+z')
-        terminal.lend(() => process.platform === 'win32' || process.kill(process.pid, 'SIGTSTP'));
+      if (key.name === 'ctrl+z' && process.platform !== 'win32') {
+        await this.withdraw();
+        // The whole job stops, with an npx that is waiting for us.
+        terminal.lend(() => process.kill(0, 'SIGTSTP'));
+      }
       const intent = prompt.press(key);
       if (intent === 'leave') return undefined;
       if (intent === 'clear') terminal.print('\x1b[2J\x1b[H');
@@ -190,12 +203,18 @@ export class Shell {
       if (intent !== 'submit' && intent !== 'abandon') continue;
       const text = prompt.take().trimEnd();
       const echo = echoOf(text, terminal.width, Math.max(20, terminal.height));
-      if (intent === 'submit' && text) this.state = 'running';
+      await this.withdraw();
       terminal.print(
         intent === 'submit' ? echo : `${echo.trimEnd()}${paint(text ? ' ^C' : ' Ctrl-D or EXIT leaves.', 'hint')}\n`,
       );
       if (intent === 'submit' && text) return text;
     }
+  }
+
+  /** Takes the prompt or the grid off the screen. */
+  private withdraw(): Promise<void> {
+    [this.state, this.grid] = ['running', undefined];
+    return this.terminal.redraw();
   }
 
   private async run(text: string): Promise<Outcome> {
@@ -207,7 +226,10 @@ export class Shell {
     const call = this.link.call('run', text, terminal.width).finally(() => {
       elapsed = performance.now() - start;
     });
-    const outcome = await this.busy(call);
+    const answer = this.busy(call);
+    // Ctrl-C may have come hard on the heels of Enter.
+    if (this.keys.some(({ name }) => name === 'ctrl+c')) this.interrupt();
+    const outcome = await answer;
     const { failure, overview } = outcome;
     this.overview = overview;
     if (failure?.interrupted) this.say(failure.description, 'notice');
@@ -226,17 +248,14 @@ export class Shell {
     this.history.add(entry);
     const { requests } = await this.run(entry);
     for (const request of requests) {
-      try {
-        if (request.kind === 'browse') await this.browse();
-        else if (request.kind === 'edit') await this.edit(request.name ? request : { ...request, text: previous });
-      } catch (error) {
-        this.say((error as Error).message, 'error');
-      }
+      if (request.kind === 'browse') await this.browse();
+      else if (request.kind === 'edit') await this.edit(request.name ? request : { ...request, text: previous });
     }
     return requests.some(({ kind }) => kind === 'exit');
   }
 
   private async edit({ name, text, before, after }: Outcome['requests'][number] & { kind: 'edit' }): Promise<void> {
+    await this.withdraw();
     const edited = this.terminal.lend(() => editElsewhere(text));
     // A formula is one statement, so its lines are continued.
     const statements = before + (before.endsWith(' ') ? edited.replace(/(?<!-)\n/g, ' -\n') : edited) + after;
@@ -255,23 +274,24 @@ export class Shell {
   private async browse(): Promise<void> {
     const { terminal } = this;
     const grid = new GridMode();
+    await this.withdraw();
     terminal.useAlternateScreen(true);
     this.grid = grid;
     try {
       for (let action: GridAction | 'leave' | undefined = { kind: 'draw' }; action !== 'leave'; ) {
         if (action) {
           const frame = await this.busy(
-            this.link.call('grid', action, terminal.width, terminal.height - 1 - FOOT_ROWS),
+            this.link.call('grid', action, terminal.width, gridHeight(terminal.height - 1)),
           );
           grid.show(frame, action);
           this.overview = frame.overview;
           if (frame.statement) this.history.add(frame.statement);
         }
-        const key = await this.nextKey();
+        const key = grid.takeFollowingKey() ?? (await this.nextKey());
         action = key === RESIZE ? { kind: 'draw' } : grid.press(key);
       }
     } finally {
-      this.grid = undefined;
+      await this.withdraw();
       terminal.useAlternateScreen(false);
       for (const statement of grid.statements) terminal.print(echoOf(statement, terminal.width, Infinity));
     }
@@ -282,13 +302,11 @@ export class Shell {
     const saves = unsaved.length > 0;
     if (!saves && !changed) return true;
     const warning = saves
-      ? `${unsaved.join(', ')} has unsaved changes.`
-      : `${file ? `${workspace} is read-only` : 'This work is in no file'}. EXPORT ALL TO FILE 'name.dml' would keep it.`;
+      ? `There are unsaved changes in ${unsaved.join(' and ')}.`
+      : `There are unsaved changes, and ${file ? `${workspace} is read-only` : 'no workspace file'}. EXPORT ALL TO FILE 'name.dml' would keep them.`;
     const choices = [['y', 'leave and lose them'] as const, ['n', 'stay'] as const];
     this.question = [
-      ...wrap(saves ? warning : `There are unsaved changes. ${warning}`, this.terminal.width).map((line) =>
-        paint(printable(line), 'notice'),
-      ),
+      ...wrap(warning, this.terminal.width).map((line) => paint(printable(line), 'notice')),
       keyHints(saves ? [['s', 'save and leave'], ...choices] : choices, this.terminal.width),
     ];
     let key = await this.nextKey();

@@ -48,7 +48,8 @@ export function keyHints(hints: readonly (readonly [key: string, action: string]
   let line = '';
   for (const [key, action] of hints) {
     const longer = `${line}${line ? '  ' : ''}${paint(key, 'key')} ${paint(action, 'hint')}`;
-    if (widthOf(longer) <= width) line = longer;
+    if (widthOf(longer) > width) break;
+    line = longer;
   }
   return line;
 }

@@ -18,6 +18,8 @@ const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
 export const MARKERS = ['●', '○', '◆', '◇', '▲', '△'];
 const OVERLAP = '✱';
 const LINE_HEIGHT = 12;
+/** Below this, a power of ten is no longer exact enough to step by. */
+const LEAST_STEP = 1e-300;
 
 function widest(texts: readonly string[]): number {
   return texts.reduce((most, text) => Math.max(most, widthOf(text)), 0);
@@ -44,12 +46,12 @@ export function* drawBars({ categories, series }: Chart, width: number): Generat
   const [least, most] = rangeOf(series);
   // Halves, because the span of two doubles can be more than a double.
   const [below, above] = [Math.max(0, -least) / 2, Math.max(0, most) / 2];
-  const perUnit = (room - Number(below > 0 && above > 0)) / (below + above || 1);
-  const left = Math.ceil(below * perUnit - 1e-9);
+  const lengthOf = (half: number): number => (half / (below + above || 1)) * (room - Number(below > 0 && above > 0));
+  const left = Math.max(Number(least < 0), Math.ceil(lengthOf(below) - 1e-9));
   for (const [index, category] of categories.entries()) {
     for (const [which, { label, values, text }] of series.entries()) {
       const value = values[index];
-      const length = (Math.abs(value) / 2) * perUnit;
+      const length = lengthOf(Math.abs(value) / 2);
       const [halves, eighths] = [2, 8].map((parts) => Math.max(1, Math.round(length * parts)));
       const negative = value < 0 ? (halves % 2 ? '▐' : '') + '█'.repeat(halves >> 1) : '';
       const positive = value > 0 ? '█'.repeat(eighths >> 3) + EIGHTHS[eighths % 8] : '';
@@ -62,7 +64,7 @@ export function* drawBars({ categories, series }: Chart, width: number): Generat
 
 /** Round values that cover a range in about four steps. */
 function ticksOf(least: number, most: number): number[] {
-  const rough = most / 4 - least / 4 || Math.abs(most) / 4 || 1;
+  const rough = Math.max(LEAST_STEP, most / 4 - least / 4 || Math.abs(most) / 4 || 1);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = ([1, 2, 2.5, 5].find((factor) => factor * power >= rough) ?? 10) * power;
   const first = Math.floor(least / step);
@@ -93,7 +95,8 @@ export function* drawLines(
     return;
   }
   const ticks = ticksOf(least, most);
-  const tickLabels = ticks.map(spell);
+  const spelt = ticks.map(spell);
+  const tickLabels = widest(spelt) > Math.max(12, width / 3) ? ticks.map((tick) => tick.toExponential()) : spelt;
   const margin = widest(tickLabels);
   const rowsPerTick = Math.ceil(LINE_HEIGHT / (ticks.length - 1));
   const room = Math.max(8, width - margin - 2);

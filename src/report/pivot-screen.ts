@@ -66,9 +66,18 @@ export class PivotScreen {
       const names = pivot.sides.down.flatMap((axis, index) => this.axisName(axis, labelWidths[index], 'left'));
       const ruleWidth = widths.reduce((sum, own) => sum + own + 2, names.length > 0 ? 0 : margin);
       const body = rows.map((_, row) => [...this.rowLabels(rows, row, labelWidths), ...cells[row]]);
-      const rule: Span = { text: '─'.repeat(ruleWidth), roles: ['empty'] };
-      return [...above, ...this.headingLines(columns, margin, widths), [...names, rule], ...body];
+      return [...above, ...this.headingLines(columns, margin, widths), [...names, ...this.rule(ruleWidth)], ...body];
     }
+  }
+
+  /** The line under the headings, with an arrow at an end where there are more columns. */
+  private rule(width: number): Span[] {
+    const { first, count, size } = this.window.across;
+    const end = (more: boolean, arrow: string): Span => ({
+      text: more ? arrow : '─',
+      roles: [more ? 'axis' : 'empty'],
+    });
+    return [end(first > 0, '◂'), { text: '─'.repeat(width - 2), roles: ['empty'] }, end(first + count < size, '▸')];
   }
 
   /** Moves the window as little as keeps the cursor in view. */
@@ -166,10 +175,12 @@ export class PivotScreen {
   }
 
   private headingLines(columns: readonly number[][], margin: number, widths: readonly number[]): Span[][] {
-    return this.pivot.sides.across.map((axis, index) => {
+    const { sides, measures, measureAxis } = this.pivot;
+    return sides.across.map((axis, index) => {
       const labels = widths.map((width, column) => {
         const { text, roles } = this.label('across', columns, column, index);
-        return { text: ` ${align(shorten(text, width), width, 'right')} `, roles };
+        const { type } = measures[columns[column][sides.across.indexOf(measureAxis)] ?? 0];
+        return { text: ` ${align(shorten(text, width), width, alignmentOf(type))} `, roles };
       });
       return [...this.axisName(axis, margin - 1, 'right'), ...labels];
     });

@@ -9,7 +9,7 @@ import { keepingPlaces, type Measure } from '../../report/grid.ts';
 import { Pivot, type PivotAxis } from '../../report/pivot.ts';
 import { type CellPainter, PivotScreen, type Span } from '../../report/pivot-screen.ts';
 import { oneLine } from '../../report/printable.ts';
-import { display } from '../expression/display.ts';
+import { display, numberStyle } from '../expression/display.ts';
 import { toDmlError } from '../failure.ts';
 import { type BoundMeasure, compactGrid, type View } from '../report/measures.ts';
 import { outlineOf } from '../report/outlines.ts';
@@ -27,7 +27,7 @@ export interface CellNote {
 
 /** Beyond the screen, this many cells are remembered to show what an edit has changed. */
 const REMEMBERED_CELLS = 100_000;
-const AMOUNT = /^([+-]?) *((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+) *(%?)$/;
+const AMOUNT = /^([+-]?)((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(%?)$/;
 
 function slotsOf({ expr }: BoundMeasure): number[] {
   return expr.dimensions.map(({ current }) => current);
@@ -90,13 +90,16 @@ export class Browser {
   editStatement(typed: string): string {
     return this.atCursor((measure) => {
       this.checkEditable(measure);
-      const text = typed.trim();
+      const text = typed.trim().replace(/^([+-]) +| +(?=%$)/g, '$1');
       const clears = text.toUpperCase() === 'NA';
       const cell = this.reference();
       if (measure.type.kind !== 'number') return `${cell} = ${clears ? 'NA' : quote(typed)}`;
-      const [, sign, digits, percent] = AMOUNT.exec(text) ?? [];
+      // It is typed as the grid shows it, with the user's marks for decimals and thousands.
+      const { point, thousands } = numberStyle(this.session, measure.type, 1);
+      const plain = text.replace(/[^\d%+-]/g, (mark) => (mark === point ? '.' : mark === thousands ? ',' : '?'));
+      const [, sign, digits, percent] = AMOUNT.exec(plain) ?? [];
       if (!clears && (!digits || (percent && !sign))) {
-        throw new DmlError(`'${text}' is not an amount`, { fix: 'Type 1200, +50, +10%, -10% or NA.' });
+        throw new DmlError(`'${text}' is not an amount`, { fix: `Type 1200, 12${point}5, +50, +10%, -10% or NA.` });
       }
       const amount = clears ? 'NA' : (sign === '-' ? '-' : '') + digits.replaceAll(',', '');
       const change = percent ? `BY ${amount} PERCENT` : sign === '+' ? `BY ${amount}` : `TO ${amount}`;

@@ -100,7 +100,7 @@ const SAMPLE: Command = {
     } finally {
       session.outfile = outfile;
     }
-    session.print('Defined SALES and BUDGET by MONTH, PRODUCT and STORE. Now try BROWSE budget.');
+    session.print('Defined SALES and BUDGET by STORE, PRODUCT and MONTH. Now try BROWSE budget.');
   },
 };
 

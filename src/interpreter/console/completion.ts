@@ -10,6 +10,7 @@ import { endOf, type Token } from '../../language/syntax.ts';
 import { Definition } from '../../workspace/definition.ts';
 import type { Topic } from '../records.ts';
 import type { Session } from '../session.ts';
+import { Workspaces } from '../workspaces/state.ts';
 
 export interface Completion {
   /** Each choice replaces the text from here on. */
@@ -76,7 +77,10 @@ class Completer {
   /** What could follow an opening quote and the start of a text. */
   *texts(start: string): Generator<string> {
     if (BEFORE_FILE.has(this.previous?.value ?? '')) yield* this.files(start);
-    else yield* this.values(start);
+    else if (this.tokens[0]?.value === 'WHATIF' || this.callee?.value === 'INWHATIF') {
+      const names = this.session.state(Workspaces).whatIfs.list.map(({ name }) => name);
+      yield* names.filter((name) => name.toLowerCase().startsWith(start.toLowerCase())).map(quote);
+    } else yield* this.values(start);
   }
 
   *words(start: string): Generator<string> {

@@ -1,17 +1,24 @@
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { didYouMean } from '../../errors/suggest.ts';
+import { widthOf, wrap } from '../../report/text.ts';
 import { withArticle } from '../../workspace/catalog.ts';
 import type { Command, Family } from '../records.ts';
+import { LSIZE } from '../report/options.ts';
 import type { Session } from '../session.ts';
 import { gapsBeside, type HelpTopic, isNamed, topicsOf } from './topics.ts';
 import { TOPIC_KINDS } from './unsupported.ts';
 
-const WIDTH = 80;
+const MOST_WIDTH = 100;
+const LEAST_WIDTH = 20;
 
-function wrapped(text: string, indent = ''): string[] {
-  const lines = text.match(new RegExp(`\\S.{0,${WIDTH - indent.length - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];
-  return lines.map((line) => indent + line.trimEnd());
+/** What does not fit goes on under the line's start, or further in if the line is indented syntax. */
+function folded(line: string, width: number): string[] {
+  const text = line.trimStart();
+  const indent = line.slice(0, line.length - text.length);
+  if (widthOf(line) <= width) return [line];
+  const hanging = indent === '  ' ? '      ' : indent;
+  return wrap(text, Math.max(1, width - hanging.length)).map((part, index) => (index > 0 ? hanging : indent) + part);
 }
 
 function indented(text: string): string[] {
@@ -39,8 +46,8 @@ function topicLines({
     `${name} (${traits.join('; ')})`,
     ...indented(signature),
     '',
-    ...wrapped(help),
-    ...(lacks ? wrapped(`Not supported: ${lacks.replace(/\.$/, '')}.`) : []),
+    help,
+    ...(lacks ? [`Not supported: ${lacks.replace(/\.$/, '')}.`] : []),
     ...(example ? ['', 'Example:', ...indented(example)] : []),
   ];
 }
@@ -49,17 +56,18 @@ function familyLines(title: string, topics: readonly HelpTopic[]): string[] {
   const lists = TOPIC_KINDS.flatMap((kind) => {
     const names = topics.filter((topic) => topic.family === title && topic.kind === kind).map(({ name }) => name);
     const heading = kind === 'property' ? 'properties' : `${kind}s`;
-    return names.length > 0 ? [`  ${heading}:`, ...wrapped(names.sort().join(' '), '    ')] : [];
+    return names.length > 0 ? [`  ${heading}:`, `    ${names.sort().join(' ')}`] : [];
   });
   return [title, ...lists];
 }
 
-function overview(titles: readonly string[], topics: readonly HelpTopic[]): string[] {
+function overview(titles: readonly string[], topics: readonly HelpTopic[], width: number): string[] {
   const column = Math.max(...titles.map(({ length }) => length)) + 2;
   const rows = titles.map((title) => {
     const names = new Set(topics.filter(({ family }) => family === title).map(({ name }) => name));
-    const [first, more] = wrapped([...names].join(' '), ' '.repeat(column + 4));
-    return `${title.padEnd(column)}${first.trim()}${more ? ' ...' : ''}`;
+    if (width < column + LEAST_WIDTH) return title;
+    const [first, more] = wrap([...names].join(' '), width - column - 4);
+    return `${title.padEnd(column)}${first}${more ? ' ...' : ''}`;
   });
   return [...rows, '', 'HELP and a name, as in HELP LIMIT, explains it. HELP and a heading lists its names.'];
 }
@@ -77,10 +85,8 @@ function entriesFor(
     ...titles.filter((title) => title.toUpperCase() === words).map((title) => familyLines(title, topics)),
     ...gapsBeside(topics)
       .filter(({ name }) => name === words)
-      .map(({ name, kind, reason, instead = '' }) =>
-        wrapped(`The ${name} ${kind} is not supported: ${reason}. ${instead}`),
-      ),
-    ...(object ? [wrapped(`${object.name} is ${withArticle(object.kind)} of yours. ${object.description ?? ''}`)] : []),
+      .map(({ name, kind, reason, instead = '' }) => [`The ${name} ${kind} is not supported: ${reason}. ${instead}`]),
+    ...(object ? [[`${object.name} is ${withArticle(object.kind)} of yours. ${object.description ?? ''}`]] : []),
   ];
 }
 
@@ -110,11 +116,13 @@ const HELP: Command = {
     return (session) => {
       const topics = topicsOf(session.vocabulary.families);
       const titles = [...new Set(topics.map(({ family }) => family))];
+      const width = Math.max(LEAST_WIDTH, Math.min(MOST_WIDTH, session.option(LSIZE)));
       // HELP AW ATTACH and HELP TOTAL() are about their first word.
       const found = [words.join(' '), words[0]].map((name) => (name ? entriesFor(session, name, titles, topics) : []));
-      const entries = words.length === 0 ? [overview(titles, topics)] : found.find(({ length }) => length > 0);
+      const entries = words.length === 0 ? [overview(titles, topics, width)] : found.find(({ length }) => length > 0);
       if (!entries) throw noHelp(words.join(' '), titles, topics, asked[0]);
-      for (const line of entries.flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines))) session.print(line);
+      const lines = entries.flatMap((own, index) => (index > 0 ? ['', ...own] : own));
+      for (const line of lines.flatMap((line) => folded(line.trimEnd(), width))) session.print(line);
     };
   },
 };
