@@ -10,12 +10,15 @@ import { newEngine, scratchFolder } from './transcript.ts';
 const CONVENTION = 'see "Examples in the manual" in docs/architecture.md';
 
 export function blocksOf(markdown) {
-  return Array.from(markdown.matchAll(/^( *)```(.*)\n([\s\S]*?)^ *```$/gm), ({ 1: indent, 2: info, 3: body, index }) => {
-    const [language, ...words] = info.trim().split(/\s+/);
-    const marks = Object.fromEntries(words.map((word) => [word.split('=')[0], word.split('=')[1] ?? true]));
-    const line = markdown.slice(0, index).split('\n').length;
-    return { language, marks, line, text: body.replace(new RegExp(`^${indent}`, 'gm'), '') };
-  });
+  return Array.from(
+    markdown.matchAll(/^( *)```(.*)\n([\s\S]*?)^ *```$/gm),
+    ({ 1: indent, 2: info, 3: body, index }) => {
+      const [language, ...words] = info.trim().split(/\s+/);
+      const marks = Object.fromEntries(words.map((word) => [word.split('=')[0], word.split('=')[1] ?? true]));
+      const line = markdown.slice(0, index).split('\n').length;
+      return { language, marks, line, text: body.replace(new RegExp(`^${indent}`, 'gm'), '') };
+    },
+  );
 }
 
 /** A folder as a user has it: the samples, the package and its command. */
@@ -32,7 +35,9 @@ export function usersFolder() {
 const linesOf = (text) => text.split('\n').flatMap((line) => line.trim().replace(/\s+/g, ' ') || []);
 
 function expectOutput(printed, wanted, where) {
-  const pieces = linesOf(wanted).join('\n').split(/\n?\.\.\.\n?/);
+  const pieces = linesOf(wanted)
+    .join('\n')
+    .split(/\n?\.\.\.\n?/);
   const pattern = pieces.map((piece) => piece.replace(/[^\w\s]/g, '\\$&')).join('[^]*');
   if (!new RegExp(`^${pattern}$`).test(linesOf(printed).join('\n'))) expect(printed, where).toBe(wanted);
 }

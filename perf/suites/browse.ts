@@ -43,7 +43,7 @@ class Screen extends EventEmitter {
 
 const SAMPLE_LEAF = "TOTAL(budget(store 'store.0.7' period 'period.0.3'))";
 
-async function inRepl(folder: string): Promise<{ keys: number[]; edits: number[]; answer: number }> {
+async function inRepl(folder: string): Promise<{ keys: number[]; edits: number[]; pastes: number[]; answer: number }> {
   writeFileSync(join(folder, 'cube.dml'), CUBE);
   // As the command line has it when it loads Ink.
   Object.assign(process.env, { CI: 'false', CONTINUOUS_INTEGRATION: 'false', NODE_ENV: 'production' });
@@ -52,24 +52,27 @@ async function inRepl(folder: string): Promise<{ keys: number[]; edits: number[]
   const session = runRepl({ directory: folder }, { stdin: screen.keyboard, stdout: screen });
   await screen.type("INFILE 'cube.dml'\rBROWSE budget\r", 'row 1/');
   await screen.type('\ta\ta', 'row 1/1111');
-  const [keys, edits] = [[] as number[], [] as number[]];
+  const [keys, edits, pastes]: number[][] = [[], [], []];
   for (let row = 2; row < 150; row++) keys.push(await screen.type('\x1b[B', `row ${row}/`));
   await screen.type('g', 'row 1/');
+  for (const amount of AMOUNTS) pastes.push(await screen.type(`${amount}\r`, `TO ${amount}`));
   for (const amount of AMOUNTS) {
-    await screen.type(`${amount}`, `New value: ${amount}`);
+    // Each digit follows as soon as the last is on the screen, which is faster than anybody types.
+    for (const [at, digit] of [...`${amount}`].entries())
+      await screen.type(digit, `New value: ${`${amount}`.slice(0, at + 1)}`);
     edits.push(await screen.type('\r', `TO ${amount}`));
   }
   await screen.type(`qCOMMAS = NO; SHOW ${SAMPLE_LEAF} NONL; SHOW ' in all'\r`, ' in all\n');
   const answer = Number(/([\d.]+) in all/.exec(screen.text)?.[1]);
   screen.keyboard.write('\x04y');
   await session;
-  return { keys, edits, answer };
+  return { keys, edits, pastes, answer };
 }
 
 export const browse: Suite = {
   name: 'browse',
   async run(table) {
-    const { keys, edits, answer } = await inFolder(inRepl);
+    const { keys, edits, pastes, answer } = await inFolder(inRepl);
     const spreads = AMOUNTS.map(
       (amount) => `budget = ${amount}\nALLOCATE budget USING spread\nAGGREGATE budget USING roll\n`,
     );
@@ -82,11 +85,17 @@ export const browse: Suite = {
       { work: 'a key in BROWSE, to the redrawn screen', ms: median(keys), peer: 'the target', peerMs: 50, goal: 1 },
       { work: 'the same, 95th percentile', ms: slow, peer: 'the target', peerMs: 50, goal: 1 },
       {
-        work: "an edit of a year's grand total in BROWSE",
+        work: "an edit of a year's grand total in BROWSE, from Enter",
         ms: median(edits),
         peer: 'ALLOCATE and AGGREGATE in a batch run',
         peerMs: inBatch,
         goal: 1 / 1.5,
+      },
+      {
+        work: 'the same with the digits and Enter sent at once',
+        ms: median(pastes),
+        peer: 'the same',
+        peerMs: inBatch,
       },
     );
   },

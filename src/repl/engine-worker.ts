@@ -114,6 +114,7 @@ const service: Service = {
       captured = undefined;
     }
   },
+  prepareEdit: () => grid?.browser.prepareEdit(),
   close() {
     // The user has been asked about unsaved changes already.
     captured = [];

@@ -74,6 +74,9 @@ export class GridMode {
   /** The edits, to stay on the screen afterwards. */
   readonly statements: string[] = [];
 
+  /** `onEdit` hears that the user has begun to type a value. */
+  constructor(private readonly onEdit: () => void) {}
+
   show(frame: GridFrame, action: GridAction): void {
     this.frame = frame;
     if (frame.failure || frame.printed) this.following = undefined;
@@ -103,6 +106,7 @@ export class GridMode {
     } else if (name === '?') this.sheet = { text: HELP, top: 0 };
     else if (/^([\d+\-.=/]|paste)$/.test(name)) {
       this.input = { kind: name === '/' ? 'find' : 'edit', editor: new Editor() };
+      if (name !== '/') this.onEdit();
       if (name !== '/' && name !== '=') this.input.editor.set(key.text.trim());
     } else return ['q', 'escape', 'ctrl+c', 'ctrl+d'].includes(name) ? 'leave' : ACTIONS[name];
     return undefined;

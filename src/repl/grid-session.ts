@@ -8,7 +8,7 @@ export class GridSession {
   private undone = 0;
 
   constructor(
-    private readonly browser: Browser,
+    readonly browser: Browser,
     private readonly run: (statement: string) => void,
   ) {}
 

@@ -55,6 +55,7 @@ export interface Service {
   run(text: string, width: number): Outcome;
   complete(text: string): Completion;
   grid(action: GridAction, width: number, height: number): GridFrame;
+  prepareEdit(): void;
   close(): void;
 }
 

@@ -273,7 +273,8 @@ export class Shell {
 
   private async browse(): Promise<void> {
     const { terminal } = this;
-    const grid = new GridMode();
+    // Whatever goes wrong in getting ready, the edit itself will report.
+    const grid = new GridMode(() => void this.link.call('prepareEdit').catch(() => {}));
     await this.withdraw();
     terminal.useAlternateScreen(true);
     this.grid = grid;

@@ -16,6 +16,7 @@ import { outlineOf } from '../report/outlines.ts';
 import type { Session } from '../session.ts';
 import { Workspaces } from '../workspaces/state.ts';
 import { EarlierCells } from './earlier-cells.ts';
+import { warmUndoRoom } from './undo-room.ts';
 
 /** The cell under the cursor. */
 export interface CellNote {
@@ -104,6 +105,14 @@ export class Browser {
       const amount = clears ? 'NA' : (sign === '-' ? '-' : '') + digits.replaceAll(',', '');
       const change = percent ? `BY ${amount} PERCENT` : sign === '+' ? `BY ${amount}` : `TO ${amount}`;
       return `SPREAD ${cell} ${change}${this.holdClause(measure)}`;
+    });
+  }
+
+  /** Gets ready for an edit of the cursor's cell, while the user is still typing it. */
+  prepareEdit(): void {
+    this.atCursor(({ text }) => {
+      const variable = this.session.catalog.find(text.toUpperCase());
+      if (variable instanceof Variable) warmUndoRoom(this.session, variable);
     });
   }
 
