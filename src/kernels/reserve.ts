@@ -1,40 +1,54 @@
 // Carries locks up a hierarchy before ALLOCATE goes down it. Two arrays describe each cell:
 //   weight   its basis; LOCKED; or -LOCKED if it is not locked itself but everything under it is
-//   reserve  the amount that is locked at or under it, or NA if there is no lock there
-// A value above a lock weighs the sum of its free children's weights.
+//   reserve  the amount that is locked at or under it; NO_AMOUNT if the locks there hold none; NA if there are no locks
+// A value above a lock weighs the sum of its free children's weights. A locked total reserves what is under it.
 import type { Finding, Kernel } from './kernel.ts';
 import { type Passage, Tiling } from './passage.ts';
 import { Siblings, WRITTEN_OUT } from './siblings.ts';
 import type { Operand } from './sweep.ts';
 
 export const LOCKED = Infinity;
+export const NO_AMOUNT = -Infinity;
 
 export interface Reserving extends Passage {
   readonly weights: Operand;
   readonly reserves: Operand;
+  /** By parent: if it is locked and has an amount of its own, that stands. */
+  readonly keepsOwn: Uint8Array;
+  /** Where given, a value none of whose children has a basis keeps its own. */
+  readonly basis?: Operand;
 }
 
-function tripText(family: Siblings): string {
+function tripText(family: Siblings, hasBasis: boolean): string {
   const isEmpty = (sum: string): string => `(${sum} === 0 && 1 / ${sum} < 0)`;
   const reserved = family.each((_, child) => {
-    return `zeros[1] = value = reserves[(${family.entry('children', child)} + columns[at]) | 0] + 0; reserved += zeros[(value >= -most) | 0];`;
+    return `zeros[1] = value = reserves[(${family.entry('children', child)} + columns[at]) | 0] + 0; reserved += zeros[(value >= -most) | 0];
+      locks |= value <= most;`;
   });
   const weighed = family.each((_, child) => {
     return `zeros[1] = value = weights[(${family.entry('weightChildren', child)} + weightColumns[at]) | 0] + 0;
       sum += zeros[(Math.abs(value) <= most) | 0];
       taken += (Math.abs(value) > most) | 0;`;
   });
+  const ownBasis = `let given = 0;
+    ${family.each((_, child) => `given |= basis[(${family.entry('basisChildren', child)} + basisColumns[at]) | 0] <= most;`)}
+    sum = given === 0 ? basis[(basisParents[index] + basisColumns[at]) | 0] : NaN;`;
   return `${family.head}
     const most = ${Number.MAX_VALUE}, past = to | 0;
     for (let at = from | 0; at < past; at++) {
-      let value, reserved = -0, sum = -0, taken = 0;
+      const cell = (parents[index] + columns[at]) | 0;
+      let value, reserved = -0, sum = -0, taken = 0, locks = (reserves[cell] <= most) | 0;
       ${reserved}
-      if ${isEmpty('reserved')} continue;
+      if (locks === 0) continue;
       const own = (weightParents[index] + weightColumns[at]) | 0;
-      if (weights[own] > most) continue;
+      if (weights[own] > most) {
+        if (!${isEmpty('reserved')} && (keepsOwn[index] === 0 || reserves[cell] < -most)) reserves[cell] = reserved;
+        continue;
+      }
       ${weighed}
-      weights[own] = taken === size ? -1 / 0 : ${isEmpty('sum')} ? NaN : sum;
-      reserves[(parents[index] + columns[at]) | 0] = reserved;
+      if ${isEmpty('sum')} { ${hasBasis ? ownBasis : 'sum = NaN;'} }
+      weights[own] = taken === size ? -1 / 0 : sum;
+      reserves[cell] = ${isEmpty('reserved')} ? -1 / 0 : reserved;
     }`;
 }
 
@@ -43,7 +57,8 @@ export const reserveKernel: Kernel<Reserving, Finding> = {
   name: 'reserve',
   prepare(job) {
     const tiling = new Tiling(job);
-    const { firstChild } = job;
+    const { firstChild, keepsOwn } = job;
+    const basis = tiling.tile(job.basis ?? job.weights);
     const { cells: reserves, columns, parents, children } = tiling.tile(job.reserves);
     const {
       cells: weights,
@@ -53,7 +68,14 @@ export const reserveKernel: Kernel<Reserving, Finding> = {
     } = tiling.tile(job.weights);
     const bindings = {
       ...tiling.scratch,
+      ...{
+        basis: basis.cells,
+        basisColumns: basis.columns,
+        basisParents: basis.parents,
+        basisChildren: basis.children,
+      },
       firstChild,
+      keepsOwn,
       reserves,
       columns,
       parents,
@@ -63,7 +85,10 @@ export const reserveKernel: Kernel<Reserving, Finding> = {
       weightParents,
       weightChildren,
     };
-    const trip = tiling.trips('reserve', bindings, (size) => tripText(new Siblings(size || undefined)));
+    const hasBasis = job.basis !== undefined;
+    const trip = tiling.trips(`reserve ${hasBasis}`, bindings, (size) =>
+      tripText(new Siblings(size || undefined), hasBasis),
+    );
     return (chunk) =>
       void tiling.visit(chunk, (index, from, to) => {
         const size = firstChild[index + 1] - firstChild[index];

@@ -20,9 +20,11 @@ export interface Descent {
   readonly dimension: Dimension;
   /** From the top down. */
   readonly branches: Branches;
+  /** The same, and on down through all that lies under a locked value. */
+  readonly allBranches: Branches;
   /** By slot: a parent's Role. */
   readonly roles: Uint8Array;
-  /** By slot: a child's Lock in this pass. Undefined if all are free. */
+  /** By slot: the Lock of a child, or of a value under a locked one. Undefined if all are free. */
   readonly locks: Uint8Array | undefined;
   /** The values at which other passes may work before this one has run. */
   readonly open: Int32Array;
@@ -42,9 +44,14 @@ function lockOf(protection: Protection | undefined): number {
 
 /**
  * A status that holds no value together with a descendant names the sources, and all below them receive. Any other
- * keeps the walk to its values and those between them, and locks their siblings.
+ * keeps the walk to its values and those between them, and gives their siblings the lock `outOfStatus`.
  */
-export function descentOf(hierarchy: Hierarchy, status: Int32Array, protection?: Protection): Descent {
+export function descentOf(
+  hierarchy: Hierarchy,
+  status: Int32Array,
+  protection?: Protection,
+  outOfStatus: number = Lock.KEEPS_AMOUNT,
+): Descent {
   const { dimension, topDown, parents } = hierarchy;
   const [inStatus, isProtected] = [flagged(dimension, status), flagged(dimension, protection?.slots)];
   const [below, above, shielded] = [0, 1, 2].map(() => new Uint8Array(dimension.slotCount));
@@ -66,30 +73,38 @@ export function descentOf(hierarchy: Hierarchy, status: Int32Array, protection?:
     roles[slot] = isProtected[slot] ? Role.LOCKED_SOURCE : namesSources && !inStatus[slot] ? Role.RELAY : Role.SOURCE;
   }
   for (const slot of branches.children) {
-    locks[slot] = isProtected[slot] ? lockOf(protection) : isWalked(slot) ? Lock.FREE : Lock.KEEPS_AMOUNT;
+    locks[slot] = isProtected[slot] ? lockOf(protection) : isWalked(slot) ? Lock.FREE : outOfStatus;
     touched[slot] = 1;
   }
+  const [isGiver, hasLocks] = [flagged(dimension, givers), locks.some(Boolean)];
+  for (const slot of hasLocks ? topDown : []) {
+    const parent = parents[slot];
+    if (parent >= 0 && locks[parent] && !isGiver[parent]) [locks[slot], touched[slot]] = [locks[parent], 1];
+  }
+  // A receiver with nothing free under it will get its locked amount, so other passes have nothing to do there.
+  const isShut = locks.slice();
+  for (const slot of hasLocks ? givers.toReversed() : [])
+    if (touched[slot] && hierarchy.childrenOf(slot).every((child) => isShut[child])) isShut[slot] = 1;
+  const isOpened = (slot: number): boolean => isGiver[slot] === 1 || (locks[slot] > 0 && !hierarchy.isLeaf(slot));
   return {
     dimension,
     branches,
+    allBranches: hasLocks ? branchesOf(topDown.filter(isOpened), (parent) => hierarchy.childrenOf(parent)) : branches,
     roles,
-    locks: locks.some(Boolean) ? locks : undefined,
-    open: status.filter((slot) => !(isProtected[slot] | shielded[slot])).sort(),
+    locks: hasLocks ? locks : undefined,
+    open: status.filter((slot) => !(isProtected[slot] | shielded[slot] | isShut[slot])).sort(),
     reach: topDown.filter((slot) => inStatus[slot] | touched[slot]).sort(),
   };
 }
 
-/** The branches that lead to a locked value. */
-export function towardLocks({ branches, locks, dimension }: Descent): Branches {
-  const leads = locks?.slice() ?? new Uint8Array(dimension.slotCount);
-  const lists = new Map<number, Int32Array>();
-  for (let index = branches.parents.length - 1; index >= 0; index--) {
-    const children = childrenAt(branches, index).filter((child) => leads[child]);
-    if (children.length === 0) continue;
-    leads[branches.parents[index]] = 1;
-    lists.set(branches.parents[index], children);
-  }
-  return branchesOf(Int32Array.from(lists.keys()), (parent) => lists.get(parent) as Int32Array);
+/** By slot: 1 for a value that has a locked one under it. */
+export function aboveLocks({ branches, locks, dimension }: Descent): Uint8Array {
+  const isAbove = new Uint8Array(dimension.slotCount);
+  for (let index = branches.parents.length - 1; locks && index >= 0; index--)
+    isAbove[branches.parents[index]] = Number(
+      childrenAt(branches, index).some((child) => locks[child] | isAbove[child]),
+    );
+  return isAbove;
 }
 
 /**
@@ -107,5 +122,6 @@ export function flatDescent(dimension: Dimension, listed: Int32Array, protection
   const locks = children.some((slot) => isProtected[slot])
     ? isProtected.map((flag) => flag * lockOf(protection))
     : undefined;
-  return { dimension, branches: branchesOf(standIn, () => children), roles, locks, open: standIn, reach: children };
+  const branches = branchesOf(standIn, () => children);
+  return { dimension, branches, allBranches: branches, roles, locks, open: standIn, reach: children };
 }

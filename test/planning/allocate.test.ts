@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Engine } from '../../dist/index.js';
 import { failureOf } from '../transcript.ts';
 import {
+  ancestorsOf,
   cellsOf,
   childrenOf,
   defineDimensions,
@@ -25,6 +26,9 @@ const OPERATORS = 'PROPORTIONAL PROPORTIONAL PROPORTIONAL EVEN HEVEN COPY HCOPY 
 );
 const amount = fc.oneof(fc.integer({ min: -3, max: 12 }), fc.integer({ min: 1, max: 5000 }));
 const rootsOf = (parents) => childrenOf(parents, -1);
+
+const topsOf = (shape) => shape.map((parents) => rootsOf(parents).slice(0, 1));
+const rollUp = (shape) => `DEFINE roll AGGMAP\nAGGMAP\n${shape.map((_, axis) => `RELATION p${axis}`).join('\n')}\nEND`;
 
 const statusIn = (parents) =>
   fc.oneof(
@@ -120,8 +124,6 @@ test('the leaves add up to the source, held cells keep their values, and decimal
       const isLeaf = everyCell(shape).map((at) => at.every((node, axis) => childrenOf(shape[axis], node).length === 0));
       const held = holds.map((hold, index) => hold && isLeaf[index]);
       const passes = shape.map((_, axis) => ({ axis, operator: 'PROPORTIONAL' }));
-      const tops = limitAll(shape.map((parents) => rootsOf(parents).slice(0, 1)));
-      const roll = `DEFINE roll AGGMAP\nAGGMAP\n${shape.map((_, axis) => `RELATION p${axis}`).join('\n')}\nEND`;
       const [whole, dense, thin] = [
         ['LONGINTEGER', sparse],
         ['DECIMAL', 0],
@@ -140,7 +142,7 @@ test('the leaves add up to the source, held cells keep their values, and decimal
           },
           type,
         );
-        engine.run(`${roll}\nAGGREGATE target USING roll\n${tops}\ntarget = ${goal}`);
+        engine.run(`${rollUp(shape)}\nAGGREGATE target USING roll\n${limitAll(topsOf(shape))}\ntarget = ${goal}`);
         try {
           engine.run('ALLOCATE target USING spread HOLD held');
         } catch (error) {
@@ -159,6 +161,61 @@ test('the leaves add up to the source, held cells keep their values, and decimal
       expect(thin.cells).toEqual(dense.cells);
     }),
     { ...RUNS, numRuns: RUNS.numRuns >> 2 },
+  );
+});
+
+const withLocks = shapes.chain((shape) =>
+  fc.record({
+    shape: fc.constant(shape),
+    leaves: cellsOf(shape, maybe(fc.integer({ min: 1, max: 999 }))),
+    weights: cellsOf(shape, maybe(fc.integer({ min: 1, max: 99 }))),
+    goal: fc.integer({ min: -1e6, max: 1e9 }),
+    passes: fc
+      .tuple(
+        ...shape.map((parents, axis) =>
+          fc.record({
+            axis: fc.constant(axis),
+            operator: fc.constantFrom(...OPERATORS.filter((word) => !word.endsWith('COPY'))),
+            protects: fc.subarray(
+              nodesOf(parents).filter((node) => parents[node] >= 0),
+              { maxLength: Math.min(2, parents.length - rootsOf(parents).length) },
+            ),
+          }),
+        ),
+      )
+      .chain((passes) => fc.shuffledSubarray(passes, { minLength: passes.length })),
+    sparse: fc.integer({ min: 0, max: 3 }),
+  }),
+);
+
+test('whichever passes hold the PROTECTs, and with no totals in the target, locked cells stay and the leaves add up', () => {
+  fc.assert(
+    fc.property(withLocks, ({ shape, leaves, weights, goal, passes, sparse }) => {
+      const isLeaf = everyCell(shape).map((at) => at.every((node, axis) => childrenOf(shape[axis], node).length === 0));
+      const isLocked = everyCell(shape).map((at) =>
+        passes.some(({ axis, protects }) =>
+          [at[axis], ...ancestorsOf(shape[axis], at[axis])].some((node) => protects.includes(node)),
+        ),
+      );
+      const target = leaves.map((cell, index) => (isLeaf[index] && isLocked[index] ? cell : null));
+      const basis = weights.map((cell, index) => (isLeaf[index] ? cell : null));
+      const engine = load(
+        { shape, statuses: shape.map(nodesOf), source: target, basis, target, passes, sparse },
+        'LONGINTEGER',
+      );
+      engine.run(`${rollUp(shape)}\nAGGREGATE basis USING roll\n${limitAll(topsOf(shape))}\ntarget = ${goal}`);
+      try {
+        engine.run('ALLOCATE target BASIS basis USING spread');
+      } catch (error) {
+        fc.pre(error.errorName !== 'DEADLOCK');
+        throw error;
+      }
+      const locked = (cells) => cells.filter((_, index) => isLocked[index]);
+      expect(locked(readCells(engine, 'target'))).toEqual(locked(target));
+      engine.run(`AGGREGATE target USING roll\n${limitAll(topsOf(shape))}`);
+      expect(engine.evaluate('NAFILL(target, 0)').values).toEqual([goal]);
+    }),
+    { ...RUNS, numRuns: RUNS.numRuns >> 1 },
   );
 });
 

@@ -62,44 +62,65 @@ export function allocate({ shape, statuses, source, basis, target, held, passes,
   const below = (index, at) =>
     childrenOf(shape[passes[index].axis], at[passes[index].axis]).map((child) => at.with(passes[index].axis, child));
 
-  /** A cell as its parent sees it. `own` is the pass whose PROTECT and status count, if any. */
-  function standing(at, own) {
-    const pass = passes[own];
-    const isLocked =
-      isHeld(at) || (pass && (pass.protects?.includes(at[pass.axis]) || !walks[own].walked.includes(at[pass.axis])));
-    if (isLocked) return { locked: true, free: false, reserve: cell(target, at) ?? 0n };
-    const along = pass ? (givesIn(own, at) ? own : -1) : passes.findIndex((_, index) => givesIn(index, at));
-    const children = along < 0 ? [] : below(along, at).map((child) => standing(child, own));
-    if (!children.some(({ reserve }) => reserve !== null))
-      return pass ? standing(at) : { free: true, reserve: null, weight: cell(basis, at) };
-    const weights = children.filter(({ free, weight }) => free && weight !== null).map(({ weight }) => weight);
+  const locksValue = (index, node) =>
+    [node, ...ancestorsOf(shape[passes[index].axis], node)].some((one) => {
+      const parent = shape[passes[index].axis][one];
+      const isShut = passes[index].protects?.includes(one) || !walks[index].walked.includes(one);
+      return (
+        isShut &&
+        parent >= 0 &&
+        givesIn(
+          index,
+          shape.map(() => parent),
+        )
+      );
+    });
+  const locksIn = (index, at) => locksValue(index, at[passes[index].axis]);
+  const total = (list) => (list.some((item) => item !== null) ? sum(list.map((item) => item ?? 0n)) : null);
+
+  /** A cell as its parent sees it. Its `reserve` is the amount that is locked at or under it, if there is any. */
+  function standing(at) {
+    const lockedBy = passes.findLastIndex((_, index) => locksIn(index, at));
+    const locked = isHeld(at) || lockedBy >= 0;
+    const along = passes.findIndex(
+      (_, index) => givesIn(index, at) || (locksIn(index, at) && below(index, at).length > 0),
+    );
+    const under = along < 0 ? [] : below(along, at);
+    const children = under.map(standing);
+    const reserve = total(children.map((child) => child.reserve));
+    if (locked) {
+      const own = !isHeld(at) && passes[lockedBy].operator.endsWith('COPY') ? null : cell(target, at);
+      const isNamed = along >= 0 && (held || locksIn(along, at));
+      return { locked, hasLocks: true, free: false, reserve: isNamed ? (own ?? reserve) : (reserve ?? own) };
+    }
+    if (!children.some(({ hasLocks }) => hasLocks)) return { free: true, reserve, weight: cell(basis, at) };
+    const keepsBasis = passes[along].operator.startsWith('H') && under.every((child) => cell(basis, child) === null);
+    const weight = total(children.map((child) => (child.free ? child.weight : null)));
     return {
+      hasLocks: true,
       free: children.some(({ free }) => free),
-      reserve: sum(children.map(({ reserve }) => reserve ?? 0n)),
-      weight: weights.length > 0 ? sum(weights) : null,
+      reserve,
+      weight: weight ?? (keepsBasis ? cell(basis, at) : null),
     };
   }
 
+  const isShut = (index, node) => {
+    const [parents, at] = [shape[passes[index].axis], (one) => shape.map(() => one)];
+    const relays = givesIn(index, at(node)) && parents[node] >= 0 && givesIn(index, at(parents[node]));
+    return locksValue(index, node) || (relays && childrenOf(parents, node).every((child) => isShut(index, child)));
+  };
+
   const received = new Map();
   const columns = statuses.map((status, axis) =>
-    status.filter((node) => !passes.some((pass) => pass.axis === axis && isShielded(pass, node))),
+    status.filter(
+      (node) => !passes.some((pass, index) => pass.axis === axis && (isShielded(pass, node) || isShut(index, node))),
+    ),
   );
   passes.forEach(({ axis, operator, remainder }, index) => {
     const topDown = nodesOf(shape[axis]).sort(
       (a, b) => ancestorsOf(shape[axis], a).length - ancestorsOf(shape[axis], b).length,
     );
     const filled = new Set(columns[axis]);
-    const givers = topDown.filter((node) =>
-      givesIn(
-        index,
-        shape.map(() => node),
-      ),
-    );
-    const hasOwnLocks = givers.some((node) =>
-      childrenOf(shape[axis], node).some(
-        (child) => passes[index].protects?.includes(child) || !walks[index].walked.includes(child),
-      ),
-    );
     const give = (at, amount) => {
       received.set(indexOf(shape, at), amount);
       filled.add(at[axis]);
@@ -111,7 +132,7 @@ export function allocate({ shape, statuses, source, basis, target, held, passes,
         if (amount === null || !givesIn(index, at) || isHeld(at)) continue;
         const children = below(index, at).map((child) => ({
           at: child,
-          ...standing(child, hasOwnLocks ? index : undefined),
+          ...standing(child),
         }));
         const takers = children.filter(({ free, weight }) => free && (weight !== null || operator.startsWith('H')));
         const copies = operator.endsWith('COPY');

@@ -21,11 +21,12 @@ import { variableExpr } from '../expression/references.ts';
 import { faultError } from '../failure.ts';
 import { runModel } from '../models/run.ts';
 import type { Session } from '../session.ts';
+import { withStatus } from '../status/with-status.ts';
 import { Workspaces } from '../workspaces/state.ts';
 import { type AggregationPlan, type PlannedPass, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
 import { spaceIn } from './operands.ts';
-import { withPins, withStatus } from './specification.ts';
+import { withPins } from './specification.ts';
 import { explainTotal } from './total-reasons.ts';
 
 export interface Aggregating {

@@ -2,7 +2,7 @@
 import type { Dimension } from '../../cube/dimension.ts';
 import { type Hierarchy, hierarchyDimension, hierarchyOf } from '../../cube/hierarchy.ts';
 import { Space } from '../../cube/space.ts';
-import { type DataType, DECIMAL, isNA, typeName } from '../../cube/types.ts';
+import { type DataType, DECIMAL, isNA, NA, TEXT, typeName } from '../../cube/types.ts';
 import type { Valueset } from '../../cube/valueset.ts';
 import { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -11,9 +11,9 @@ import { SPREAD_OPERATORS, type SpreadMethod } from '../../kernels/spread.ts';
 import { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Variant } from '../../planning/aggregation.ts';
-import { type Descent, descentOf, flatDescent, type Protection } from '../../planning/descent.ts';
+import { type Descent, descentOf, flatDescent, Lock, type Protection } from '../../planning/descent.ts';
 import { rescale, toNumber } from '../expression/convert.ts';
-import { compute, type Expr, retype } from '../expression/expr.ts';
+import { compute, constant, type Expr, retype } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
 import {
   type AllocationSpecification,
@@ -21,7 +21,7 @@ import {
   type PassStatement,
   REMAINDER_WORDS,
 } from './allocation-specification.ts';
-import { bindWeights, forCellsOf, operatorWord, variantsOf } from './operands.ts';
+import { atParents, bindWeights, forCellsOf, operatorWord, variantsOf } from './operands.ts';
 
 export interface AllocateSyntax {
   readonly source: Name;
@@ -31,6 +31,12 @@ export interface AllocateSyntax {
   hold?: Syntax;
 }
 
+export interface Path {
+  readonly statement: PassStatement;
+  readonly object: Variable | Valueset;
+  readonly dimension: Dimension;
+}
+
 export interface AllocationPass {
   readonly statement: PassStatement;
   /** Absent for a VALUESET. */
@@ -38,7 +44,15 @@ export interface AllocationPass {
   readonly protection?: Protection;
   readonly descent: Descent;
   readonly variants: readonly Variant<SpreadMethod>[];
-  readonly weights?: Expr;
+  /** How its shares are stored. An earlier pass's ADD and WEIGHTBY go on with the shares that it handed on. */
+  readonly sign: number;
+  readonly weightings: readonly BoundWeighting[];
+}
+
+interface BoundWeighting {
+  readonly name?: string;
+  readonly weights: Expr;
+  readonly adds: boolean;
 }
 
 export interface AllocationPlan {
@@ -54,7 +68,24 @@ export interface AllocationPlan {
   readonly kept: Expr;
   readonly targetLog?: Variable;
   readonly hold?: Expr;
+  readonly hasLocks: boolean;
   readonly passes: readonly AllocationPass[];
+}
+
+/** Whether a child with no basis can receive. */
+export function ignoresBasis({ variants }: AllocationPass): boolean {
+  return variants.some(({ method: { operator, fallback, remainder, naHandling = 'IGNORE' } }) => {
+    return naHandling !== 'IGNORE' || [operator, fallback, remainder].some((word) => word?.startsWith('H'));
+  });
+}
+
+/** The map's RELATION and VALUESET statements for the dimensions of a target. */
+export function pathsFor({ binder }: Session, map: AllocationSpecification, target: Variable): Path[] {
+  return map.passes.flatMap((statement) => {
+    const object = binder.object<Variable | Valueset>(statement.name, statement.kind);
+    const dimension = object instanceof Variable ? hierarchyDimension(object) : object.dimension;
+    return target.dimensions.includes(dimension) ? { statement, object, dimension } : [];
+  });
 }
 
 export function targetOf({ binder }: Session, { source, target }: AllocateSyntax): Variable {
@@ -70,7 +101,13 @@ export function planAllocation(session: Session, syntax: AllocateSyntax, map: Al
   const { binder } = session;
   const target = targetOf(session, syntax);
   const cellsOf = (expr: Expr): Expr => forCellsOf(session, target, expr);
-  const passes = map.passes.flatMap((statement) => planPass(session, statement, target, map) ?? []);
+  const paths = pathsFor(session, map, target);
+  // An amount that is added is new money: what a cell outside the status already holds is no part of it.
+  const outOfStatus = paths.findLast(({ statement }) => statement.sign !== undefined)?.statement.sign
+    ? Lock.REMOVED
+    : Lock.KEEPS_AMOUNT;
+  const passes: AllocationPass[] = [];
+  for (const path of paths) passes.push(planPass(session, path, target, map, outOfStatus, passes.at(-1)));
   if (passes.length === 0)
     throw new DmlError(`the map has no RELATION or VALUESET for any dimension of ${target.name}`);
 
@@ -111,7 +148,10 @@ export function planAllocation(session: Session, syntax: AllocateSyntax, map: Al
       place: syntax.targetLog,
     });
   }
-  const weights = binder.bind(syntax.basis ?? syntax.source);
+  const weights = passes.reduce(
+    (expr, { statement, hierarchy }) => atParents(session, expr, statement.parentAlias, hierarchy),
+    binder.bind(syntax.basis ?? syntax.source),
+  );
   const [basis, basisType] = [cellsOf(asWeights(weights)), weights.type.kind === 'number' ? weights.type : DECIMAL];
   const hold = syntax.hold && cellsOf(binder.boolean(syntax.hold));
   const kept = binder.bind(syntax.target ?? syntax.source);
@@ -126,6 +166,7 @@ export function planAllocation(session: Session, syntax: AllocateSyntax, map: Al
     target,
     targetLog,
     hold,
+    hasLocks: hold !== undefined || passes.some(({ descent }) => descent.locks),
     passes,
   };
 }
@@ -138,52 +179,43 @@ function asWeights(basis: Expr): Expr {
 
 function planPass(
   session: Session,
-  statement: PassStatement,
+  { statement, object: path, dimension }: Path,
   target: Variable,
   map: AllocationSpecification,
-): AllocationPass | undefined {
-  const { binder } = session;
-  const path = binder.object<Variable | Valueset>(statement.name, statement.kind);
-  const dimension = path instanceof Variable ? hierarchyDimension(path) : path.dimension;
-  if (!target.dimensions.includes(dimension)) return undefined;
+  outOfStatus: number,
+  earlier: AllocationPass | undefined,
+): AllocationPass {
   const protection = statement.protection && {
     ...statement.protection,
     slots: protectedValues(session, statement.protection.values, dimension),
   };
-  const hierarchy =
-    path instanceof Variable ? atOneChoice(session, statement, path, () => hierarchyOf(path)) : undefined;
+  const hierarchy = path instanceof Variable ? chosenHierarchy(session, statement, path) : undefined;
   const descent = hierarchy
-    ? descentOf(hierarchy, dimension.status, protection)
-    : flatDescent(
-        dimension,
-        atOneChoice(session, statement, path, () => (path as Valueset).status),
-        protection,
-      );
+    ? descentOf(hierarchy, dimension.status, protection, outOfStatus)
+    : flatDescent(dimension, (path as Valueset).status, protection);
   const { weighting } = statement;
-  if (
-    target.type.kind !== 'number' &&
-    (weighting || statement.sign !== 0 || Object.keys(statement.bounds).length > 0)
-  ) {
+  if (target.type.kind !== 'number' && (weighting || statement.sign || Object.keys(statement.bounds).length > 0)) {
     throw new DmlError(
       `${target.name} is ${typeName(target.type)}, so its shares cannot be added, weighted or bounded`,
       { place: statement.name },
     );
   }
-  const weights =
-    weighting &&
-    forCellsOf(
-      session,
-      target,
-      bindWeights(session, target, weighting, weighting.adds ? 0 : 1),
-      statement.parentAlias,
-      hierarchy,
-    );
+  const inherited = earlier?.weightings ?? [];
+  const name = weighting?.weights.kind === 'name' ? weighting.weights.value : undefined;
+  const isNew = weighting && !(name && inherited.some((other) => other.name === name));
+  const own = isNew && bindWeights(session, target, weighting, weighting.adds ? 0 : 1);
   return {
     statement,
     hierarchy,
     protection,
     descent,
-    weights,
+    sign: statement.sign ?? earlier?.sign ?? 0,
+    weightings: own
+      ? [
+          ...inherited,
+          { name, adds: weighting.adds, weights: forCellsOf(session, target, own, statement.parentAlias, hierarchy) },
+        ]
+      : inherited,
     variants: methodsOf(session, statement, target, dimension, map),
   };
 }
@@ -197,14 +229,9 @@ function protectedValues({ binder }: Session, name: Name, dimension: Dimension):
   });
 }
 
-/** Runs `read` with the other dimensions of a relation or a valueset at the one value that each is given. */
-function atOneChoice<Result>(
-  session: Session,
-  { name, qualifiers }: PassStatement,
-  path: Variable | Valueset,
-  read: () => Result,
-): Result {
-  const others = path.dimensions.filter((own) => !(path instanceof Variable) || own !== path.type.dimension);
+/** The relation with its other dimensions at the one value that each is given. */
+function chosenHierarchy(session: Session, { name, qualifiers }: PassStatement, path: Variable): Hierarchy {
+  const others = path.dimensions.filter((own) => own !== path.type.dimension);
   const given = new Map(
     qualifiers && session.binder.qualifiers(Cursor.inside(qualifiers), { name: path.name, dimensions: others }),
   );
@@ -216,9 +243,15 @@ function atOneChoice<Result>(
       fix: `Choose it: ${name.text}(${own.name} 'value').`,
     });
   });
-  const results: Result[] = [];
-  space.forEach(session.machine.pool, () => void results.push(read()));
+  const results: Hierarchy[] = [];
+  space.forEach(session.machine.pool, () => void results.push(hierarchyOf(path)));
   return results[0];
+}
+
+/** An operator's keyword, or the text that holds one. */
+function operatorText({ binder }: Session, syntax: Syntax | undefined, words: readonly string[], what: string): Expr {
+  if (syntax?.kind === 'name' && !binder.reference(syntax)) operatorWord(syntax.text, words, what, syntax);
+  return syntax ? binder.text(syntax) : constant(TEXT, NA);
 }
 
 function methodsOf(
@@ -228,55 +261,64 @@ function methodsOf(
   dimension: Dimension,
   map: AllocationSpecification,
 ): Variant<SpreadMethod>[] {
-  const { binder } = session;
-  const { fallback, remainder, naHandling, bounds } = statement;
+  const { naHandling, bounds } = statement;
   const place = statement.operator as Syntax;
-  const choose = <Word extends string>(
-    syntax: Syntax | undefined,
-    words: readonly Word[],
-    what: string,
-  ): Word | undefined => {
-    const text =
-      syntax && (syntax.kind === 'name' && !binder.reference(syntax) ? syntax.text : binder.text(syntax).read());
-    return syntax && operatorWord(String(text), words, what, syntax);
-  };
-  if (place.kind === 'name' && !binder.reference(place))
-    choose(place, SPREAD_OPERATORS, 'an allocation operator or a variable');
   const bound = (syntax: Syntax | undefined, none: number, rounds = false): number => {
-    const units = syntax ? (rescale(binder.number(syntax), target.type).read() as number) : none;
+    const limit = syntax && forCellsOf(session, target, rescale(session.binder.number(syntax), target.type));
+    const varying = limit?.dimensions.find((own) => target.dimensions.includes(own) && own.status.length > 1);
+    if (varying || limit?.dimensions.includes(dimension)) {
+      throw new DmlError(`a bound is one number, and this one varies along ${(varying ?? dimension).name}`, {
+        place: syntax,
+        fix: 'Qualify it, or HOLD the cells that are at their limits.',
+      });
+    }
+    const units = (limit?.read() ?? none) as number;
     return isNA(units) ? none : rounds && syntax && target.type.limit ? roundHalfAway(units) : units;
   };
-  const common = {
-    naHandling,
-    fallback: choose(fallback, FALLBACK_WORDS, 'an NAOPERATOR'),
-    remainder: choose(remainder, REMAINDER_WORDS, 'a REMOPERATOR'),
-  };
-  return variantsOf(session, target, dimension, [binder.text(place)], map.measures).map(({ only, method: [text] }) => {
-    const operator = operatorWord(text, SPREAD_OPERATORS, 'an allocation operator', place);
-    if (
-      target.type.kind !== 'number' &&
-      [operator, common.fallback].some((word) => word === 'PROPORTIONAL' || word?.endsWith('EVEN'))
-    ) {
-      throw new DmlError(`${target.name} is ${typeName(target.type)}, which cannot be divided`, { place });
-    }
-    if (naHandling && place.kind === 'text' && operator !== 'MIN' && operator !== 'MAX') {
-      throw new DmlError('NAHANDLE applies only to the MIN and MAX operators', { place });
-    }
-    const [floor, ceiling] = [bound(bounds.FLOOR, -Infinity), bound(bounds.CEILING, Infinity)];
-    if (
-      (bounds.FLOOR || bounds.CEILING) &&
-      statement.kind === 'relation' &&
-      operator !== 'PROPORTIONAL' &&
-      place.kind === 'text'
-    ) {
-      throw new DmlError('FLOOR and CEILING apply only to the PROPORTIONAL operator', { place });
-    }
-    const limits = {
-      floor,
-      ceiling,
-      least: bound(bounds.MIN, -Infinity, true),
-      most: bound(bounds.MAX, Infinity, true),
-    };
-    return { only, method: { ...common, operator, bounds: Object.keys(bounds).length > 0 ? limits : undefined } };
-  });
+  const texts = [
+    operatorText(session, place, SPREAD_OPERATORS, 'an allocation operator or a variable'),
+    operatorText(session, statement.fallback, FALLBACK_WORDS, 'an NAOPERATOR'),
+    operatorText(session, statement.remainder, REMAINDER_WORDS, 'a REMOPERATOR'),
+  ];
+  return variantsOf(session, target, dimension, texts, map.measures).map(
+    ({ only, method: [text, fallback, remainder] }) => {
+      const operator = operatorWord(text, SPREAD_OPERATORS, 'an allocation operator', place);
+      const common = {
+        naHandling,
+        fallback:
+          fallback === undefined
+            ? fallback
+            : operatorWord(fallback, FALLBACK_WORDS, 'an NAOPERATOR', statement.fallback ?? place),
+        remainder:
+          remainder === undefined
+            ? remainder
+            : operatorWord(remainder, REMAINDER_WORDS, 'a REMOPERATOR', statement.remainder ?? place),
+      };
+      if (
+        target.type.kind !== 'number' &&
+        [operator, common.fallback].some((word) => word === 'PROPORTIONAL' || word?.endsWith('EVEN'))
+      ) {
+        throw new DmlError(`${target.name} is ${typeName(target.type)}, which cannot be divided`, { place });
+      }
+      if (naHandling && place.kind === 'text' && operator !== 'MIN' && operator !== 'MAX') {
+        throw new DmlError('NAHANDLE applies only to the MIN and MAX operators', { place });
+      }
+      const [floor, ceiling] = [bound(bounds.FLOOR, -Infinity), bound(bounds.CEILING, Infinity)];
+      if (
+        (bounds.FLOOR || bounds.CEILING) &&
+        statement.kind === 'relation' &&
+        operator !== 'PROPORTIONAL' &&
+        place.kind === 'text'
+      ) {
+        throw new DmlError('FLOOR and CEILING apply only to the PROPORTIONAL operator', { place });
+      }
+      const limits = {
+        floor,
+        ceiling,
+        least: bound(bounds.MIN, -Infinity, true),
+        most: bound(bounds.MAX, Infinity, true),
+      };
+      return { only, method: { ...common, operator, bounds: Object.keys(bounds).length > 0 ? limits : undefined } };
+    },
+  );
 }

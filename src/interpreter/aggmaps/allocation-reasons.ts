@@ -132,7 +132,7 @@ export class AllocationRecord {
     return { parent: branches.parents[branch], siblings };
   }
 
-  private shareLines({ descent, variants, statement, hierarchy }: AllocationPass): string[] {
+  private shareLines({ descent, variants, sign, weightings, hierarchy }: AllocationPass): string[] {
     const { session, plan, weights } = this;
     const { target, basisType } = plan;
     const { dimension, locks } = descent;
@@ -186,7 +186,7 @@ export class AllocationRecord {
         percent(received / handed),
       ]);
     }
-    rows.push(['Received', statement.sign || statement.weighting ? 'before ADD or WEIGHTBY' : '', show(received)]);
+    rows.push(['Received', sign || weightings.length > 0 ? 'before ADD or WEIGHTBY' : '', show(received)]);
     return [
       `It was allocated along ${dimension.name} by ${operator}:`,
       ...columns(

@@ -2,6 +2,7 @@ import { SPREAD_OPERATORS, type SpreadMethod } from '../../kernels/spread.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Group, Name, Syntax } from '../../language/syntax.ts';
 import { parseInteger } from '../commands/data-type.ts';
+import type { Weighting } from './operands.ts';
 import { type CommonSpecification, readClauses, readOperator, specificationParser } from './specification.ts';
 
 export const FALLBACK_WORDS = ['HFIRST', 'HLAST', 'HEVEN'] as const;
@@ -19,9 +20,9 @@ export interface PassStatement {
   naHandling?: SpreadMethod['naHandling'];
   readonly bounds: Partial<Record<'FLOOR' | 'CEILING' | 'MIN' | 'MAX', Syntax>>;
   /** How a share joins the target's value: added (1), subtracted (-1), or in its place (0). */
-  sign: number;
+  sign?: number;
   protection?: { readonly values: Name; readonly handsDown: boolean; readonly normalizes: boolean };
-  weighting?: { readonly weights: Syntax; readonly adds: boolean; readonly naWeight?: Syntax };
+  weighting?: Weighting & { readonly adds: boolean };
 }
 
 export interface AllocationSpecification extends CommonSpecification {
@@ -57,24 +58,24 @@ function readArguments(cursor: Cursor, pass: PassStatement): void {
     PROTECTRW: protect(false),
     PROTECTW: protect(true),
     WEIGHTBY() {
-      cursor.refuse(['WEIGHTVAR']);
       const adds = cursor.accept('ADD', 'MULTIPLY') === 'ADD';
+      const isNamed = cursor.accept('WEIGHTVAR') !== undefined;
       const readFill = (): Syntax | undefined => (cursor.accept('WNAFILL') ? cursor.expression() : undefined);
       const [before, weights, after] = [readFill(), cursor.expression(), readFill()];
-      pass.weighting = { weights, adds, naWeight: before ?? after };
+      pass.weighting = { weights, adds, isNamed, naWeight: before ?? after };
     },
   });
 }
 
 function readPass(kind: PassStatement['kind']): (cursor: Cursor, into: AllocationSpecification) => void {
   return (cursor, { passes }) => {
-    const pass: PassStatement = { kind, name: cursor.name(`a ${kind}`), bounds: {}, sign: 0 };
+    const pass: PassStatement = { kind, name: cursor.name(`a ${kind}`), bounds: {} };
     if (cursor.peek()?.kind === 'parentheses') pass.qualifiers = cursor.take() as Group;
     readClauses(cursor, {
       OPERATOR: () => Object.assign(pass, { operator: readOperator(cursor, SPREAD_OPERATORS) }),
       NAOPERATOR: () => Object.assign(pass, { fallback: readOperator(cursor, SPREAD_OPERATORS) }),
       REMOPERATOR: () => Object.assign(pass, { remainder: readOperator(cursor, REMAINDER_WORDS) }),
-      PARENTALIAS: () => Object.assign(pass, { parentAlias: cursor.name('an alias') }),
+      ...(kind === 'relation' && { PARENTALIAS: () => Object.assign(pass, { parentAlias: cursor.name('an alias') }) }),
       ARGS: () => readArguments(cursor, pass),
     });
     if (!pass.operator) cursor.fail('OPERATOR');

@@ -18,7 +18,7 @@ import type { Session } from '../session.ts';
 import { Workspaces } from '../workspaces/state.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
 import { AllocationRecord } from './allocation-reasons.ts';
-import { type Locked, locksOfHold, locksOfPass } from './locks.ts';
+import { type Locked, locksOf, locksOfPass } from './locks.ts';
 import { operandOver, perSlot } from './operands.ts';
 import { type Receipts, storeReceipts } from './receipts.ts';
 import type { SetbackLog } from './setbacks.ts';
@@ -29,7 +29,7 @@ export class Allocation {
   private readonly inPlace: boolean;
   private readonly axes: readonly Axis[];
   private readonly receipts: Receipts;
-  /** The weights, and what HOLD has locked. */
+  /** The weights, and what is locked. */
   private readonly basis: Locked;
   private handedDown = false;
 
@@ -38,19 +38,19 @@ export class Allocation {
     private readonly plan: AllocationPlan,
     private readonly log: SetbackLog,
   ) {
-    const { target, passes, hold } = plan;
+    const { target, passes } = plan;
     this.reach = this.boxOf(({ descent }) => descent.reach);
     this.inPlace = worksInPlace(plan);
     this.axes = this.inPlace ? target.axes : workingAxes(session, plan, this.reach);
     const storesAlike = passes.every(
-      ({ statement }) => statement.sign === passes[0].statement.sign && (!statement.weighting || passes.length === 1),
+      ({ sign, weightings }) => sign === passes[0].sign && weightings === passes[0].weightings,
     );
     this.receipts = {
       amounts: this.inPlace ? target : this.blank(target.type),
       givers: storesAlike ? undefined : this.blank(DECIMAL),
       spent: plan.map.sourceValue === 'CURRENT' ? undefined : this.blank(BOOLEAN),
     };
-    this.basis = hold ? locksOfHold(session, plan, hold, this.axes, this.reach) : { weights: this.steadyBasis() };
+    this.basis = plan.hasLocks ? locksOf(session, plan, this.axes, this.reach) : { weights: this.steadyBasis() };
   }
 
   /** Returns whether anything was handed down. */
@@ -117,7 +117,9 @@ export class Allocation {
     if (grid.isEmpty || !receipts.amounts.cells) return new Int32Array(0);
     const { space } = grid;
     const sources = this.inPlace ? undefined : operandOver(session, this.sourceFor(pass), space);
-    const { weights, reserves } = locksOfPass(session, plan, index, this.basis, grid);
+    const locked = locksOfPass(plan, index, this.basis);
+    const weights = operandOver(session, locked.weights, space);
+    const reserves = locked.reserves && operandOver(session, locked.reserves, space);
     const amounts = grid.open(receipts.amounts, 'children');
     // Only a later pass needs to know which values were filled.
     const filled =
@@ -133,7 +135,7 @@ export class Allocation {
       stopsAtDeadlock: !plan.map.skipsDeadlocks,
     };
     for (const found of runPassage(session.machine.pool, spreadKernel, job, [amounts])) {
-      log.take(found, pass, receipts.amounts);
+      log.take(found, plan, pass, receipts.amounts);
       this.handedDown ||= found.handedDown;
     }
     return grid.slotsOf('children').filter((_, child) => !filled || filled[child]);
@@ -150,10 +152,10 @@ export class Allocation {
 
 function worksInPlace({ source, basis, target, passes, map, targetLog }: AllocationPlan): boolean {
   const isTarget = (expr: Expr): boolean => expr.variable === target && expr.parts.length === 0;
-  const storesPlainly = ({ statement, variants }: AllocationPass): boolean =>
+  const storesPlainly = ({ statement, variants, sign, weightings }: AllocationPass): boolean =>
     statement.kind === 'relation' &&
-    statement.sign === 0 &&
-    !statement.weighting &&
+    sign === 0 &&
+    weightings.length === 0 &&
     variants.every(({ method }) => !method.bounds);
   return (
     isTarget(source) &&

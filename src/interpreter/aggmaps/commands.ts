@@ -7,16 +7,15 @@ import type { Statement } from '../../language/reader.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { considered, parseBody } from '../commands/objects.ts';
+import { boundUnit, Units } from '../files/units.ts';
 import type { Action, Command } from '../records.ts';
 import type { Session } from '../session.ts';
 import { aggregate } from './aggregate.ts';
 import { parseAggregation } from './aggregation-specification.ts';
-import { Allocation } from './allocation.ts';
-import { type AllocateSyntax, planAllocation, targetOf } from './allocation-plan.ts';
+import { type AllocateClauses, allocate } from './allocate.ts';
 import { parseAllocation } from './allocation-specification.ts';
 import { AddedModels, readRequest } from './request.ts';
-import { SetbackLog } from './setbacks.ts';
-import { mapFor, nameFrom, readClauses, withPins } from './specification.ts';
+import { nameFrom, readClauses } from './specification.ts';
 import { SPREAD } from './spread.ts';
 import { rollUpMap } from './totalling.ts';
 
@@ -92,13 +91,12 @@ const ALLOCMAP: Command = {
   signature: [
     'ALLOCMAP ... END | ALLOCMAP text',
     '  RELATION relation [(dimension value)] OPERATOR operator [NAOPERATOR operator] [REMOPERATOR operator] [ARGS ...]',
-    '  VALUESET valueset OPERATOR operator ...',
+    '  VALUESET valueset [(valueset | dimension value)] OPERATOR operator ...',
     '  SOURCEVAL CURRENT | ZERO | NA | DEADLOCK SKIP | NOSKIP | CHILDLOCK DETECT | NODETECT',
     "  ERRORLOG [MAX n] [STOP] | ERRORMASK n ... | MEASUREDIM dimension | DIMENSION dimension 'value'",
   ].join('\n'),
-  help: 'Says how the aggmap being considered spreads amounts down: one pass for each RELATION or VALUESET, in order. ALLOCOPS lists the operators; ARGS takes FLOOR, CEILING, MIN, MAX, NAHANDLE, ADD, PROTECT [NONORMALIZE] [WRITE] valueset and WEIGHTBY [ADD] [WNAFILL n] weights.',
+  help: 'Says how the aggmap being considered spreads amounts down: one pass for each RELATION or VALUESET, in order. ALLOCOPS lists the operators; ARGS takes FLOOR, CEILING, MIN, MAX, NAHANDLE, ADD, PROTECT [NONORMALIZE] [WRITE] valueset and WEIGHTBY [ADD] [WEIGHTVAR] [WNAFILL n] weights.',
   example: 'DEFINE spread AGGMAP\nALLOCMAP\nRELATION store.parent OPERATOR PROPORTIONAL\nEND',
-  lacks: 'WEIGHTBY WEIGHTVAR, and a VALUESET that varies along a dimension',
   parse: (cursor, statement) => parseMapBody('ALLOCMAP', cursor, statement),
 };
 
@@ -160,18 +158,16 @@ const ROLLUP: Command = {
 const ALLOCATE: Command = {
   name: 'ALLOCATE',
   signature:
-    'ALLOCATE source [BASIS weights] [TARGET variable [TARGETLOG variable]] [USING map] [ERRORLOG file-unit] [HOLD condition]',
-  help: 'Spreads amounts down hierarchies. The source is also the basis and the target unless others are given. Into an integer or NUMBER(p, s) target, the shares add up exactly. HOLD locks the cells for which its condition is true. ACROSS after BASIS is a storage hint, and is ignored.',
+    'ALLOCATE source [SOURCE conjoint] [BASIS weights] [TARGET variable [TARGETLOG variable]] [USING map] [ERRORLOG file-unit] [HOLD condition]',
+  help: 'Spreads amounts down hierarchies. The source is also the basis and the target unless others are given. Into an integer or NUMBER(p, s) target, the shares add up exactly. HOLD locks the cells for which its condition is true. SOURCE hands down the cells that a conjoint lists, one after another. ACROSS after BASIS is a storage hint, and is ignored.',
   example: "budget(store 'Total') = 50000\nALLOCATE budget BASIS sales USING spread",
-  lacks: 'SOURCE conjoint, and a relation as TARGETLOG',
+  lacks: 'a relation as TARGETLOG',
   parse(cursor) {
-    const syntax: AllocateSyntax & { using?: Name; across?: Name; errorLog?: Syntax } = {
-      source: cursor.name('a variable'),
-    };
+    const syntax: AllocateClauses & { across?: Name; errorLog?: Syntax } = { source: cursor.name('a variable') };
     const naming = (field: string, what: string) => (): unknown =>
       Object.assign(syntax, { [field]: cursor.name(what) });
-    cursor.refuse(['SOURCE'], 'is not supported: LIMIT the dimensions to the cells that have changed');
     readClauses(cursor, {
+      SOURCE: naming('changed', 'a conjoint'),
       BASIS: naming('basis', 'a variable'),
       ACROSS: naming('across', 'a dimension'),
       TARGET: naming('target', 'a variable'),
@@ -180,21 +176,10 @@ const ALLOCATE: Command = {
       ERRORLOG: () => Object.assign(syntax, { errorLog: cursor.expression() }),
       HOLD: () => Object.assign(syntax, { hold: cursor.expression() }),
     });
+    const errorLog = syntax.errorLog && boundUnit(syntax.errorLog);
     return (session) => {
-      const { binder } = session;
-      if (syntax.across) binder.object(syntax.across, 'dimension', 'composite');
-      const map = parseAllocation(mapFor(binder, syntax.using, targetOf(session, syntax), 'ALLOCMAP').body);
-      withPins(session, map, () => {
-        const plan = planAllocation(session, syntax, map);
-        const log = new SetbackLog(session, plan);
-        if (map.detectsChildLocks) for (const pass of plan.passes) log.detectChildLocks(pass);
-        const handedDown = new Allocation(session, plan, log).run();
-        log.finish();
-        if (!handedDown)
-          session.notice(
-            `ALLOCATE handed nothing down: no value of ${syntax.source.value} in status has a child to receive it`,
-          );
-      });
+      if (syntax.across) session.binder.object(syntax.across, 'dimension', 'composite');
+      allocate(session, syntax, errorLog && session.state(Units).lineWriter(errorLog(session)));
     };
   },
 };

@@ -1,22 +1,22 @@
 // Prepares the weights and reserves that kernels/reserve.ts describes.
 import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
+import { Composite } from '../../cube/composite.ts';
 import { without } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, NA } from '../../cube/types.ts';
 import { type Axis, basesOf, type Variable } from '../../cube/variable.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
-import { type Passage, runPassage } from '../../kernels/passage.ts';
-import { LOCKED, reserveKernel } from '../../kernels/reserve.ts';
+import { runPassage } from '../../kernels/passage.ts';
+import { LOCKED, NO_AMOUNT, reserveKernel } from '../../kernels/reserve.ts';
 import { Role, spreadKernel } from '../../kernels/spread.ts';
-import type { Operand } from '../../kernels/sweep.ts';
-import { descentOf, Lock } from '../../planning/descent.ts';
+import { aboveLocks, descentOf, Lock } from '../../planning/descent.ts';
 import { Grid, reversed } from '../../planning/grid.ts';
 import { scratchVariable } from '../../planning/scratch.ts';
 import { storeInto } from '../assignment.ts';
 import { apply, constant, type Expr } from '../expression/expr.ts';
 import { qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
-import type { AllocationPlan } from './allocation-plan.ts';
-import { operandOver, perSlot, spaceIn, tableOver } from './operands.ts';
+import { type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
+import { operandOver, perSlot, spaceIn } from './operands.ts';
 
 export interface Locked {
   readonly weights: Expr;
@@ -26,77 +26,126 @@ export interface Locked {
 const IF_YES: Operator = { text: (test, then, otherwise) => `${test} === 1 ? ${then} : ${otherwise}`, eager: 1 };
 const number = (value: number): Expr => constant(DECIMAL, value);
 
-/** The weights and reserves, with the cells for which `isLocked` is yes locked at `amount`. */
-function locking(isLocked: Expr, amount: Expr, { weights, reserves = number(NA) }: Locked): Required<Locked> {
+/** Two weights, or two reserves, as one: the sum of those that are numbers. Two that are both shut stay so. */
+const JOINED: Operator = {
+  text: (a, b) =>
+    `${a} - ${a} === 0 ? (${b} - ${b} === 0 ? ${a} + ${b} : ${a}) : ${b} - ${b} === 0 ? ${b} : -Math.abs(${a} * ${b})`,
+};
+
+function marking(
+  isMarked: Expr,
+  weight: number,
+  amount: Expr,
+  { weights, reserves = number(NA) }: Locked,
+): Required<Locked> {
   return {
-    weights: apply(IF_YES, DECIMAL, isLocked, number(LOCKED), weights),
-    reserves: apply(IF_YES, DECIMAL, isLocked, apply(operators.fillNumber, DECIMAL, amount, number(0)), reserves),
+    weights: apply(IF_YES, DECIMAL, isMarked, number(weight), weights),
+    reserves: apply(
+      IF_YES,
+      DECIMAL,
+      isMarked,
+      apply(operators.fillNumber, DECIMAL, amount, number(NO_AMOUNT)),
+      reserves,
+    ),
   };
 }
 
-function carryUp({ machine }: Session, passage: Passage, weights: Operand, reserves: Operand): void {
-  runPassage(machine.pool, reserveKernel, { ...passage, ...reversed(passage), weights, reserves }, [weights, reserves]);
-}
-
-/** What one pass weighs by: HOLD's locks, and its own protected and out-of-status values. */
-export function locksOfPass(
+function filledWith(
   session: Session,
-  plan: AllocationPlan,
-  index: number,
-  common: Locked,
-  grid: Grid,
-): { weights: Operand; reserves?: Operand } {
-  const { descent, statement } = plan.passes[index];
-  const { dimension, locks } = descent;
-  const { space } = grid;
-  const basis = { ...common, weights: overLaterLists(plan, index, common.weights) };
-  if (!locks) {
-    return {
-      weights: operandOver(session, basis.weights, space),
-      reserves: basis.reserves && operandOver(session, basis.reserves, space),
-    };
-  }
-  const isLocked = perSlot(BOOLEAN, dimension, (slot) => Number(locks[slot] !== Lock.FREE));
-  const counts = perSlot(DECIMAL, dimension, (slot) => Number(locks[slot] === Lock.KEEPS_AMOUNT));
-  const locked = locking(isLocked, apply(operators.multiply, DECIMAL, plan.kept, counts), basis);
-  const [weights, reserves] = [locked.weights, locked.reserves].map((expr) => tableOver(session, expr, space));
-  if (statement.kind === 'relation') carryUp(session, grid.passage, weights, reserves);
-  return { weights, reserves };
+  like: Variable,
+  type: DataType,
+  axes: readonly Axis[],
+  value: Expr,
+  box: Box,
+): Variable {
+  const variable = scratchVariable(like, type, axes);
+  session.defer(() => variable.dispose());
+  variable.open(variable.fit().whole, true);
+  storeInto(session, variable, value, spaceIn(variable, box));
+  return variable;
 }
 
-/** An amount that a VALUESET has yet to spread weighs what its listed values weigh together. */
-function overLaterLists({ passes }: AllocationPlan, index: number, weights: Expr): Expr {
-  let summed = weights;
-  for (const { descent, statement } of passes.slice(index + 1)) {
-    const { dimension, reach } = descent;
-    if (statement.kind !== 'valueset' || !summed.dimensions.includes(dimension)) continue;
-    const each = Array.from(reach, (slot) => qualify(summed, [[dimension, constant(dimension.type, slot)]]));
-    const add = (from: number, to: number): Expr => {
-      const middle = (from + to) >> 1;
-      return to - from === 1 ? each[from] : apply(operators.addSkippingNA, DECIMAL, add(from, middle), add(middle, to));
-    };
-    if (each.length > 0) summed = add(0, each.length);
-  }
-  return summed;
+/** What one pass weighs by. An amount that a later VALUESET has yet to spread stands for all its listed values. */
+export function locksOfPass({ passes }: AllocationPlan, index: number, { weights, reserves }: Locked): Locked {
+  const lists = passes.slice(index + 1).filter(({ hierarchy }) => !hierarchy);
+  const overLists = (expr: Expr): Expr =>
+    lists.reduce((summed, { descent: { dimension, reach } }) => {
+      const join = (from: number, to: number): Expr => {
+        const middle = (from + to) >> 1;
+        return to - from === 1
+          ? qualify(summed, [[dimension, constant(dimension.type, reach[from])]])
+          : apply(JOINED, DECIMAL, join(from, middle), join(middle, to));
+      };
+      return reach.length > 0 && summed.dimensions.includes(dimension) ? join(0, reach.length) : summed;
+    }, expr);
+  return { weights: overLists(weights), reserves: reserves && overLists(reserves) };
 }
 
-/** HOLD: a held total holds all under it, and the locks count in every pass, whichever dimension they lie along. */
-export function locksOfHold(
+/** Every lock counts in every pass, whichever dimension it lies along, so that no pass hands out what another keeps. */
+export function locksOf(session: Session, plan: AllocationPlan, axes: readonly Axis[], reach: Box): Locked {
+  const { target, passes, hold } = plan;
+  const marked = markedLocks(session, plan, axes, reach);
+  const [weights, reserves] = [marked.weights, marked.reserves as Expr].map((expr) =>
+    filledWith(session, target, DECIMAL, axes, expr, reach),
+  );
+  // The last pass's dimension comes first, at the values where the earlier passes end.
+  let box = reach;
+  const downHierarchies = passes.filter(({ hierarchy }) => hierarchy);
+  for (const { dimension, allBranches } of downHierarchies.map(({ descent }) => descent))
+    box = withSlots(box, dimension, without(dimension, slotsIn(reach, dimension), allBranches.parents));
+  for (const pass of downHierarchies.toReversed()) {
+    const { dimension, allBranches, locks } = pass.descent;
+    const grid = new Grid(axes, box, dimension, reversed(allBranches));
+    box = withSlots(box, dimension, slotsIn(reach, dimension));
+    if (grid.isEmpty) continue;
+    const isNamed = (slot: number): boolean => Boolean(locks?.[slot] || hold?.dimensions.includes(dimension));
+    const job = {
+      ...grid.passage,
+      weights: grid.open(weights, 'parents'),
+      reserves: grid.open(reserves, 'parents'),
+      keepsOwn: Uint8Array.from(grid.slotsOf('parents'), (slot) => Number(isNamed(slot))),
+      basis: ignoresBasis(pass) ? operandOver(session, plan.basis, grid.space) : undefined,
+    };
+    runPassage(session.machine.pool, reserveKernel, job, [job.weights, job.reserves]);
+  }
+  return { weights: variableExpr(weights), reserves: variableExpr(reserves) };
+}
+
+/** The weights and reserves before any lock is carried up. */
+function markedLocks(session: Session, plan: AllocationPlan, axes: readonly Axis[], reach: Box): Locked {
+  const { passes, hold, kept } = plan;
+  const locking = passes.filter(({ descent }) => descent.locks);
+  let marked: Locked = { weights: plan.basis };
+  // A sparse variable may have no tuple at a lock, and then nothing would be carried up from it.
+  for (const { descent, hierarchy } of axes.some((axis) => axis instanceof Composite) ? locking : []) {
+    const isAbove = hierarchy && aboveLocks(descent);
+    if (isAbove)
+      marked = marking(
+        perSlot(BOOLEAN, descent.dimension, (slot) => isAbove[slot]),
+        NA,
+        number(NA),
+        marked,
+      );
+  }
+  for (const { descent, variants } of locking) {
+    const { dimension, locks = [] } = descent;
+    const copies = variants.every(({ method }) => method.operator.endsWith('COPY'));
+    const isLocked = perSlot(BOOLEAN, dimension, (slot) => Number(locks[slot] !== Lock.FREE));
+    const counts = perSlot(DECIMAL, dimension, (slot) => (locks[slot] === Lock.KEEPS_AMOUNT && !copies ? 1 : NA));
+    marked = marking(isLocked, LOCKED, apply(operators.multiply, DECIMAL, kept, counts), marked);
+  }
+  if (!hold) return marked;
+  return marking(heldCells(session, plan, hold, axes, reach), LOCKED, passes.at(-1)?.sign ? number(NA) : kept, marked);
+}
+
+/** HOLD: a held total holds all under it. */
+function heldCells(
   session: Session,
-  plan: AllocationPlan,
+  { target, passes }: AllocationPlan,
   hold: Expr,
   axes: readonly Axis[],
   reach: Box,
-): Locked {
-  const { target, passes } = plan;
-  const filledWith = (type: DataType, own: readonly Axis[], value: Expr, box: Box): Variable => {
-    const variable = scratchVariable(target, type, own);
-    session.defer(() => variable.dispose());
-    variable.open(variable.fit().whole, true);
-    storeInto(session, variable, value, spaceIn(variable, box));
-    return variable;
-  };
-
+): Expr {
   const hierarchies = passes
     .flatMap(({ hierarchy }) => hierarchy ?? [])
     .filter(({ dimension }) => hold.dimensions.includes(dimension));
@@ -106,7 +155,14 @@ export function locksOfHold(
       : slotsIn(reach, dimension);
   });
   const heldAxes = axes.filter((axis) => basesOf(axis).some((base) => hold.dimensions.includes(base)));
-  const held = filledWith(BOOLEAN, heldAxes, apply(IF_YES, BOOLEAN, hold, number(1), number(NA)), everywhere);
+  const held = filledWith(
+    session,
+    target,
+    BOOLEAN,
+    heldAxes,
+    apply(IF_YES, BOOLEAN, hold, number(1), number(NA)),
+    everywhere,
+  );
   for (const hierarchy of hierarchies) {
     const { dimension, branches } = descentOf(hierarchy, hierarchy.dimension.members.order);
     const grid = new Grid(heldAxes, everywhere, dimension, branches);
@@ -126,17 +182,5 @@ export function locksOfHold(
     runPassage(session.machine.pool, spreadKernel, { ...job, operator: 'HCOPY' as const }, [receipts]);
   }
 
-  const locked = locking(variableExpr(held), plan.kept, { weights: plan.basis });
-  const [weights, reserves] = [locked.weights, locked.reserves].map((expr) => filledWith(DECIMAL, axes, expr, reach));
-  // The last pass's dimension comes first, at the values where the earlier passes end.
-  let box = reach;
-  const downHierarchies = passes.filter(({ hierarchy }) => hierarchy).map(({ descent }) => descent);
-  for (const { dimension, branches } of downHierarchies)
-    box = withSlots(box, dimension, without(dimension, slotsIn(reach, dimension), branches.parents));
-  for (const { dimension, branches } of downHierarchies.toReversed()) {
-    const grid = new Grid(axes, box, dimension, branches);
-    if (!grid.isEmpty) carryUp(session, grid.passage, grid.open(weights, 'parents'), grid.open(reserves, 'parents'));
-    box = withSlots(box, dimension, slotsIn(reach, dimension));
-  }
-  return { weights: variableExpr(weights), reserves: variableExpr(reserves) };
+  return variableExpr(held);
 }

@@ -16,11 +16,12 @@ import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Variant } from '../../planning/aggregation.ts';
 import { toDecimal } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
-import { apply, constant, type Expr } from '../expression/expr.ts';
+import { apply, constant, derived, type Expr } from '../expression/expr.ts';
 import { Fusion } from '../expression/fusion.ts';
 import { bySlot, qualify, variableExpr } from '../expression/references.ts';
 import { alongRelations } from '../expression/related.ts';
 import type { Session } from '../session.ts';
+import { nameFrom } from './specification.ts';
 
 /** An expression's cells over a space: a variable's own array where it has them all, and a table otherwise. */
 export function operandOver(session: Session, expr: Expr, space: Space): Operand {
@@ -34,11 +35,7 @@ export function operandOver(session: Session, expr: Expr, space: Space): Operand
   const varying = space.courses.filter(({ dimensions }) =>
     dimensions.some((dimension) => expr.dimensions.includes(dimension)),
   );
-  return tableOver(session, expr, space, new Space(varying));
-}
-
-/** A table with a cell of its own for each cell of `part`, which has some or all of the space's courses. */
-export function tableOver(session: Session, expr: Expr, space: Space, part: Space = space): Operand {
+  const part = new Space(varying);
   const { strides } = new Layout(part.sizes);
   const lanes = space.courses.map((course) => strides[part.courses.indexOf(course)] ?? 0);
   return { cells: tabulate(session, expr, part) as Float64Array, base: 0, lanes };
@@ -59,26 +56,59 @@ export function perSlot(type: DataType, dimension: Dimension, valueAt: (slot: nu
 export interface Weighting {
   readonly weights: Syntax;
   readonly naWeight?: Syntax;
+  /** WEIGHTVAR: a text names the weights for each cell. */
+  readonly isNamed?: boolean;
+}
+
+/** Each cell comes from the object that a text names there. */
+export function namedBy(session: Session, names: Expr, type: DataType, place: Place): Expr {
+  const sources = new Map<string, Expr>();
+  const sourceOf = (text: string): Expr => {
+    const source = sources.get(text) ?? session.binder.as(nameFrom(text, place), type);
+    sources.set(text, source);
+    return source;
+  };
+  Space.of(names.dimensions, ({ members }) => members.order).forEach(session.machine.pool, () => {
+    const text = names.read();
+    if (!isNA(text)) sourceOf(String(text));
+  });
+  const read = (): number => {
+    const text = names.read();
+    return isNA(text) ? NA : (sourceOf(String(text)).read() as number);
+  };
+  return derived(type, [names, ...sources.values()], read);
 }
 
 /** A WEIGHTBY clause as numbers. A relation points to the cells of the variable itself that hold the weights. */
 export function bindWeights(
   session: Session,
   variable: Variable,
-  { weights, naWeight }: Weighting,
+  { weights, naWeight, isNamed }: Weighting,
   usualFill: number,
 ): Expr {
-  const named = session.binder.bind(weights);
+  const given = session.binder.bind(weights);
+  const named = isNamed && given.type.kind === 'text' ? namedBy(session, given, DECIMAL, weights) : given;
   const { dimension } = named.type;
   const found =
     dimension && variable.dimensions.includes(dimension)
       ? qualify(variableExpr(variable), [[dimension, named]])
       : named;
-  const fill = naWeight ? (session.binder.decimal(naWeight).read() as number) : usualFill;
-  return apply(operators.fillNumber, DECIMAL, toDecimal(found, weights), constant(DECIMAL, fill));
+  const fill = naWeight ? session.binder.decimal(naWeight) : constant(DECIMAL, usualFill);
+  return apply(operators.fillNumber, DECIMAL, toDecimal(found, weights), fill);
 }
 
-/** `expr` for the cells of a variable, with a PARENTALIAS standing at each value's parent. */
+/** `expr` with a PARENTALIAS standing at each value's parent. */
+export function atParents(session: Session, expr: Expr, alias?: Name, hierarchy?: Hierarchy): Expr {
+  if (!alias || !hierarchy) return expr;
+  const { dimension, parents } = hierarchy;
+  const other = session.binder.dimension(alias);
+  if (other === dimension || other.members !== dimension.members) {
+    throw new DmlError(`${other.name} is not an alias of ${dimension.name}`, { place: alias });
+  }
+  if (!expr.dimensions.includes(other)) return expr;
+  return qualify(expr, [[other, perSlot(other.type, dimension, (slot) => (parents[slot] < 0 ? NA : parents[slot]))]]);
+}
+
 export function forCellsOf(
   session: Session,
   variable: Variable,
@@ -86,14 +116,7 @@ export function forCellsOf(
   alias?: Name,
   hierarchy?: Hierarchy,
 ): Expr {
-  if (!alias || !hierarchy) return alongRelations(session, expr, variable.dimensions);
-  const { dimension, parents } = hierarchy;
-  const other = session.binder.dimension(alias);
-  if (other === dimension || other.members !== dimension.members) {
-    throw new DmlError(`${other.name} is not an alias of ${dimension.name}`, { place: alias });
-  }
-  const parent = perSlot(other.type, dimension, (slot) => (parents[slot] < 0 ? NA : parents[slot]));
-  return alongRelations(session, qualify(expr, [[other, parent]]), variable.dimensions);
+  return alongRelations(session, atParents(session, expr, alias, hierarchy), variable.dimensions);
 }
 
 /** The keyword that an operator's text stands for. */
@@ -128,7 +151,7 @@ export function variantsOf(
     return forCellsOf(session, variable, qualify(expr, [[measure, constant(measure.type, slot)]]));
   });
   const varying = variable.dimensions.filter((own) => texts.some(({ dimensions }) => dimensions.includes(own)));
-  if (varying.includes(dimension))
+  if (texts.some(({ dimensions }) => dimensions.some(({ members }) => members === dimension.members)))
     throw new DmlError(`an operator cannot vary along ${dimension.name}, the dimension that it works on`);
   // Values of the first dimension that agree share a variant.
   const variants = new Map<string, { only: Map<Dimension, Set<number>>; method: (string | undefined)[] }>();

@@ -39,14 +39,17 @@ export function storeReceipts(
   const isBounded = passes.some(({ variants }) => variants.some(({ method }) => method.bounds));
   const share = isBounded ? apply(UNLESS_CLEARED, type, received) : received;
 
-  const weighted = ({ statement, weights }: AllocationPass): Expr => {
-    if (!weights)
+  const weighted = ({ weightings }: AllocationPass): Expr => {
+    if (weightings.length === 0)
       return convert(session, type.scale === undefined && type.kind === 'number' ? toDecimal(share) : share, type);
-    const operator = statement.weighting?.adds ? operators.add : operators.multiply;
-    return convert(session, checked(apply(operator, DECIMAL, toDecimal(share), weights)), type);
+    const value = weightings.reduce(
+      (sum, { weights, adds }) => apply(adds ? operators.add : operators.multiply, DECIMAL, sum, weights),
+      toDecimal(share),
+    );
+    return convert(session, checked(value), type);
   };
   const joined = (pass: AllocationPass): Expr => {
-    const { sign } = pass.statement;
+    const { sign } = pass;
     if (sign === 0) return weighted(pass);
     const operator = sign > 0 ? operators.addSkippingNA : operators.subtractSkippingNA;
     return convert(session, checked(apply(operator, widest([type]), variableExpr(target), weighted(pass))), type);
@@ -59,7 +62,7 @@ export function storeReceipts(
     }
     const [fresh, old] = [convert(session, value, variable.type), variableExpr(variable)];
     // Unless a receipt can turn into NA, no branch is needed to tell the cells that received.
-    const canBlank = isBounded || givers || passes.some((pass) => pass.weights);
+    const canBlank = isBounded || givers || passes.some(({ weightings }) => weightings.length > 0);
     const result = canBlank
       ? apply(IF_PRESENT, variable.type, received, fresh, old)
       : apply(operators.fillNumber, variable.type, fresh, old);

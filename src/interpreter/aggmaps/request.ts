@@ -1,17 +1,15 @@
 // The clauses that the AGGREGATE command and the AGGREGATE function share, and the properties that stand in for them.
 import type { Named } from '../../cube/named.ts';
-import { Space } from '../../cube/space.ts';
-import { isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name } from '../../language/syntax.ts';
 import type { Definition } from '../../workspace/definition.ts';
-import { dimensionsOf, type Expr } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
 import type { Aggregating } from './aggregate.ts';
 import { type AggregationSpecification, parseAggregation } from './aggregation-specification.ts';
-import { mapFor, nameFrom, propertyName, readClauses } from './specification.ts';
+import { namedBy } from './operands.ts';
+import { mapFor, propertyName, readClauses } from './specification.ts';
 
 /** The models that AGGMAP ADD has put at the end of maps. They are not saved. */
 export class AddedModels {
@@ -48,25 +46,6 @@ function specificationOf(
     : { ...written, steps: [...written.steps, ...added.map((model) => ({ model, isStored: false }))] };
 }
 
-/** FROMVAR: each cell comes from the object that a text variable names there. */
-function fromNamed(session: Session, variable: Variable, name: Name): Expr {
-  const { binder } = session;
-  const names = binder.text(name);
-  const sources = new Map<string, Expr>();
-  const sourceOf = (text: string): Expr => {
-    const source = sources.get(text) ?? binder.as(nameFrom(text, name), variable.type);
-    sources.set(text, source);
-    return source;
-  };
-  const read = (): number => {
-    const text = names.read();
-    return isNA(text) ? NA : (sourceOf(String(text)).read() as number);
-  };
-  Space.of(names.dimensions, ({ members }) => members.order).forEach(session.machine.pool, () => void read());
-  const parts = [names, ...sources.values()];
-  return { type: variable.type, dimensions: dimensionsOf(parts), parts, read };
-}
-
 export interface RequestClauses {
   using?: Name;
   from?: Name;
@@ -84,7 +63,9 @@ export function bindRequest(session: Session, variable: Variable, clauses: Reque
   return {
     variable,
     map: specificationOf(session, mapFor(binder, clauses.using, variable, 'AGGMAP')),
-    from: from ? binder.as(from, variable.type) : fromVar && fromNamed(session, variable, fromVar),
+    from: from
+      ? binder.as(from, variable.type)
+      : fromVar && namedBy(session, binder.text(fromVar), variable.type, fromVar),
     counter: counter && binder.object<Variable>(counter, 'variable'),
   };
 }

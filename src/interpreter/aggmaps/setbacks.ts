@@ -9,6 +9,7 @@ import { faultError } from '../failure.ts';
 import { textOption } from '../options/option.ts';
 import type { Session } from '../session.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
+import type { AllocationSpecification } from './allocation-specification.ts';
 
 const FIELDS =
   '%p is the parent value, %y its amount, %z its basis, %c the child, %d the dimension, %r the relation, %s, %b and %t the source, basis and target, %e the cause and %n its number. Digits after % give a width.';
@@ -40,13 +41,13 @@ export class SetbackLog {
   /** `write` takes the lines of an ERRORLOG file. */
   constructor(
     private readonly session: Session,
-    private readonly plan: AllocationPlan,
+    private readonly map: AllocationSpecification,
     private readonly write?: (line: string) => void,
   ) {}
 
   /** How many more entries are worth wording. */
   get room(): number {
-    const { mostLogged, stopsWhenLogIsFull } = this.plan.map;
+    const { mostLogged, stopsWhenLogIsFull } = this.map;
     return Math.max(
       Math.min(mostLogged, this.write || (stopsWhenLogIsFull && mostLogged < Infinity) ? Infinity : MOST_NOTICES) -
         this.logged,
@@ -55,24 +56,26 @@ export class SetbackLog {
   }
 
   /** `receipts` names the cells. */
-  take({ setbacks, count }: SpreadFinding, pass: AllocationPass, receipts: Variable): void {
-    for (const setback of setbacks) this.deadlock(setback, pass, receipts);
+  take({ setbacks, count }: SpreadFinding, plan: AllocationPlan, pass: AllocationPass, receipts: Variable): void {
+    for (const setback of setbacks) this.deadlock(setback, plan, pass, receipts);
     this.unlisted += count - setbacks.length;
   }
 
-  detectChildLocks(pass: AllocationPass): void {
-    const { hierarchy, protection } = pass;
-    const locked = new Set(protection?.slots);
-    for (const child of locked) {
-      if (!hierarchy || !locked.has(hierarchy.parents[child])) continue;
-      const [c, p] = [child, hierarchy.parents[child]].map((slot) => hierarchy.dimension.label(slot));
-      const text = `'${p}' and its child '${c}' are both locked`;
-      this.enter(CHILD_LOCK, text, pass, { p, c, e: text });
+  detectChildLocks(plan: AllocationPlan): void {
+    for (const pass of plan.passes) {
+      const { hierarchy, protection } = pass;
+      const locked = new Set(protection?.slots);
+      for (const child of locked) {
+        if (!hierarchy || !locked.has(hierarchy.parents[child])) continue;
+        const [c, p] = [child, hierarchy.parents[child]].map((slot) => hierarchy.dimension.label(slot));
+        const text = `'${p}' and its child '${c}' are both locked`;
+        this.enter(CHILD_LOCK, plan, pass, { p, c, e: text });
+      }
     }
   }
 
   finish(): void {
-    const { masked, mostLogged } = this.plan.map;
+    const { masked, mostLogged } = this.map;
     if (this.unlisted > 0 && !masked.includes(DEADLOCK) && this.logged < mostLogged) {
       this.session.notice(
         `ALLOCATE skipped ${this.unlisted.toLocaleString('en-US')} more deadlocks; ERRORLOG would list them`,
@@ -80,34 +83,40 @@ export class SetbackLog {
     }
   }
 
-  private deadlock({ cause, offset, amount, basis }: Setback, pass: AllocationPass, receipts: Variable): void {
-    const { session, plan } = this;
+  private deadlock(
+    { cause, offset, amount, basis }: Setback,
+    plan: AllocationPlan,
+    pass: AllocationPass,
+    receipts: Variable,
+  ): void {
+    const { session } = this;
     const { type } = plan.target;
     const cell = receipts.cellName(offset);
     if (cause === 'too large')
       throw faultError(new Fault(type.limit ? 'range' : 'overflow', fromUnits(amount, type)), cell, type);
     const y = display(session, amount, type);
     const text = `cannot allocate ${y} from ${cell}: ${CAUSES[cause]}`;
-    if (!plan.map.skipsDeadlocks) {
+    const { dimension } = pass.descent;
+    const p = dimension.label(receipts.slotsAt(offset)[receipts.dimensions.indexOf(dimension)]);
+    const z = display(session, Number.isFinite(basis) ? basis : NA, plan.basisType);
+    if (this.map.skipsDeadlocks || this.write) this.enter(DEADLOCK, plan, pass, { p, y, z, e: text });
+    if (!this.map.skipsDeadlocks) {
       const fix =
         cause === 'locked'
           ? 'Free a child, or change the amount.'
           : 'Give the children a basis (AGGREGATE it first, if only leaves have one), or add NAOPERATOR HEVEN.';
       throw new DmlError(text, { fix: `${fix} DEADLOCK SKIP goes on without it.`, errorName: 'DEADLOCK' });
     }
-    const { dimension } = pass.descent;
-    const p = dimension.label(receipts.slotsAt(offset)[receipts.dimensions.indexOf(dimension)]);
-    this.enter(DEADLOCK, text, pass, {
-      p,
-      y,
-      z: display(session, Number.isFinite(basis) ? basis : NA, plan.basisType),
-      e: text,
-    });
   }
 
-  private enter(code: number, text: string, pass: AllocationPass, own: Readonly<Record<string, string>>): void {
-    const { session, write } = this;
-    const { map, syntax, target } = this.plan;
+  private enter(
+    code: number,
+    { syntax, target }: AllocationPlan,
+    pass: AllocationPass,
+    own: { e: string } & Readonly<Record<string, string>>,
+  ): void {
+    const { session, map, write } = this;
+    const text = own.e;
     if (map.masked.includes(code)) return;
     if (this.room > 0) {
       const s = syntax.source.value;
@@ -121,8 +130,8 @@ export class SetbackLog {
         n: `${code}`,
         ...own,
       };
-      if (write && this.logged === 0 && session.option(ALLOCERRLOGHEADER))
-        write(fill(session.option(ALLOCERRLOGHEADER), fields));
+      const header = session.option(ALLOCERRLOGHEADER);
+      if (write && this.logged === 0 && header) write(fill(header, fields));
       if (write) write(fill(session.option(ALLOCERRLOGFORMAT), fields));
       else session.notice(text);
       this.logged++;

@@ -1,5 +1,4 @@
 // What the bodies of AGGMAP and ALLOCMAP have in common.
-import type { Box } from '../../cube/box.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -10,6 +9,7 @@ import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import type { Binder } from '../expression/binder.ts';
 import type { Session } from '../session.ts';
+import { withStatus } from '../status/with-status.ts';
 
 export interface CommonSpecification {
   /** DIMENSION statements: a dimension's status while the map is in use. */
@@ -123,19 +123,4 @@ export function withPins<Result>(session: Session, { pins }: CommonSpecification
     return [dimension, Int32Array.of(slot)];
   });
   return withStatus(session, new Map(statuses), work);
-}
-
-/** Runs `work` under another status. */
-export function withStatus<Result>(session: Session, box: Box, work: () => Result): Result {
-  const statuses = [...box];
-  const before = statuses.map(([{ limited, current }]) => ({ limited, current }));
-  try {
-    for (const [dimension, slots] of statuses) dimension.narrow(slots);
-    return session.afresh(work);
-  } finally {
-    statuses.forEach(([dimension], index) => {
-      dimension.narrow(before[index].limited);
-      dimension.current = before[index].current;
-    });
-  }
 }

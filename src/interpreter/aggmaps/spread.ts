@@ -20,6 +20,7 @@ import { operate } from '../expression/operations.ts';
 import { variableExpr } from '../expression/references.ts';
 import type { Command } from '../records.ts';
 import type { Session } from '../session.ts';
+import { withStatus } from '../status/with-status.ts';
 import { aggregate } from './aggregate.ts';
 import { type PlannedPass, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
@@ -28,7 +29,7 @@ import { planAllocation } from './allocation-plan.ts';
 import { parseAllocation } from './allocation-specification.ts';
 import { withTotals } from './on-demand.ts';
 import { SetbackLog } from './setbacks.ts';
-import { readClauses, withStatus } from './specification.ts';
+import { readClauses } from './specification.ts';
 import { totallingMaps } from './totalling.ts';
 
 interface SpreadSyntax {
@@ -220,7 +221,7 @@ class Spread {
     withStatus(session, status, () => {
       const plan = planAllocation(session, { source: syntax.name, hold: syntax.hold }, map);
       try {
-        new Allocation(session, plan, new SetbackLog(session, plan)).run();
+        new Allocation(session, plan, new SetbackLog(session, map)).run();
       } catch (error) {
         if (error instanceof DmlError && error.errorName === 'DEADLOCK') error.fix = 'Let go of a held cell under it.';
         throw error;

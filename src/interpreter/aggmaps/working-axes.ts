@@ -3,21 +3,15 @@ import { Composite } from '../../cube/composite.ts';
 import { Space } from '../../cube/space.ts';
 import type { Axis } from '../../cube/variable.ts';
 import { Role } from '../../kernels/spread.ts';
-import { descentOf, towardLocks } from '../../planning/descent.ts';
+import { descentOf } from '../../planning/descent.ts';
 import { distinct, Lineage } from '../../planning/grid.ts';
 import { scratchAxes } from '../../planning/scratch.ts';
 import type { Expr } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
-import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
+import { type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
 
 /** Up to this many combinations, HOLD is asked about each. Beyond, only about those that hold data, and their totals. */
 const MOST_HOLD_COMBINATIONS = 1_000_000;
-
-function ignoresBasis({ variants }: AllocationPass): boolean {
-  return variants.some(({ method: { operator, fallback, remainder, naHandling = 'IGNORE' } }) => {
-    return naHandling !== 'IGNORE' || [operator, fallback, remainder].some((word) => word?.startsWith('H'));
-  });
-}
 
 /**
  * The target's axes, with composites of their own that hold every tuple that could give, receive or lock. While the
@@ -31,7 +25,7 @@ export function workingAxes(session: Session, plan: AllocationPlan, reach: Box):
 
 function addTuples(
   session: Session,
-  { target, source, basis, hold, passes }: AllocationPlan,
+  { target, source, basis, hold, hasLocks, passes }: AllocationPlan,
   reach: Box,
   composite: Composite,
 ): void {
@@ -55,14 +49,14 @@ function addTuples(
   if (hold && boxSize(boxOver(bases, (base) => slotsIn(reach, base))) <= MOST_HOLD_COMBINATIONS) adopt(reach);
   for (const { descent, hierarchy } of own) {
     // Locks are carried up through totals that may hold no value.
-    if (hierarchy && (hold || descent.locks))
-      new Lineage(composite, reach, descent.dimension, descent.branches).addAncestors();
+    if (hierarchy && hasLocks) new Lineage(composite, reach, descent.dimension, descent.allBranches).addAncestors();
   }
   for (const pass of own) {
     const { descent, hierarchy } = pass;
-    // A value above a lock receives even where it has no basis.
-    const branches = !basisSupport || !hierarchy || ignoresBasis(pass) ? descent.branches : towardLocks(descent);
-    new Lineage(composite, reach, descent.dimension, branches).addChildren(true);
+    // An earlier pass that ignores the basis must know whether anything under a value is free.
+    const deciding = hasLocks ? passes.slice(0, passes.indexOf(pass) + 1) : [pass];
+    if (!basisSupport || !hierarchy || deciding.some(ignoresBasis))
+      new Lineage(composite, reach, descent.dimension, descent.branches).addChildren(true);
   }
   if (!hold) return;
   // A held total holds all under it, even if it lies above the status.

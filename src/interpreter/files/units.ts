@@ -76,6 +76,12 @@ export class Units {
     }
   }
 
+  /** What writes lines to a unit. */
+  lineWriter(unit: Cell): (line: string) => void {
+    if (unit !== STANDARD_UNIT) this.output(unit);
+    return (line) => this.writingTo(unit, () => this.session.output(`${line}\n`));
+  }
+
   get outfileUnit(): number {
     return this.roles.get('OUTFILE') ?? STANDARD_UNIT;
   }

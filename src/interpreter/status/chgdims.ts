@@ -7,11 +7,11 @@ import { tabulate } from '../expression/evaluate.ts';
 import { derived, type Expr } from '../expression/expr.ts';
 import { type Qualifier, qualify } from '../expression/references.ts';
 import { summary } from '../expression/summary.ts';
-import { Loops } from '../programs/loops.ts';
 import type { DmlFunction } from '../records.ts';
 import type { Session } from '../session.ts';
 import { inputsOf } from './choice.ts';
 import { fixedList, parseList, type ValueList } from './value-list.ts';
+import { withStatus } from './with-status.ts';
 
 /** The expression over exactly these dimensions. Each other one of its own stands at its first value in status. */
 function reshaped(expr: Expr, dimensions: readonly Dimension[]): Expr {
@@ -30,18 +30,7 @@ function underLists(session: Session, expr: Expr, lists: readonly ValueList[], k
   const steady = own.filter((dimension) => !varying.includes(dimension));
 
   function underStatus(work: () => void): void {
-    const statuses = lists.map(({ slots }) => slots());
-    const hold = session.state(Loops).keep(limited);
-    try {
-      limited.forEach((dimension, index) => {
-        const { current } = dimension;
-        dimension.narrow(statuses[index]);
-        if (keepsCurrent) dimension.current = current;
-      });
-      session.afresh(work);
-    } finally {
-      hold.leave();
-    }
+    withStatus(session, new Map(lists.map(({ dimension, slots }) => [dimension, slots()])), work, keepsCurrent);
   }
 
   function compute({ courses, size }: Space): Cells {
