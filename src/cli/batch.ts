@@ -23,6 +23,7 @@ export function runBatch(options: BatchOptions, work: (engine: Engine) => void):
     threads: options.threads,
     onOutput: streams.print,
     onNotice: streams.warn,
+    onProgress: streams.progress,
     onStatement,
   });
   try {

@@ -1,8 +1,11 @@
 import { writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { printable } from '../index.ts';
+import { oneLine, type Progress, printable, shorten } from '../index.ts';
 
 const BUFFER_CHARACTERS = 1 << 16;
+const PROGRESS_DELAY_MS = 400;
+const PROGRESS_INTERVAL_MS = 100;
+const WIPE_LINE = '\r\x1b[K';
 const pause = new Int32Array(new SharedArrayBuffer(4));
 
 /** The engine never yields to the event loop, so `process.stdout` would queue a long report in memory. */
@@ -27,6 +30,10 @@ function writeAll(descriptor: number, text: string): void {
 export class Streams {
   private pending = '';
   private readonly onTerminal = isatty(1);
+  private readonly showsProgress = isatty(2);
+  /** When the line of progress may next be drawn, and whether one is on the screen. */
+  private progressDue: number | undefined;
+  private isDrawn = false;
 
   readonly print = (text: string): void => {
     this.pending += this.onTerminal ? printable(text) : text;
@@ -38,7 +45,19 @@ export class Streams {
     writeAll(2, `${printable(line)}\n`);
   };
 
+  /** One line on a terminal, which the next output wipes. Quick work shows none. */
+  readonly progress = ({ task, fraction }: Progress): void => {
+    const now = performance.now();
+    this.progressDue ??= now + PROGRESS_DELAY_MS;
+    if (!this.showsProgress || now < this.progressDue) return;
+    const line = oneLine(fraction === undefined ? task : `${Math.floor(fraction * 100)}% ${task}`);
+    writeAll(2, `${WIPE_LINE}${shorten(line, (process.stderr.columns || 80) - 1)}`);
+    [this.progressDue, this.isDrawn] = [now + PROGRESS_INTERVAL_MS, true];
+  };
+
   flush(): void {
+    if (this.isDrawn) writeAll(2, WIPE_LINE);
+    [this.progressDue, this.isDrawn] = [undefined, false];
     const text = this.pending;
     this.pending = '';
     writeAll(1, text);

@@ -1,3 +1,5 @@
+import { withoutPasswords } from './passwords.ts';
+
 /** DML text and where it came from. A stored body keeps the line on which it began in its script. */
 export interface Source {
   readonly name: string;
@@ -15,7 +17,7 @@ export interface Position {
   readonly file: string;
   readonly line: number;
   readonly column: number;
-  /** The whole line, without its line break. */
+  /** The whole line, without its line break or any password. */
   readonly text: string;
 }
 
@@ -37,6 +39,6 @@ export function locate({ source, offset }: Place): Position {
     file: source.name,
     line: source.firstLine + line,
     column: offset - starts[line] + 1,
-    text: source.text.slice(starts[line], starts[line + 1]).replace(/[\r\n]+$/, ''),
+    text: withoutPasswords(source.text.slice(starts[line], starts[line + 1]).replace(/[\r\n]+$/, '')),
   };
 }

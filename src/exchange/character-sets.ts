@@ -53,9 +53,17 @@ export function encoderFor(charset: string): (text: string) => Buffer {
 
 const jschardet = lazyLibrary<typeof import('jschardet')>('jschardet');
 
-/** Which of the encodings that spreadsheets save in these bytes are in. */
-export function charsetOf(bytes: Uint8Array): string {
-  const includeEncodings = ['utf-8', 'utf-16-le', 'utf-16-be', 'windows-1252'];
-  const { encoding } = jschardet().chardet.detect(bytes, { includeEncodings, maxBytes: bytes.length + 1 });
-  return encoding?.replace(/-(?=[lb]e$)/i, '') ?? DEFAULT_CHARSET;
+/** By the detector's name, the decoder for each encoding that spreadsheets save in. */
+const SAVED_AS: Readonly<Record<string, string>> = {
+  ascii: 'utf-8',
+  'utf-8': 'utf-8',
+  'utf-16-le': 'utf-16le',
+  'utf-16-be': 'utf-16be',
+  'Windows-1252': 'windows-1252',
+};
+
+/** The character set that jschardet finds the start of a file to be in, if any. */
+export function charsetOf(bytes: Uint8Array): string | undefined {
+  const options = { includeEncodings: Object.keys(SAVED_AS), maxBytes: bytes.length + 1 };
+  return SAVED_AS[String(jschardet().chardet.detect(bytes, options).encoding)];
 }

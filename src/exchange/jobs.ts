@@ -1,6 +1,5 @@
 // What the engine and its helper thread say to each other.
-import type { Row } from './read/rows.ts';
-import type { Batch, Request } from './table.ts';
+import type { Batch, Field, Request } from './table.ts';
 import type { Sheet } from './write/xlsx.ts';
 
 export type Parameter = string | number | boolean | null;
@@ -36,13 +35,26 @@ export type Job =
   | DuckdbScan
   | ParquetWriting
   | ({ readonly kind: 'postgres'; readonly address: string } & Query)
-  | { readonly kind: 'xlsx'; readonly path: string }
+  | { readonly kind: 'xlsx'; readonly path: string; readonly sheet?: string }
   | { readonly kind: 'write xlsx'; readonly sheet: Sheet };
+
+/** Cells of one column that are merged. The top one holds the value. */
+export interface Merge {
+  readonly column: number;
+  readonly top: number;
+  readonly bottom: number;
+}
+
+export interface StoredSheet {
+  readonly name: string;
+  readonly rows: readonly Field[][];
+  readonly merges: readonly Merge[];
+}
 
 export type Message =
   | { readonly kind: 'headers'; readonly headers: readonly string[] }
   | { readonly kind: 'batch'; readonly batch: Batch }
-  | { readonly kind: 'sheet'; readonly name: string; readonly rows: readonly Row[] }
+  | ({ readonly kind: 'sheet' } & StoredSheet)
   | { readonly kind: 'bytes'; readonly bytes: Uint8Array }
   | { readonly kind: 'done'; readonly failure?: string };
 

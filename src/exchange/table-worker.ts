@@ -53,7 +53,7 @@ function newLink(threads: number): Link {
 
 function perform(job: Job, link: Link): Promise<void> {
   if (job.kind === 'postgres') return scanPostgres(job.address, job, link);
-  if (job.kind === 'xlsx') return readWorkbook(job.path, link);
+  if (job.kind === 'xlsx') return readWorkbook(job.path, job.sheet, link);
   if (job.kind === 'write xlsx') return writeWorkbook(job.sheet, link);
   return job.kind === 'write parquet' ? writeParquet(job, link) : scanDuckdb(job, link);
 }

@@ -48,6 +48,8 @@ export interface Visitor {
   readonly sought: readonly string[];
   /** Whether a row may lack its last fields. */
   readonly ragged?: boolean;
+  /** Whether each batch must bring its `rows`. */
+  readonly wantsRows?: boolean;
   choose(headers: readonly string[]): Request;
   take(batch: Batch): void;
 }
@@ -102,6 +104,11 @@ export function folded(header: string): string {
 /** A header as a name would spell it: `Cost centre` is COST.CENTRE or COST_CENTRE. */
 export function asName(header: string): string {
   return folded(header).replace(/[ ._-]+/g, '.');
+}
+
+/** The header of a variable's column in which each cell stands in several rows, which must not be added up. */
+export function repeatedTitle(name: string): string {
+  return `${name} (repeated)`;
 }
 
 export function counted(count: number, noun: string): string {

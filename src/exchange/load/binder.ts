@@ -5,7 +5,7 @@ import { isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { formatNumber, PLAIN } from '../../report/number.ts';
-import { type Batch, counted, listed } from '../table.ts';
+import { type Batch, counted, folded, listed, repeatedTitle } from '../table.ts';
 import { TupleTable } from '../tuple-table.ts';
 import { acrossColumns } from './across.ts';
 import { FigureColumn } from './figures.ts';
@@ -63,7 +63,8 @@ class Binder implements Pass {
         : type.kind === 'number'
           ? undefined
           : new CellNaming(type, reading);
-      const tally = new Tally(variable, naming, plan.duplicates, reading);
+      const repeats = this.titleOf(variable) !== variable.name;
+      const tally = new Tally(variable, naming, repeats ? 'LAST' : plan.duplicates, reading);
       this.shapeOf(variable).tallies.push(tally);
       return tally;
     });
@@ -72,7 +73,7 @@ class Binder implements Pass {
       if (!wide.includes(tally)) this.feed(tally, this.columnsOf(tally.variable, tally.variable.type.dimension), 0);
     const free = this.unused;
     for (const tally of wide) {
-      const prefix = plan.columns.get(tally.variable)?.[0] ?? tally.variable.name;
+      const prefix = plan.columns.get(tally.variable)?.[0] ?? this.titleOf(tally.variable);
       const found = acrossColumns(
         reading,
         this.namingOf(across as Dimension),
@@ -114,7 +115,7 @@ class Binder implements Pass {
     for (const shape of this.shapes) {
       const { width } = shape.groups;
       const [words, skipped] = [new Int32Array(count * width), new Int32Array(count)];
-      for (const row of this.reading.flawed.keys()) skipped[row] = -1;
+      for (const row of this.reading.passedOver) skipped[row] = -1;
       for (const [place, key] of shape.keys.entries()) if (key) interleave(key.ids, words, place, width, skipped);
       const acrossPlace = shape.keys.indexOf(undefined);
       for (const [id, feeds] of shape.feeds) {
@@ -133,6 +134,14 @@ class Binder implements Pass {
         }
       }
     }
+  }
+
+  /** An object's name, with the mark that EXPORT gives it if the table has that. */
+  private titleOf(object: Named): string {
+    const marked = folded(repeatedTitle(object.name));
+    const isMarked =
+      !this.plan.columns.has(object) && this.reading.headers.some((header) => folded(header).startsWith(marked));
+    return isMarked ? repeatedTitle(object.name) : object.name;
   }
 
   private namingOf({ origin }: Dimension): MemberNaming {
@@ -173,7 +182,7 @@ class Binder implements Pass {
       : undefined;
     const given = plan.columns.get(object) ?? others;
     const advice = given ? '' : `Name the one for ${object.name}: COLUMNS (${object.name.toLowerCase()} = 'header').`;
-    const columns = (given ?? [object.name]).map((header) => requireColumn(reading, header, advice));
+    const columns = (given ?? [this.titleOf(object)]).map((header) => requireColumn(reading, header, advice));
     for (const column of columns) this.used.add(column);
     return columns;
   }

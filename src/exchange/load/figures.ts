@@ -111,7 +111,7 @@ export class FigureColumn {
     const { convention, reading, header } = this;
     const usual = readFigure(text, convention.ways[0]);
     if (usual && (convention.ways.length === 1 || !/[.,]/.test(text))) return usual;
-    if (reading.flawed.has(row)) return undefined;
+    if (reading.passedOver.has(row)) return undefined;
     const where = (): string => reading.where(row, header);
     const fitting = MARKS.filter((mark) => readFigure(text, mark));
     if (fitting.length === 0)

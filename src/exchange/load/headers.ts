@@ -1,10 +1,14 @@
 import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
-import { asName, folded, listed, shown } from '../table.ts';
-import type { Reading } from './reading.ts';
+import { asName, folded, listed, type Source, shown } from '../table.ts';
+
+interface Headed {
+  readonly headers: readonly string[];
+  readonly source: Source;
+}
 
 /** The column with this header, or -1. The closest spelling wins, and two that are equally close are an error. */
-export function findColumn({ headers, source }: Reading, header: string): number {
+export function findColumn({ headers, source }: Headed, header: string): number {
   for (const spelling of [folded, asName]) {
     const wanted = spelling(header);
     const found = headers.flatMap((text, column) => (spelling(text) === wanted ? column : []));
@@ -19,7 +23,7 @@ export function findColumn({ headers, source }: Reading, header: string): number
   return -1;
 }
 
-export function requireColumn(reading: Reading, header: string, advice = ''): number {
+export function requireColumn(reading: Headed, header: string, advice = ''): number {
   const column = findColumn(reading, header);
   if (column >= 0) return column;
   const headers = reading.headers.filter(Boolean);

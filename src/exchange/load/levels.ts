@@ -45,6 +45,8 @@ class Paths implements Pass {
   /** The values at which some row ends. */
   readonly ends = new Set<number>();
   readonly headers: string[];
+  /** The first row that leaves the top level blank, as an outline does. */
+  headless: string | undefined;
   private readonly top: Step[];
   private readonly combinations: Combinations;
   /** By code. A path that has been kept is emptied. */
@@ -75,7 +77,7 @@ class Paths implements Pass {
     const { members, reading } = this;
     for (const [row, code] of this.codes.entries()) {
       const path = this.paths[code] as Step[];
-      if (reading.flawed.has(row) || path.length === 0) continue;
+      if (reading.passedOver.has(row) || path.length === 0) continue;
       const flaw = this.clashOf(path);
       if (flaw) {
         reading.clash(row, flaw);
@@ -86,6 +88,7 @@ class Paths implements Pass {
           members.set(step.id, { ...step, parent: path[index - 1]?.id, line: lines[row] });
         }
       }
+      if (path[this.top.length].level > 0) this.headless ??= `${reading.source.unit} ${lines[row]}`;
       this.ends.add(path[path.length - 1].id);
       this.paths[code] = [];
     }
@@ -156,7 +159,7 @@ export function readLevels(plan: LevelsPlan, reading: Reading): () => string[] {
   for (const each of [relation, levelRelation ?? relation]) checkRelation(each, dimension);
   if (levelRelation?.type.dimension === dimension)
     throw new DmlError(`LEVELREL must relate ${dimension.name} to a dimension of levels`);
-  const { naming, members, ends, headers } = reading.run(plan.levels, () => new Paths(plan, reading), true);
+  const { naming, members, ends, headers, headless } = reading.run(plan.levels, () => new Paths(plan, reading), true);
   return () => {
     const { size } = dimension;
     const slots = slotsOf(naming, members.keys());
@@ -183,6 +186,7 @@ export function readLevels(plan: LevelsPlan, reading: Reading): () => string[] {
     }
     const notes = [`${relation.name}: ${counted(members.size, 'value')}, ${dimension.size - size} of them new`];
     if (moved > 0) notes.push(`${moved} moved to another parent`);
+    if (headless) notes.push(`${headless} has no ${shown(headers[0])}, and does not take that of the row above`);
     const inner = [...ends].find((id) => !hierarchy.isLeaf(slots[id]));
     if (inner !== undefined)
       notes.push(

@@ -2,14 +2,22 @@
 import type { DateStyle } from '../../cube/date-style.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { csvField, defused } from '../spreadsheet-text.ts';
-import { type Batch, counted, type Request, type Source, shown, textOf, UNREAD } from '../table.ts';
+import { type Batch, counted, folded, type Request, type Source, shown, textOf, UNREAD } from '../table.ts';
 import { Convention, type Wording } from './convention.ts';
+import { requireColumn } from './headers.ts';
+
+/** The rows that hold one of these texts in this column are no part of the table. */
+export interface Omission {
+  readonly header: string;
+  readonly texts: readonly string[];
+}
 
 export interface ReadingOptions {
   readonly decimal?: string;
   readonly dateOrder?: string;
   /** Bad rows are set aside, and do not stop the import. */
   readonly rejects?: boolean;
+  readonly omissions?: readonly Omission[];
 }
 
 export interface Surroundings {
@@ -28,7 +36,7 @@ export interface Flaw {
 export interface Pass {
   /** Reads a batch's cells, and calls `Reading.flag` on the bad ones. */
   read(batch: Batch): void;
-  /** Takes in the rows that `Reading.flawed` does not list. */
+  /** Takes in the rows that are not in `Reading.passedOver`. */
   keep(batch: Batch): void;
 }
 
@@ -37,8 +45,13 @@ const AGAIN = Symbol('scan again');
 export class Reading {
   headers: readonly string[] = [];
   rowsRead = 0;
+  /** The rows of the present batch that are bad, or omitted. */
+  readonly passedOver = new Set<number>();
+  private omitted = 0;
+  /** For each omission: its label column, and by code whether the text is one of its own. */
+  private filters: { input: number; texts: Set<string>; matches: boolean[] }[] = [];
   /** By row of the present batch, its first flaw. */
-  readonly flawed = new Map<number, Flaw & { readonly header?: string }>();
+  private readonly flawed = new Map<number, Flaw & { readonly header?: string }>();
   /** The lines of the file of rejected rows, without its header. */
   rejected: string[] = [];
   private request: Request = { labels: [], figures: [] };
@@ -97,7 +110,9 @@ export class Reading {
   }
 
   flag(row: number, flaw: Flaw, header?: string): void {
-    if (!this.flawed.has(row)) this.flawed.set(row, { ...flaw, header });
+    if (this.passedOver.has(row)) return;
+    this.passedOver.add(row);
+    this.flawed.set(row, { ...flaw, header });
   }
 
   /** For a row that is found to be bad only while it is being kept. The next scan leaves it out from the start. */
@@ -110,7 +125,8 @@ export class Reading {
 
   get summary(): string {
     const rejected = this.rejected.length > 0 ? `, ${this.rejected.length.toLocaleString('en-US')} rejected` : '';
-    return `${this.source.name}: ${counted(this.rowsRead, 'row')} read${rejected}`;
+    const omitted = this.filters.length > 0 ? `, ${this.omitted.toLocaleString('en-US')} omitted` : '';
+    return `${this.source.name}: ${counted(this.rowsRead, 'row')} read${omitted}${rejected}`;
   }
 
   /** The file of rejected rows. Its byte-order mark tells a spreadsheet that it is UTF-8. */
@@ -127,6 +143,7 @@ export class Reading {
 
   private scan<Work extends Pass>(sought: readonly string[], begin: () => Work, ragged: boolean): Work {
     [this.rowsRead, this.rejected, this.texts, this.clashesKnown] = [0, [], [], this.clashes.size];
+    this.omitted = 0;
     this.request = { labels: [], figures: [] };
     for (const convention of this.conventions.values()) convention.beginScan();
     let pass: Work | undefined;
@@ -135,6 +152,13 @@ export class Reading {
       ragged,
       choose: (headers) => {
         this.headers = headers;
+        this.filters = (this.options.omissions ?? []).map(({ header, texts }) => {
+          return {
+            input: this.wantLabels(requireColumn(this, header)),
+            texts: new Set(texts.map(folded)),
+            matches: [],
+          };
+        });
         pass = begin();
         return this.request;
       },
@@ -149,7 +173,9 @@ export class Reading {
     const { flawed } = this;
     this.batch = batch;
     flawed.clear();
+    this.passedOver.clear();
     for (const [index, { fresh }] of batch.labels.entries()) for (const text of fresh) this.texts[index].push(text);
+    this.omit(batch);
     for (const [row, reason] of batch.flaws ?? []) {
       this.flag(row, {
         reason,
@@ -166,6 +192,15 @@ export class Reading {
     pass.keep(batch);
     this.rowsRead += batch.count;
     this.surroundings.progress(`Reading ${this.source.name}: ${counted(this.rowsRead, 'row')}`, batch.fraction);
+  }
+
+  private omit({ count, labels }: Batch): void {
+    for (const { input, texts, matches } of this.filters) {
+      const { codes, fresh } = labels[input];
+      for (const text of fresh) matches.push(texts.has(folded(text)));
+      for (let row = 0; row < count; row++) if (matches[codes[row]]) this.passedOver.add(row);
+    }
+    this.omitted += this.passedOver.size;
   }
 
   private reject(batch: Batch): void {

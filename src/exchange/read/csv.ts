@@ -5,7 +5,7 @@ import type { TextDecoder } from 'node:util';
 import { DmlError, Interruption } from '../../errors/dml-error.ts';
 import { lazyLibrary } from '../../errors/library.ts';
 import { attempt } from '../../errors/system.ts';
-import { charsetOf, decoderFor } from '../character-sets.ts';
+import { charsetOf, DEFAULT_CHARSET, decoderFor } from '../character-sets.ts';
 import type { Helper } from '../helper.ts';
 import { unguarded } from '../spreadsheet-text.ts';
 import type { Source, Visitor } from '../table.ts';
@@ -124,7 +124,7 @@ export class CsvSource implements Source {
       return block.subarray(0, length);
     };
     const first = nextBytes();
-    const decoder = decoderFor(encoding ?? charsetOf(first), true);
+    const decoder = decoderFor(encoding ?? charsetOf(first) ?? DEFAULT_CHARSET, true);
     let text = withPlainBreaks(this.decode(decoder, first), position >= size);
     let start = 0;
     for (let line = 0; line < skip && start < text.length; line++) start = text.indexOf('\n', start) + 1 || text.length;
@@ -145,7 +145,7 @@ export class CsvSource implements Source {
         .slice(0, body)
         .match(/"[^"]*"/g)
         ?.some((quoted) => quoted.includes('\n'));
-    if (size >= LARGE_BYTES && this.pace !== 'slow' && isPlain && headers.at(-1) !== '') {
+    if (size >= LARGE_BYTES && this.pace !== 'slow' && !visitor.wantsRows && isPlain && headers.at(-1) !== '') {
       this.pace = 'hasty';
       const rowBytes = (rows[rows.length - 1].end - rows[index].end) / (rows.length - 1 - index);
       const csv = { path: this.path, delimiter, skip: line - 1, headers, expectedRows: size / rowBytes };

@@ -40,7 +40,7 @@ export function findHeader(rows: readonly Row[], sought: readonly string[]): { i
 export class RowBatcher {
   /** How much of the source has been read. */
   fraction: number | undefined;
-  private readonly request: Request;
+  readonly request: Request;
   private readonly codes: Map<Field, number>[];
   private readonly width: number;
   private readonly needed: number;

@@ -11,8 +11,10 @@ export interface SheetColumn {
   readonly width: number;
 }
 
+export type SheetCell = string | number | boolean | Date | null;
+
 export interface SheetRow {
-  readonly cells: readonly (string | number | boolean | Date | null)[];
+  readonly cells: readonly SheetCell[];
   /** By key column. */
   readonly indents: readonly number[];
   readonly isTotal: boolean;

@@ -1,5 +1,6 @@
 // The statements that have run and still stand, as a script that would do the same in a batch run.
 import { DmlError } from '../../errors/dml-error.ts';
+import { withoutPasswords } from '../../errors/passwords.ts';
 import type { Source } from '../../errors/place.ts';
 import { readStatements, type Statement } from '../../language/reader.ts';
 import type { Standing } from '../../workspace/history.ts';
@@ -45,7 +46,8 @@ export class ScriptLog {
     const ends = new Map<Source, Map<number, number>>();
     for (const { source, offset, standing } of this.entries) {
       if (!ends.has(source)) ends.set(source, endsIn(source));
-      if (!standing?.undone) yield source.text.slice(offset, ends.get(source)?.get(offset)).trimEnd().replace(/;$/, '');
+      if (standing?.undone) continue;
+      yield withoutPasswords(source.text.slice(offset, ends.get(source)?.get(offset)).trimEnd().replace(/;$/, ''));
     }
   }
 }

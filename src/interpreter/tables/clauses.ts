@@ -1,6 +1,10 @@
 import { DmlError } from '../../errors/dml-error.ts';
+import { DECIMAL_MARK } from '../../exchange/load/number-text.ts';
+import { listed } from '../../exchange/table.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
+import { requiredText } from '../commands/basics.ts';
+import type { Session } from '../session.ts';
 
 /** By keyword, what reads the rest of its clause. */
 type Readers = Readonly<Record<string, (cursor: Cursor) => unknown>>;
@@ -21,4 +25,39 @@ export function readClauses<Table extends Readers>(cursor: Cursor, readers: Tabl
     clauses[word] = readers[word](cursor);
   }
   return clauses as Clauses<Table>;
+}
+
+export function choiceOf(session: Session, syntax: Syntax | undefined, word: string, ways: object): string | undefined {
+  const text = syntax && requiredText(session, syntax, word).toUpperCase();
+  if (text === undefined || Object.hasOwn(ways, text)) return text;
+  throw new DmlError(`${word} takes one of ${listed(Object.keys(ways))}`, { place: syntax });
+}
+
+export function decimalOf(session: Session, syntax: Syntax | undefined): string | undefined {
+  return choiceOf(session, syntax, 'DECIMAL', DECIMAL_MARK.ways);
+}
+
+export function delimiterOf(session: Session, syntax: Syntax | undefined): string | undefined {
+  const delimiter = syntax && requiredText(session, syntax, 'DELIMITER');
+  if (delimiter === undefined || /^[^"\r\n\d.-]$/.test(delimiter)) return delimiter;
+  throw new DmlError("DELIMITER takes one character, such as ';' or '\\t'", { place: syntax });
+}
+
+export interface Pair<Key> {
+  readonly key: Key;
+  readonly values: readonly Syntax[];
+}
+
+/** `(key = value ...)`, where several values stand in parentheses of their own. */
+export function readPairs<Key>(cursor: Cursor, readKey: (cursor: Cursor) => Key): Pair<Key>[] {
+  const inside = cursor.group('parentheses');
+  const pairs: Pair<Key>[] = [];
+  do {
+    const key = readKey(inside);
+    inside.expect('=');
+    const several = inside.acceptGroup('parentheses');
+    pairs.push({ key, values: several ? several.expressions() : [inside.expression()] });
+    several?.end();
+  } while (!inside.done);
+  return pairs;
 }

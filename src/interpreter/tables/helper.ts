@@ -7,3 +7,11 @@ export class TableHelper extends Helper {
     super(machine.pool);
   }
 }
+
+/** What a long import or export calls now and then. It throws if the user has interrupted. */
+export function progressOf({ machine, settings }: Session): (task: string, fraction: number | undefined) => void {
+  return (task, fraction) => {
+    machine.pool.poll();
+    settings.onProgress?.({ task, fraction });
+  };
+}

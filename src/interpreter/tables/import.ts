@@ -8,26 +8,8 @@ import type { Name, Syntax } from '../../language/syntax.ts';
 import { requiredText } from '../commands/basics.ts';
 import type { Action, Command } from '../records.ts';
 import type { Session } from '../session.ts';
-import { flag, readClauses, value } from './clauses.ts';
+import { flag, type Pair, readClauses, readPairs, value } from './clauses.ts';
 import { importFrom, parseFrom, SOURCE_CLAUSES } from './source.ts';
-
-interface Mapping {
-  readonly name: Name;
-  readonly headers: readonly Syntax[];
-}
-
-function parseColumns(cursor: Cursor): Mapping[] {
-  const inside = cursor.group('parentheses');
-  const mappings: Mapping[] = [];
-  do {
-    const name = inside.name('an object or a dimension');
-    inside.expect('=');
-    const joined = inside.acceptGroup('parentheses');
-    mappings.push({ name, headers: joined ? joined.expressions() : [inside.expression()] });
-    joined?.end();
-  } while (!inside.done);
-  return mappings;
-}
 
 function headersOf(session: Session, headers: readonly Syntax[]): string[] {
   return headers.map((header) => requiredText(session, header, 'a header'));
@@ -35,7 +17,7 @@ function headersOf(session: Session, headers: readonly Syntax[]): string[] {
 
 function bindColumns(
   session: Session,
-  mappings: readonly Mapping[],
+  mappings: readonly Pair<Name>[],
   objects: readonly Variable[],
 ): Map<Named, string[]> {
   const known = objects.flatMap((object): (Named | undefined)[] => [
@@ -44,7 +26,7 @@ function bindColumns(
     ...object.dimensions,
   ]);
   const columns = new Map<Named, string[]>();
-  for (const { name, headers } of mappings) {
+  for (const { key: name, values: headers } of mappings) {
     const object = session.binder.object(name);
     if (columns.has(object)) throw new DmlError(`${object.name} is given twice`, { place: name });
     if (!known.includes(object)) {
@@ -56,7 +38,7 @@ function bindColumns(
 }
 
 const CELL_CLAUSES = {
-  COLUMNS: parseColumns,
+  COLUMNS: (cursor: Cursor) => readPairs(cursor, (inside) => inside.name('an object or a dimension')),
   ACROSS: (cursor: Cursor) => cursor.name('a dimension'),
   APPEND: flag,
   ADD: flag,
@@ -125,13 +107,14 @@ export const IMPORT: Command = {
     'IMPORT object... FROM source [COLUMNS (object = column...)] [ACROSS dimension] [APPEND] [ADD] [DUPLICATES SUM | LAST | ERROR] [option...]',
     "IMPORT HIERARCHY relation FROM source LEVELS column... [TOP 'value'] [QUALIFY] [LEVELREL relation] [option...]",
     "source: FILE 'name' [SHEET 'name'] | SQL 'query' [CONNECT 'postgres://...'] [PARAMETERS (expression...)]",
-    "option: REJECTS 'file' | DECIMAL ',' | DELIMITER ';' | ENCODING 'name' | DATEORDER 'DMY' | SKIP lines",
+    "option: OMIT (column = text...) | REJECTS 'file' | DECIMAL ',' | DELIMITER ';' | ENCODING 'name' | DATEORDER 'DMY' | SKIP lines",
   ].join('\n'),
   help:
     'Loads variables and relations, or a hierarchy, from a CSV, xlsx or Parquet file or from a query. Headers match ' +
     'the names of objects and dimensions, unless COLUMNS names others. ACROSS reads a wide table, whose headers are ' +
     'values of the dimension. APPEND adds unknown values. Rows with the same key are summed, and the sum replaces ' +
-    'the cell, or with ADD is added to it. One bad row stops the whole import, unless REJECTS names a file for such rows.',
+    'the cell, or with ADD is added to it. OMIT passes over rows, such as totals. ' +
+    'One bad row stops the whole import, unless REJECTS names a file for such rows.',
   example: "IMPORT sales FROM FILE 'workspaces/takings.csv' COLUMNS (store = 'Branch') ACROSS month APPEND",
   lacks: 'EIF files and worksheets',
   parse(cursor) {

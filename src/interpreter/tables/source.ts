@@ -6,17 +6,16 @@ import { replaceFile } from '../../errors/replace-file.ts';
 import { attempt, ifPossible } from '../../errors/system.ts';
 import type { Parameter } from '../../exchange/jobs.ts';
 import { DATE_ORDER } from '../../exchange/load/date-text.ts';
-import { DECIMAL_MARK } from '../../exchange/load/number-text.ts';
 import { Reading } from '../../exchange/load/reading.ts';
 import { allowOnly, type FileOptions, fileSource, querySource } from '../../exchange/read/sources.ts';
-import { isoText, listed, type Source } from '../../exchange/table.ts';
+import { isoText, type Source } from '../../exchange/table.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { requiredText } from '../commands/basics.ts';
 import { toValue } from '../host-values.ts';
 import type { Session } from '../session.ts';
-import { type Clauses, value } from './clauses.ts';
-import { TableHelper } from './helper.ts';
+import { type Clauses, choiceOf, decimalOf, delimiterOf, readPairs, value } from './clauses.ts';
+import { progressOf, TableHelper } from './helper.ts';
 
 export const SOURCE_CLAUSES = {
   SHEET: value,
@@ -27,6 +26,7 @@ export const SOURCE_CLAUSES = {
     inside.end();
     return list;
   },
+  OMIT: (cursor: Cursor) => readPairs(cursor, value),
   REJECTS: value,
   DECIMAL: value,
   DELIMITER: value,
@@ -48,23 +48,13 @@ export function parseFrom(cursor: Cursor): From {
   return { kind: cursor.expect('FILE', 'SQL'), text: cursor.expression() };
 }
 
-function choiceOf(session: Session, syntax: Syntax | undefined, word: string, ways: object): string | undefined {
-  const text = syntax && requiredText(session, syntax, word).toUpperCase();
-  if (text === undefined || Object.hasOwn(ways, text)) return text;
-  throw new DmlError(`${word} takes one of ${listed(Object.keys(ways))}`, { place: syntax });
-}
-
 function fileOptions(session: Session, { SHEET, DELIMITER, ENCODING, SKIP }: SourceClauses): FileOptions {
-  const delimiter = DELIMITER && requiredText(session, DELIMITER, 'DELIMITER');
-  if (delimiter !== undefined && !/^[^"\r\n]$/.test(delimiter)) {
-    throw new DmlError("DELIMITER takes one character, such as ';' or '\\t'", { place: DELIMITER });
-  }
   const skip = SKIP && (session.binder.decimal(SKIP).read() as number);
   if (skip !== undefined && !(Number.isInteger(skip) && skip >= 0)) {
     throw new DmlError('SKIP takes the number of lines above the header', { place: SKIP });
   }
   return {
-    delimiter,
+    delimiter: delimiterOf(session, DELIMITER),
     skip,
     sheet: SHEET && requiredText(session, SHEET, 'SHEET'),
     encoding: ENCODING && requiredText(session, ENCODING, 'ENCODING'),
@@ -123,17 +113,18 @@ export function importFrom(
   }
   const rejectsPath = rejects && session.path(rejects);
   const options = {
-    decimal: choiceOf(session, clauses.DECIMAL, 'DECIMAL', DECIMAL_MARK.ways),
+    decimal: decimalOf(session, clauses.DECIMAL),
     dateOrder: choiceOf(session, clauses.DATEORDER, 'DATEORDER', DATE_ORDER.ways),
     rejects: rejects !== undefined,
+    omissions: clauses.OMIT?.map(({ key, values }) => ({
+      header: requiredText(session, key, 'a header'),
+      texts: values.map((text) => requiredText(session, text, 'a text to omit')),
+    })),
   };
   const poll = (): void => session.machine.pool.poll();
   const reading = new Reading(sourceOf(session, from, clauses), options, {
     dateStyle: session.dateStyle,
-    progress(task, fraction) {
-      poll();
-      session.settings.onProgress?.({ task, fraction });
-    },
+    progress: progressOf(session),
   });
   const store = read(reading);
   if (rejectsPath) {

@@ -4,7 +4,6 @@ import { ASSERT } from './assert.ts';
 import { AW, AWWAITTIME, COMMIT, UPDATE } from './aw.ts';
 import { AW_FUNCTION, THIS_AW } from './aw-function.ts';
 import { EXPLAIN } from './explain.ts';
-import { EXPORT_ALL } from './export-all.ts';
 import { GOALSEEK } from './goal-seek.ts';
 import { INWHATIF } from './in-what-if.ts';
 import { REDO, UNDO } from './undo.ts';
@@ -12,7 +11,7 @@ import { WHATIF } from './what-if.ts';
 
 export const workspaceFamily: Family = {
   title: 'Workspaces',
-  commands: [AW, UPDATE, COMMIT, AGGREGATED, EXPORT_ALL],
+  commands: [AW, UPDATE, COMMIT, AGGREGATED],
   functions: [AW_FUNCTION],
   options: [AWWAITTIME, THIS_AW],
 };

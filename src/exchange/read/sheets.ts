@@ -1,0 +1,83 @@
+// A workbook as a source: which of its sheets holds the table, and where on that sheet.
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Helper } from '../helper.ts';
+import type { StoredSheet } from '../jobs.ts';
+import { folded, listed, type Source, shown, textOf, type Visitor } from '../table.ts';
+import { findHeader, HEAD_ROWS, RowBatcher } from './rows.ts';
+
+export class WorkbookSource implements Source {
+  readonly unit = 'row';
+  /** The sheet that is read. */
+  sheet: string | undefined;
+  private sheets: StoredSheet[] | undefined;
+
+  constructor(
+    private readonly file: string,
+    private readonly path: string,
+    private readonly options: { readonly sheet?: string; readonly skip?: number },
+    private readonly helper: Helper,
+  ) {}
+
+  get name(): string {
+    return this.sheet && this.sheets?.length !== 1 ? `${this.file}, sheet ${shown(this.sheet)}` : this.file;
+  }
+
+  get sheetNames(): string[] {
+    return this.sheets?.map(({ name }) => name) ?? [];
+  }
+
+  scan(visitor: Visitor): void {
+    const { sheet, header } = this.find(visitor.sought);
+    const { rows, merges } = sheet;
+    this.sheet = sheet.name;
+    const headers = rows[header].map((field) => textOf(field).trim());
+    for (const { column, top, bottom } of merges) {
+      if (top < header && bottom >= header) headers[column] = textOf(rows[top][column] ?? '').trim();
+    }
+    const batcher = new RowBatcher(headers, visitor);
+    const names = new Set(batcher.request.labels);
+    // A name that is merged down over several rows belongs to each. An amount counts once.
+    for (const { column, top, bottom } of merges) {
+      if (top <= header || top >= rows.length || !names.has(column)) continue;
+      for (let row = top + 1; row <= bottom && row < rows.length; row++) rows[row][column] = rows[top][column] ?? '';
+    }
+    for (let row = header + 1; row < rows.length; row++) {
+      batcher.fraction = row / rows.length;
+      batcher.add(rows[row], row + 1);
+    }
+    batcher.flush();
+  }
+
+  /** The sheet with the most of the headers that are sought or, if none is, the most rows. */
+  private find(sought: readonly string[]): { sheet: StoredSheet; header: number } {
+    const { sheet: wanted, skip = 0 } = this.options;
+    this.sheets ??= this.read();
+    const named = this.sheets.filter(({ name }) => wanted === undefined || folded(name) === folded(wanted));
+    if (wanted !== undefined && named.length === 0) {
+      throw new DmlError(`${this.file} has no sheet ${shown(wanted)}`, { fix: `It has ${listed(this.sheetNames)}.` });
+    }
+    const tables = named
+      .map((sheet) => ({ sheet, ...findHeader(sheet.rows.slice(skip, skip + HEAD_ROWS), sought) }))
+      .filter(({ index }) => index >= 0);
+    if (tables.length === 0) throw new DmlError(`${this.file} has no rows to read`);
+    const most = Math.max(...tables.map(({ matches }) => matches));
+    const fitting = tables.filter(({ matches }) => matches === most);
+    if (most > 0 && fitting.length > 1) {
+      const names = fitting.map(({ sheet }) => sheet.name);
+      const fix = `Choose one, as in SHEET ${shown(names[0])}.`;
+      throw new DmlError(`${this.file} has such a table on more than one sheet: ${listed(names)}`, { fix });
+    }
+    const { sheet, index } = fitting.reduce((one, other) =>
+      other.sheet.rows.length > one.sheet.rows.length ? other : one,
+    );
+    return { sheet, header: skip + index };
+  }
+
+  private read(): StoredSheet[] {
+    const sheets: StoredSheet[] = [];
+    this.helper.run({ kind: 'xlsx', path: this.path, sheet: this.options.sheet }, `read ${this.file}`, (message) => {
+      if (message.kind === 'sheet') sheets.push(message);
+    });
+    return sheets;
+  }
+}
