@@ -182,11 +182,15 @@ export function ranksOf(dimension: Dimension, slots: Int32Array): Int32Array {
   return ranks;
 }
 
-/** As `ranksOf`, with no table where none is needed. */
+/** As `ranksOf`. The list is searched until that has cost as much as a table, so a short-lived one costs little. */
 export function rankFinder(dimension: Dimension, slots: Int32Array): (slot: number) => number {
   if (slots === dimension.members.order) return (slot) => dimension.members.positionOf(slot);
-  // Inside FOR the status is one value, and a table by slot would make the loop quadratic.
-  if (slots.length === 1) return (slot) => (slot === slots[0] ? 0 : -1);
-  const ranks = ranksOf(dimension, slots);
-  return (slot) => ranks[slot] ?? -1;
+  let ranks: Int32Array | undefined;
+  let searched = 0;
+  return (slot) => {
+    if (ranks) return ranks[slot] ?? -1;
+    searched += slots.length;
+    if (searched > dimension.slotCount) ranks = ranksOf(dimension, slots);
+    return slots.indexOf(slot);
+  };
 }

@@ -1,5 +1,5 @@
 // Set operations on ordered lists of slots. Each takes time in proportion to its lists, however large the dimension.
-import { type Dimension, ranksOf } from './dimension.ts';
+import { type Dimension, rankFinder } from './dimension.ts';
 import { withRoom } from './members.ts';
 
 export const NO_SLOTS = new Int32Array(0);
@@ -141,17 +141,18 @@ const checked = new WeakMap<Int32Array, { version: number; live: Int32Array }>()
 
 const SHORT_LIST = 32;
 
-/** How many entries of a list have been searched, or its table of ranks once that has cost less than searching. */
-const searched = new WeakMap<Int32Array, number | Int32Array>();
+const finders = new WeakMap<Int32Array, (slot: number) => number>();
 
-/** Where a slot stands in a list, counting from 0, or -1. Many calls on one list cost constant time each. */
+/** Where a slot stands in a list, counting from 0, or -1. For callers with nowhere to keep a `rankFinder`. */
 export function rankIn(dimension: Dimension, slots: Int32Array, slot: number): number {
   if (slots === dimension.members.order) return dimension.members.positionOf(slot);
   if (slots.length <= SHORT_LIST) return slots.indexOf(slot);
-  const known = searched.get(slots) ?? 0;
-  if (typeof known !== 'number') return known[slot] ?? -1;
-  searched.set(slots, known > dimension.slotCount ? ranksOf(dimension, slots) : known + slots.length);
-  return slots.indexOf(slot);
+  let rankOf = finders.get(slots);
+  if (!rankOf) {
+    rankOf = rankFinder(dimension, slots);
+    finders.set(slots, rankOf);
+  }
+  return rankOf(slot);
 }
 
 /** The items that share each key, in their own order. An item whose key is NA or negative is in no group. */

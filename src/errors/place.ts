@@ -5,6 +5,8 @@ export interface Source {
   readonly name: string;
   readonly text: string;
   readonly firstLine: number;
+  /** The object that it speaks for, if it is not that object's body. */
+  readonly owner?: object;
 }
 
 /** A point in a source. Lines are counted only when somebody asks. */

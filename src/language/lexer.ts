@@ -27,7 +27,9 @@ const lexer = moo().compile({
 type Cloneable = typeof lexer & { clone(): typeof lexer };
 
 const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
-const ESCAPE = /-[ \t]*(?:\r\n?|\n)|\\(?:([bfnrt])|(['"\\])|d(\d{3})|x([\da-fA-F]{2})|U([\da-fA-F]{4}))/g;
+// A line that is broken after a space goes on at the next one's first word.
+const ESCAPE =
+  /(?<= )-[ \t]*(?:\r\n?|\n)[ \t]*|-[ \t]*(?:\r\n?|\n)|\\(?:([bfnrt])|(['"\\])|d(\d{3})|x([\da-fA-F]{2})|U([\da-fA-F]{4}))/g;
 
 function content(literal: string): string {
   return literal

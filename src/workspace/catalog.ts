@@ -4,7 +4,8 @@ import type { Journal } from '../cube/journal.ts';
 import type { Named } from '../cube/named.ts';
 import { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
-import type { Place } from '../errors/place.ts';
+import type { Place, Source } from '../errors/place.ts';
+import { Definition } from './definition.ts';
 import { NameDimension } from './name-dimension.ts';
 
 /** A set of named objects. */
@@ -49,6 +50,7 @@ export class Catalog {
   /** The running program's own valuesets, which are found first. */
   locals: ReadonlyMap<string, Named> | undefined;
 
+  private chosen: Workspace | undefined;
   private mirrored: { names: NameDimension; version: number } | undefined;
 
   constructor(private readonly journal: Journal) {}
@@ -66,17 +68,45 @@ export class Catalog {
     this.version++;
   };
 
-  /** `name` is in upper case, and may be `WORKSPACE!OBJECT`. */
-  find(name: string): Named | undefined {
+  /**
+   * `name` is in upper case, and may be `WORKSPACE!OBJECT`. Where several workspaces have it, a text that belongs to one
+   * of them means that one's, and so does whatever a running program says.
+   */
+  find(name: string, source?: Source): Named | undefined {
     const local = this.locals?.get(name);
     if (local) return local;
     const bang = name.indexOf('!');
     if (bang >= 0) return this.workspace(name.slice(0, bang))?.objects.get(name.slice(bang + 1));
+    let first: Named | undefined;
     for (const workspace of this.workspaces) {
       const object = workspace.objects.get(name);
-      if (object) return object;
+      if (object && first)
+        return (this.chosen ?? this.homeOfText(source) ?? this.thisWorkspace()).objects.get(name) ?? first;
+      first ??= object;
     }
-    return name === 'NAME' ? this.names : undefined;
+    return first ?? (name === 'NAME' ? this.names : undefined);
+  }
+
+  meantBy({ value, source }: { readonly value: string; readonly source: Source }): Named | undefined {
+    return this.find(value, source);
+  }
+
+  /** The workspace of the object that has this body or property. */
+  homeOfText(source: Source | undefined): Workspace | undefined {
+    const owns = (object: Named): boolean =>
+      (object instanceof Definition && object.body === source) || object === source?.owner;
+    return source && this.workspaces.find(({ objects }) => [...objects.values()].some(owns));
+  }
+
+  /** Runs `work` with one workspace's names ahead of all others. */
+  from<Result>(home: Workspace | undefined, work: () => Result): Result {
+    const { chosen } = this;
+    this.chosen = home ?? chosen;
+    try {
+      return work();
+    } finally {
+      this.chosen = chosen;
+    }
   }
 
   /** The attached workspace with this name or alias, in upper case. */

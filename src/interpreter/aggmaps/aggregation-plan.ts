@@ -178,7 +178,7 @@ class Planner {
       const choice = choices[index];
       if (choice.kind !== 'name')
         throw new DmlError('expected a valueset, or a dimension and a value', { place: choice });
-      const isValueset = catalog.find(choice.value) instanceof Valueset || index + 1 === choices.length;
+      const isValueset = catalog.meantBy(choice) instanceof Valueset || index + 1 === choices.length;
       const dimension = isValueset ? binder.object<Valueset>(choice, 'valueset').dimension : binder.dimension(choice);
       if (dimension === relation.type.dimension || !relation.dimensions.includes(dimension)) {
         throw new DmlError(`${dimension.name} does not choose among the hierarchies of ${relation.name}`, {

@@ -89,7 +89,7 @@ export function nameFrom(text: string, { source, offset }: Place): Name {
 export function propertyName(owner: Named, property: string): Name | undefined {
   const text = owner.properties.get(property)?.value;
   return typeof text === 'string'
-    ? nameFrom(text, { source: sourceOf(`${property} of ${owner.name}`, text), offset: 0 })
+    ? nameFrom(text, { source: { ...sourceOf(`${property} of ${owner.name}`, text), owner }, offset: 0 })
     : undefined;
 }
 

@@ -20,7 +20,10 @@ const rollUpMaps = new WeakMap<Variable, { name: string; map: AggregationSpecifi
 export function rollUpMap(relation: Variable): AggregationSpecification {
   let known = rollUpMaps.get(relation);
   if (known?.name !== relation.name) {
-    known = { name: relation.name, map: parseAggregation(sourceOf('ROLLUP', `RELATION ${relation.name}`)) };
+    known = {
+      name: relation.name,
+      map: parseAggregation({ ...sourceOf('ROLLUP', `RELATION ${relation.name}`), owner: relation }),
+    };
     rollUpMaps.set(relation, known);
   }
   return known.map;

@@ -168,7 +168,7 @@ export function defineObject(session: Session, name: Name, make: (name: string) 
   checkName(session, { ...name, value });
   const taken = home.objects.get(value);
   if (taken) throw alreadyDefined(taken, name);
-  const object = make(value);
+  const object = catalog.from(home, () => make(value));
   catalog.add(object, home);
   for (const need of object.needs) checkNeed(session, object, need);
 }

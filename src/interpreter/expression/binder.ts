@@ -103,7 +103,7 @@ export class Binder {
 
   /** The object that a name stands for, which must be of one of the kinds if any are given. */
   object<Found extends Named = Named>(name: Name, ...kinds: readonly string[]): Found {
-    const object = this.session.catalog.find(name.value) ?? this.refuseUnknown(name);
+    const object = this.session.catalog.meantBy(name) ?? this.refuseUnknown(name);
     if (kinds.length === 0 || kinds.includes(object.kind)) return object as Found;
     const wanted = withArticle(kinds.join(' or '));
     throw new DmlError(`${object.name} is ${withArticle(object.kind)}, not ${wanted}`, { place: name });
@@ -111,7 +111,7 @@ export class Binder {
 
   /** A surrogate stands for its dimension. */
   dimension(name: Name): Dimension {
-    const object = this.session.catalog.find(name.value);
+    const object = this.session.catalog.meantBy(name);
     return object instanceof Surrogate ? object.dimension : this.object<Dimension>(name, 'dimension');
   }
 
@@ -128,7 +128,7 @@ export class Binder {
     if (truth !== undefined) return constant(BOOLEAN, truth);
     const local = this.scope?.(name);
     if (local) return local;
-    const object = catalog.find(name.value);
+    const object = catalog.meantBy(name);
     if (object) return this.read(object, name, new Cursor([], name));
     const option = vocabulary.options.get(name.value);
     if (option) return optionExpr(this.session, option);
@@ -187,11 +187,11 @@ export class Binder {
     const { catalog, vocabulary } = this.session;
     const cursor = Cursor.inside(args);
     const local = this.scope?.(name);
-    const object = local ? undefined : catalog.find(name.value);
+    const object = local ? undefined : catalog.meantBy(name);
     const known = local ? vocabulary.functions.get(name.value) : this.functionNamed(name);
     // A user's `total` and the function TOTAL can live together: a qualifier starts with a dimension and goes on.
     const [first, second] = args.items;
-    const qualifies = first?.kind === 'name' && second !== undefined && catalog.find(first.value) instanceof Dimension;
+    const qualifies = first?.kind === 'name' && second !== undefined && catalog.meantBy(first) instanceof Dimension;
     if (known && !(object && (qualifies || vocabulary.invokers[object.kind]))) return this.invoke(known, name, cursor);
     if (local) return this.qualified(local, name, cursor);
     return this.read(object ?? this.refuseUnknown(name), name, cursor);

@@ -158,7 +158,7 @@ export function withNaTrigger(session: Session, variable: Variable, stored: Expr
   if (typeof text !== 'string')
     throw new DmlError(`the $NATRIGGER of ${variable.name} must be an expression in quotes`);
   const { type, dimensions, support, target } = stored;
-  const body = sourceOf(`${variable.name} $NATRIGGER`, text);
+  const body = { ...sourceOf(`${variable.name} $NATRIGGER`, text), owner: variable };
   const trigger = withinDepth(session, variable, expand(session, { owner: variable, body, type, dimensions }));
   const composites = variable.axes.filter((axis) => axis instanceof Composite);
   const atTuples = (): Cell => (composites.some(({ current }) => current < 0) ? NA : trigger.read());

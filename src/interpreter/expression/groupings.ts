@@ -52,7 +52,7 @@ export function readBreakdown(args: Arguments, operand: Expr): Breakdown {
     if (acceptUnlessDimension(args, 'STATUS')) inStatusOnly = true;
     else if (!acceptUnlessDimension(args, 'CACHE')) {
       const name = cursor.name('a dimension');
-      const found = session.catalog.find(name.value);
+      const found = session.catalog.meantBy(name);
       const named = found instanceof Composite ? found : binder.object(name, 'dimension', 'relation');
       const dimensions = named instanceof Composite ? named.bases : [named as Dimension];
       for (const grouping of named instanceof Variable ? [groupingThrough(named)] : dimensions.map(groupingBy)) {

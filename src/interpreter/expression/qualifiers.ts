@@ -2,7 +2,7 @@
 import { Composite } from '../../cube/composite.ts';
 import { Concat, sharedValues } from '../../cube/concat.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
-import type { Dimension } from '../../cube/dimension.ts';
+import { Dimension } from '../../cube/dimension.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -20,6 +20,8 @@ import { conjointValue, tupleMembers } from './tuples.ts';
 export interface Qualified {
   readonly name: string;
   readonly dimensions: readonly Dimension[];
+  /** It may be qualified by a dimension that it does not have, as any expression may. */
+  readonly isOpen?: boolean;
 }
 
 /** A member as a qualifier or a LIMIT takes it: with LIMITSTRICT off, a value that is not there is NA. */
@@ -36,21 +38,31 @@ export function sought(session: Session, member: Expr): Expr {
 }
 
 /** One pair; or, after SPARSE or a composite's name, a value for each of its bases. */
-function readPairs(binder: Binder, cursor: Cursor): Qualifier[] {
-  if (cursor.peek(1)?.kind === 'angles' && cursor.accept('SPARSE')) return binder.qualifiers(cursor.group('angles'));
+function readPairs(binder: Binder, cursor: Cursor, dimensions: readonly Dimension[]): Qualifier[] {
+  const pairsIn = (list: Cursor): Qualifier[] => {
+    const pairs: Qualifier[] = [];
+    do pairs.push(...readPairs(binder, list, dimensions));
+    while (!list.done);
+    return pairs;
+  };
+  if (cursor.peek(1)?.kind === 'angles' && cursor.accept('SPARSE')) return pairsIn(cursor.group('angles'));
   const name = cursor.name('a dimension');
-  const object = binder.session.catalog.find(name.value);
+  const { catalog } = binder.session;
+  // Several workspaces may have the name, and the one that holds the data is meant.
+  const own = dimensions.find((dimension) => dimension.name === name.value);
+  const object =
+    own ?? (dimensions[0] && catalog.homeOf(dimensions[0])?.objects.get(name.value)) ?? catalog.meantBy(name);
   if (object instanceof Surrogate) {
     const { dimension, naming } = object;
     return [[dimension, retype(sought(binder.session, binder.member(cursor.expression(), naming)), dimension.type)]];
   }
   if (!(object instanceof Composite)) {
-    const dimension = binder.dimension(name);
+    const dimension = object instanceof Dimension ? object : binder.dimension(name);
     return [[dimension, sought(binder.session, binder.member(cursor.expression(), dimension))]];
   }
   if (cursor.peek()?.kind !== 'angles') cursor.fail('<');
   const parts = cursor.take() as Group;
-  if (Cursor.inside(parts).expressions().length > object.bases.length) return binder.qualifiers(Cursor.inside(parts));
+  if (Cursor.inside(parts).expressions().length > object.bases.length) return pairsIn(Cursor.inside(parts));
   const members = tupleMembers(binder, object, { ...parts, kind: 'tuple', parts });
   return object.bases.map((base, index) => [base, members[index]]);
 }
@@ -61,7 +73,7 @@ export function readQualifiers(binder: Binder, cursor: Cursor, qualified?: Quali
   const conjoints = new Set<Conjoint>();
   do {
     const { place } = cursor;
-    for (const [dimension, member] of readPairs(binder, cursor)) {
+    for (const [dimension, member] of readPairs(binder, cursor, qualified?.dimensions ?? [])) {
       if (members.has(dimension)) throw new DmlError(`${dimension.name} is qualified twice`, { place });
       members.set(dimension, member);
       if (!qualified || qualified.dimensions.includes(dimension)) continue;
@@ -71,7 +83,7 @@ export function readQualifiers(binder: Binder, cursor: Cursor, qualified?: Quali
       else if (concat) {
         if (members.has(concat)) throw new DmlError(`${concat.name} is qualified twice`, { place });
         members.set(concat, convert(binder.session, member, concat.type, place));
-      } else {
+      } else if (!qualified.isOpen) {
         const fix = `Its dimensions are: ${qualified.dimensions.map((own) => own.name).join(', ') || 'none'}.`;
         throw new DmlError(`${qualified.name} is not dimensioned by ${dimension.name}`, { place, fix });
       }
@@ -82,5 +94,7 @@ export function readQualifiers(binder: Binder, cursor: Cursor, qualified?: Quali
     const parts = conjoint.bases.map((base) => members.get(base) ?? dimensionExpr(base));
     members.set(conjoint, conjointValue(conjoint, parts));
   }
-  return [...members].filter(([dimension]) => qualified?.dimensions.includes(dimension) ?? true);
+  return [...members].filter(
+    ([dimension]) => !qualified || qualified.isOpen || qualified.dimensions.includes(dimension),
+  );
 }

@@ -118,7 +118,7 @@ export function trackOf(session: Session, dimension: Dimension, inStatus: boolea
 /** Reads the dimension to work along, which may be left out if it is the only one of a time type. */
 export function readTimeDimension(args: Arguments, dimensions: readonly Dimension[], ...keywords: string[]): Dimension {
   const next = args.cursor.peek();
-  const named = next?.kind === 'name' && args.session.catalog.find(next.value);
+  const named = next?.kind === 'name' && args.session.catalog.meantBy(next);
   if (named ? named.kind === 'dimension' : next?.kind === 'name' && !args.cursor.at(...keywords)) {
     return readOwnDimension(args, dimensions);
   }

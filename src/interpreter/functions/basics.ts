@@ -41,7 +41,13 @@ const QUAL: DmlFunction = {
   signature: 'QUAL(expression dimension value ...)',
   help: 'Any expression at given values of its dimensions, whatever their status.',
   example: "SHOW QUAL(TOTAL(sales store), store 'York')",
-  bind: (args) => qualify(args.any(), args.binder.qualifiers(args.cursor)),
+  bind(args) {
+    const expr = args.any();
+    return qualify(
+      expr,
+      args.binder.qualifiers(args.cursor, { name: 'QUAL', dimensions: expr.dimensions, isOpen: true }),
+    );
+  },
 };
 
 const JOINLINES: DmlFunction = {

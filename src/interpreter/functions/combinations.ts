@@ -27,7 +27,7 @@ function acceptComposite({ cursor, binder, session }: Arguments): Composite | un
   const item = cursor.peek();
   if (item?.kind !== 'name') return undefined;
   if (item.value === 'SPARSE' && cursor.peek(1)?.kind === 'angles') return parseAxis(cursor)(binder) as Composite;
-  return session.catalog.find(item.value) instanceof Composite ? binder.object<Composite>(cursor.name()) : undefined;
+  return session.catalog.meantBy(item) instanceof Composite ? binder.object<Composite>(cursor.name()) : undefined;
 }
 
 const BASEDIM: DmlFunction = {
@@ -103,7 +103,7 @@ const ISVALUE: DmlFunction = {
     if (composite) slot = soughtTuple(args, composite);
     else {
       const name = cursor.name('a dimension');
-      const named = args.session.catalog.find(name.value);
+      const named = args.session.catalog.meantBy(name);
       slot = soughtSlot(
         binder,
         cursor.expression(),

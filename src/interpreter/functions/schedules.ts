@@ -28,7 +28,7 @@ function wholeNumber(args: Arguments): Expr {
 
 function atDimension({ cursor, session }: Arguments): boolean {
   const next = cursor.peek();
-  return next?.kind === 'name' && session.catalog.find(next.value)?.kind === 'dimension';
+  return next?.kind === 'name' && session.catalog.meantBy(next)?.kind === 'dimension';
 }
 
 /** The operands are two series, and then terms that hold for a whole series: first its number of periods. */

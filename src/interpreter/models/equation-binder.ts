@@ -78,7 +78,7 @@ export class EquationBinder extends Binder {
     if (syntax.kind === 'tuple') return super.value(syntax, dimension);
     if (syntax.kind !== 'name') return this.bind(syntax);
     const isValue = dimension.findLoosely(syntax.text) >= 0;
-    const isObject = !this.lines.dimensions.includes(dimension) && this.session.catalog.find(syntax.value);
+    const isObject = !this.lines.dimensions.includes(dimension) && this.session.catalog.meantBy(syntax);
     return isValue && !isObject ? constant(TEXT, syntax.text) : this.bind(syntax);
   }
 
@@ -133,7 +133,7 @@ export class EquationBinder extends Binder {
     const { name, args } = syntax;
     const { catalog } = this.session;
     const [first, second] = args.items;
-    const owner = this.lines.dimensions.find((dimension) => dimension === catalog.find(name.value));
+    const owner = this.lines.dimensions.find((dimension) => dimension === catalog.meantBy(name));
     if (owner && first?.kind === 'text' && !second) {
       const slot = owner.findLoosely(first.value);
       if (slot < 0) throw Object.assign(owner.noSuchValue(first.value), { place: first });
@@ -141,7 +141,7 @@ export class EquationBinder extends Binder {
     }
     const { frame } = this;
     const mark = this.references.length;
-    const qualifies = first?.kind === 'name' && second !== undefined && catalog.find(first.value) instanceof Dimension;
+    const qualifies = first?.kind === 'name' && second !== undefined && catalog.meantBy(first) instanceof Dimension;
     const line = qualifies ? this.findLine(name.text) : undefined;
     if (line) {
       const inner = this.readLine(line, syntax);
@@ -152,7 +152,7 @@ export class EquationBinder extends Binder {
     const decodesNames = name.value === 'DECODE' && first?.kind === 'name' && this.holdsNames(first as Name);
     frame.namesUpTo = decodesNames && args.items.at(-1);
     const expr = super.bind(syntax);
-    const known = catalog.find(name.value) && qualifies ? undefined : this.functionNamed(name);
+    const known = catalog.meantBy(name) && qualifies ? undefined : this.functionNamed(name);
     if (!known) this.noteObject(name, expr, frame.qualifiers);
     else {
       const trace = { ...frame, name: known.name, items: args.items };
@@ -166,14 +166,14 @@ export class EquationBinder extends Binder {
   /** Whether this is a dimension, or a variable of texts, dates or dimension values. */
   private holdsNames(syntax: Syntax): boolean {
     const name = syntax.kind === 'call' ? syntax.name : syntax;
-    const object = name.kind === 'name' ? this.session.catalog.find(name.value) : undefined;
+    const object = name.kind === 'name' ? this.session.catalog.meantBy(name) : undefined;
     const kind = (object as Partial<Variable> | undefined)?.type?.kind;
     const isLine = syntax.kind === 'call' && object instanceof Dimension;
     return !isLine && (kind === 'member' || kind === 'text' || kind === 'date');
   }
 
   private noteObject(name: Name, expr: Expr, moves: readonly Move[] = []): void {
-    const object = this.session.catalog.find(name.value);
+    const object = this.session.catalog.meantBy(name);
     if (object?.kind === 'variable' || object?.kind === 'relation') {
       this.references.push(moved({ variable: object as Variable, moves: [] }, moves));
     } else if (object?.kind === 'formula') {

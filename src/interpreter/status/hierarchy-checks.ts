@@ -18,7 +18,7 @@ const CHECKS = ['MULTIPATH', 'CONSISTENT', 'BALANCED'] as const;
 
 /** A relation, or each one that an aggmap names. */
 function relationsOf(binder: Binder, reference: Syntax): Syntax[] {
-  const map = reference.kind === 'name' && binder.session.catalog.find(reference.value);
+  const map = reference.kind === 'name' && binder.session.catalog.meantBy(reference);
   if (!(map instanceof Definition) || map.kind !== 'aggmap') return [reference];
   const statements = map.body ? [...readStatements(map.body)] : [];
   return statements.flatMap(({ tokens: [word, name] }) => (word.value === 'RELATION' && name ? [name as Name] : []));

@@ -27,7 +27,7 @@ export function parseClauses(cursor: Cursor, ...words: readonly (keyof Clauses)[
 
 /** The name of an object, given as it is or as a text. */
 export function spelledOut(binder: Binder, syntax: Syntax): Syntax {
-  const object = syntax.kind === 'name' && binder.session.catalog.find(syntax.value);
+  const object = syntax.kind === 'name' && binder.session.catalog.meantBy(syntax);
   const isText = object instanceof Variable && object.type.kind === 'text';
   const isLocal = syntax.kind === 'name' && binder.scope?.(syntax);
   if (syntax.kind !== 'text' && !isText && !isLocal) return syntax;

@@ -70,7 +70,7 @@ function bindRelated(subject: Subject, syntax: Syntax, values: readonly Term[]):
     return translate(subject, other.dimension, select(values, other.dimension, other.naming), syntax);
   }
   const name = syntax.kind === 'call' ? syntax.name : syntax;
-  const object = name.kind === 'name' && !binder.scope?.(name) && binder.session.catalog.find(name.value);
+  const object = name.kind === 'name' && !binder.scope?.(name) && binder.session.catalog.meantBy(name);
   if (!(object instanceof Variable) || !object.type.dimension || object.dimensions.length === 0) return undefined;
   const own = ownDimension(object, dimension);
   const givesValues = object.type.dimension.members === dimension.members;

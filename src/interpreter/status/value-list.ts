@@ -119,7 +119,7 @@ function statusOf(object: Named | undefined): ValueList | undefined {
 
 /** The status that the syntax stands for, if it is just the name of a dimension or a surrogate. */
 export function namedStatus({ scope, session }: Binder, syntax: Syntax): ValueList | undefined {
-  return syntax.kind === 'name' && !scope?.(syntax) ? statusOf(session.catalog.find(syntax.value)) : undefined;
+  return syntax.kind === 'name' && !scope?.(syntax) ? statusOf(session.catalog.meantBy(syntax)) : undefined;
 }
 
 export function namedDimension(binder: Binder, syntax: Syntax): Dimension | undefined {
@@ -139,7 +139,7 @@ function fixedSource(fixed: ValueList): ListSource {
 
 function notAList({ scope, session }: Binder, syntax: Syntax): DmlError {
   const name = syntax.kind === 'call' ? syntax.name : syntax;
-  const object = name.kind === 'name' && !scope?.(name) ? session.catalog.find(name.value) : undefined;
+  const object = name.kind === 'name' && !scope?.(name) ? session.catalog.meantBy(name) : undefined;
   const message = object && `${object.name} is ${withArticle(object.kind)}, not a dimension or a valueset`;
   const fix = object?.kind === 'composite' ? 'A composite has no status. Use its base dimensions.' : undefined;
   return new DmlError(message ?? 'expected a dimension or a valueset', { place: syntax, fix });
@@ -153,7 +153,7 @@ export function bindList(binder: Binder, syntax: Syntax): ListSource {
   const list = listOf(expr);
   if (list) return fixedSource(list);
   const isName = (expr.type.dimension?.keyType ?? expr.type).kind === 'text';
-  const isComposite = syntax.kind === 'name' && session.catalog.find(syntax.value)?.kind === 'composite';
+  const isComposite = syntax.kind === 'name' && session.catalog.meantBy(syntax)?.kind === 'composite';
   if (!isName || isComposite) throw notAList(binder, syntax);
   const text = convert(session, expr, TEXT);
   const now = (): ValueList => {

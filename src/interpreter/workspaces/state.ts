@@ -2,7 +2,6 @@ import { joinLines, type Statement } from '../../language/reader.ts';
 import { endOf } from '../../language/syntax.ts';
 import { Attachments } from '../../workspace/attachments.ts';
 import type { Workspace } from '../../workspace/catalog.ts';
-import { Definition } from '../../workspace/definition.ts';
 import { History } from '../../workspace/history.ts';
 import { Provenance } from '../../workspace/provenance.ts';
 import { WhatIfs } from '../../workspace/what-ifs.ts';
@@ -46,7 +45,7 @@ export class Workspaces implements FamilyState {
     this.whatIfs = new WhatIfs(journal, catalog);
     this.attachments = new Attachments(session, catalog, this.whatIfs);
     this.provenance = new Provenance(journal, catalog, this.whatIfs, () => session.statement);
-    catalog.thisWorkspace = () => this.homeOfRunningProgram() ?? catalog.workspaces[0];
+    catalog.thisWorkspace = () => catalog.homeOfText(session.statement?.source) ?? catalog.workspaces[0];
   }
 
   /** From now on, a statement that fails is rolled back, and one that succeeds can be undone. */
@@ -78,12 +77,6 @@ export class Workspaces implements FamilyState {
 
   close(): void {
     this.attachments.close();
-  }
-
-  private homeOfRunningProgram(): Workspace | undefined {
-    const { catalog, statement } = this.session;
-    const running = catalog.objects.find((object) => object instanceof Definition && object.body === statement?.source);
-    return running && catalog.homeOf(running);
   }
 }
 
