@@ -1,20 +1,32 @@
 export { DmlError } from './errors/dml-error.ts';
 export type { Position } from './errors/place.ts';
 export { check, type Script } from './interpreter/check-scripts.ts';
-export type { Assistant, Overview } from './interpreter/console/assistant.ts';
-export type { Browser, CellNote } from './interpreter/console/browser.ts';
-export type { Completion } from './interpreter/console/completion.ts';
-export { type Highlight, highlight } from './interpreter/console/highlight.ts';
-export type { Request } from './interpreter/console/requests.ts';
-export { Engine, type EngineOptions, type Evaluation, type Parameters } from './interpreter/engine.ts';
-export { helpTopics, unsupportedNames } from './interpreter/help/language.ts';
-export type { HelpTopic } from './interpreter/help/topics.ts';
-export type { TopicKind, Unsupported } from './interpreter/help/unsupported.ts';
-export type { Value } from './interpreter/host-values.ts';
-export { isComplete } from './interpreter/programs/script.ts';
-export type { Progress } from './interpreter/session.ts';
-export type { EngineStatus } from './interpreter/workspaces/state.ts';
+export { Engine } from './interpreter/engine.ts';
 export { quote } from './language/lexer.ts';
-export type { Role, Span } from './report/pivot-screen.ts';
 export { oneLine, printable } from './report/printable.ts';
+export type * from './interpreter/api.ts';
+
+// The REPL and the reference pages use the rest. The package's declarations leave it out.
+
+/** @internal */
+export type { Assistant, Overview } from './interpreter/console/assistant.ts';
+/** @internal */
+export type { Browser, CellNote } from './interpreter/console/browser.ts';
+/** @internal */
+export type { Completion } from './interpreter/console/completion.ts';
+/** @internal */
+export { type Highlight, highlight } from './interpreter/console/highlight.ts';
+/** @internal */
+export type { Request } from './interpreter/console/requests.ts';
+/** @internal */
+export { helpTopics, unsupportedNames } from './interpreter/help/language.ts';
+/** @internal */
+export type { HelpTopic } from './interpreter/help/topics.ts';
+/** @internal */
+export type { TopicKind, Unsupported } from './interpreter/help/unsupported.ts';
+/** @internal */
+export { isComplete } from './interpreter/programs/script.ts';
+/** @internal */
+export type { Role, Span } from './report/pivot-screen.ts';
+/** @internal */
 export { align, graphemes, shorten, widthOf, wrap } from './report/text.ts';

@@ -7,18 +7,12 @@ import { DmlError } from '../errors/dml-error.ts';
 import { Machine, type MachineOptions } from '../kernels/machine.ts';
 import type { Statement } from '../language/reader.ts';
 import { Catalog } from '../workspace/catalog.ts';
+import type { Progress } from './api.ts';
 import { Confinement } from './confinement.ts';
 import { Binder } from './expression/binder.ts';
 import { DateSettings } from './options/dates.ts';
 import type { Option } from './records.ts';
 import type { Vocabulary } from './vocabulary.ts';
-
-export interface Progress {
-  /** What is being done, such as `Reading sales.csv`. */
-  readonly task: string;
-  /** From 0 to 1, where the whole is known. */
-  readonly fraction?: number;
-}
 
 export interface SessionOptions extends MachineOptions {
   readonly directory: string;

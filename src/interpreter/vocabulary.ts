@@ -1,3 +1,4 @@
+import { DmlError } from '../errors/dml-error.ts';
 import type { Command, DmlFunction, Family, Option, Topic } from './records.ts';
 
 function byName<Found extends Topic>(topics: readonly Found[]): Map<string, Found> {
@@ -27,17 +28,31 @@ export function shortenedTo<Found extends Topic>(word: string, topics: ReadonlyM
 /** The records of all families, by name and by abbreviation. */
 export class Vocabulary {
   readonly commands: ReadonlyMap<string, Command>;
-  /** An embedder may add to these. */
   readonly functions: Map<string, DmlFunction>;
   readonly options: ReadonlyMap<string, Option>;
   readonly invokers: NonNullable<Family['invokers']>;
   readonly readers: NonNullable<Family['readers']>;
+  private readonly added = new Map<string, DmlFunction>();
 
-  constructor(readonly families: readonly Family[]) {
+  constructor(private readonly builtIn: readonly Family[]) {
+    const families = builtIn;
     this.commands = byName(families.flatMap(({ commands = [] }) => commands));
     this.functions = byName(families.flatMap(({ functions = [] }) => functions));
     this.options = byName(families.flatMap(({ options = [] }) => options));
     this.invokers = Object.assign({}, ...families.map(({ invokers }) => invokers));
     this.readers = Object.assign({}, ...families.map(({ readers }) => readers));
+  }
+
+  get families(): readonly Family[] {
+    const functions = [...this.added.values()];
+    return functions.length > 0 ? [...this.builtIn, { title: 'Added functions', functions }] : this.builtIn;
+  }
+
+  /** An embedder's function may replace only another such. */
+  addFunction(added: DmlFunction): void {
+    const { name } = added;
+    if (this.functions.has(name) && !this.added.has(name)) throw new DmlError(`${name} is a built-in function`);
+    this.added.set(name, added);
+    this.functions.set(name, added);
   }
 }

@@ -51,6 +51,12 @@ export class Memory {
     return new Float64Array(buffer, 0, length);
   }
 
+  /** An ordinary array, for the library's caller to keep. It must fit the budget now, and is not counted after. */
+  forCaller(length: number): Float64Array {
+    if (this.inUse + length * 8 > this.budget) throw this.exhausted(length * 8);
+    return new Float64Array(length);
+  }
+
   /** Takes back an array that nothing refers to any more. */
   release(cells: Float64Array): void {
     if (!this.lent.delete(cells.buffer)) return;

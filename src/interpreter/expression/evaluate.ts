@@ -40,11 +40,11 @@ function readEach(session: Session, expr: Expr, space: Space, take: (value: Cell
   });
 }
 
-/** An expression's cells in the order of the space. The array is good until the epoch ends. */
-export function tabulate(session: Session, expr: Expr, space: Space): Cells {
+/** An expression's cells in the order of the space. Unless it is given, the array is good until the epoch ends. */
+export function tabulate(session: Session, expr: Expr, space: Space, into?: Float64Array): Cells {
   const isText = expr.type.kind === 'text';
   checkSize(space, isText ? MAX_TEXT_CELLS : MAX_CELLS);
-  const cells = isText ? new Array<Cell>(space.size) : session.scratch(space.size);
+  const cells = isText ? new Array<Cell>(space.size) : (into ?? session.scratch(space.size));
   if (cells instanceof Float64Array && space.size >= FUSED_CELLS) {
     const loop = new Fusion(session, space);
     const text = loop.text(expr);

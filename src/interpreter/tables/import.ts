@@ -3,6 +3,7 @@ import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { readCells } from '../../exchange/load/binder.ts';
 import { readLevels } from '../../exchange/load/levels.ts';
+import type { Source } from '../../exchange/table.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import { requiredText } from '../commands/basics.ts';
@@ -46,9 +47,10 @@ const CELL_CLAUSES = {
   ...SOURCE_CLAUSES,
 };
 
-function parseCells(cursor: Cursor): Action {
+/** `given` is a table that the library's caller has passed. */
+export function parseCells(cursor: Cursor, given?: Source): Action {
   const names = cursor.names('a variable or a relation', 'FROM');
-  const from = parseFrom(cursor);
+  const from = parseFrom(cursor, given);
   const clauses = readClauses(cursor, CELL_CLAUSES);
   const { COLUMNS = [], ACROSS, APPEND: appends = false, ADD: adds = false, DUPLICATES: duplicates = 'SUM' } = clauses;
   return (session) => {

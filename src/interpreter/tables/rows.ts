@@ -26,7 +26,7 @@ export interface TableRequest {
 }
 
 /** A composite outside which every expression is NA, if there is one. */
-function commonSupport(session: Session, exprs: readonly Expr[], { keys, cover }: TableRequest): Composite | undefined {
+export function commonSupport(session: Session, exprs: readonly Expr[], { keys, cover }: Pick<TableRequest, 'keys' | 'cover'>): Composite | undefined {
   const supports = exprs.map(({ support }) => projectionOf(support, (base) => keys.includes(base)));
   if (supports.includes(undefined)) return undefined;
   if (new Set(supports).size <= 1) return supports[0];
@@ -41,16 +41,17 @@ function commonSupport(session: Session, exprs: readonly Expr[], { keys, cover }
 }
 
 /** The cells of the space at which some array holds a value. An array may go over the space several times. */
-function filledRows(size: number, arrays: readonly Cells[]): Int32Array {
+export function filledRows(size: number, arrays: readonly Cells[]): Int32Array {
   const isFilled = new Uint8Array(size);
   for (const cells of arrays) {
     for (let start = 0; start < cells.length; start += size) {
-      for (let index = 0; index < size; index++) if (!isNA(cells[start + index])) isFilled[index] = 1;
+      for (let index = 0; index < size; index++) isFilled[index] |= Number(!isNA(cells[start + index]));
     }
   }
   const rows = new Int32Array(size);
   let count = 0;
-  for (let index = 0; index < size; index++) if (isFilled[index]) rows[count++] = index;
+  // Every index is written and only the filled ones stay, since a branch would often be mispredicted.
+  for (let index = 0; index < size; count += isFilled[index++]) rows[count] = index;
   return rows.subarray(0, count);
 }
 

@@ -37,13 +37,11 @@ export const SOURCE_CLAUSES = {
 
 type SourceClauses = Clauses<typeof SOURCE_CLAUSES>;
 
-export interface From {
-  readonly kind: 'FILE' | 'SQL';
-  readonly text: Syntax;
-}
+export type From = { readonly kind: 'FILE' | 'SQL'; readonly text: Syntax } | Source;
 
-export function parseFrom(cursor: Cursor): From {
+export function parseFrom(cursor: Cursor, given?: Source): From {
   cursor.expect('FROM');
+  if (given && cursor.accept('TABLE')) return given;
   cursor.refuse(['EIF'], 'files cannot be read: AW ATTACH opens a workspace file, and INFILE runs a script');
   return { kind: cursor.expect('FILE', 'SQL'), text: cursor.expression() };
 }
@@ -82,7 +80,9 @@ function isSameFile(...paths: [string, string]): boolean {
   return one === other;
 }
 
-function sourceOf(session: Session, { kind, text }: From, clauses: SourceClauses): Source {
+function sourceOf(session: Session, from: From, clauses: SourceClauses): Source {
+  if ('scan' in from) return from;
+  const { kind, text } = from;
   const options = fileOptions(session, clauses);
   if (kind === 'SQL') {
     allowOnly(options, 'a query');

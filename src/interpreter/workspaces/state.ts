@@ -5,25 +5,10 @@ import type { Workspace } from '../../workspace/catalog.ts';
 import { History } from '../../workspace/history.ts';
 import { Provenance } from '../../workspace/provenance.ts';
 import { WhatIfs } from '../../workspace/what-ifs.ts';
+import type { EngineStatus } from '../api.ts';
 import type { FamilyState, Session } from '../session.ts';
 
 const LABEL_LENGTH = 100;
-
-/** What a status line shows. */
-export interface EngineStatus {
-  /** The name of the current workspace, which is SCRATCH until one is attached. */
-  readonly workspace: string;
-  /** Its file, if it has one. */
-  readonly file?: string;
-  /** UPDATE can save it. */
-  readonly writable: boolean;
-  /** It differs from its file. */
-  readonly changed: boolean;
-  /** The writable workspaces, current or not, whose changes leaving now would lose. */
-  readonly unsaved: readonly string[];
-  /** Undefined in BASE. */
-  readonly whatIf?: string;
-}
 
 /** The start of a statement, on one line. */
 export function labelOf({ source, offset, tokens }: Statement): string {

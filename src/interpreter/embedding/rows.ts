@@ -1,0 +1,92 @@
+// The cells in status at which some measure is not NA, as rows or as columns. A sparse measure costs only its tuples.
+import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+import { type Cells, Layout } from '../../cube/layout.ts';
+import { inStatus, type Space } from '../../cube/space.ts';
+import { DmlError } from '../../errors/dml-error.ts';
+import type { Columns, Row } from '../api.ts';
+import { spaceOver, tabulate } from '../expression/evaluate.ts';
+import { dimensionsOf, type Expr } from '../expression/expr.ts';
+import { toValue } from '../host-values.ts';
+import type { Session } from '../session.ts';
+import { commonSupport, filledRows } from '../tables/rows.ts';
+import { asNumbers, axisOf } from './arrays.ts';
+
+/** Each is an object on the JavaScript heap, which ends the process when it is full. */
+const MAX_ROWS = 5_000_000;
+
+const keyOf = ({ name }: Dimension): string => name.toLowerCase();
+
+class Filled {
+  readonly dimensions: readonly Dimension[];
+  /** By measure, its cells over the whole space. */
+  readonly cells: readonly Cells[];
+  /** The places in the space at which some measure has a value. */
+  readonly places: Int32Array;
+  private readonly space: Space;
+
+  constructor(session: Session, measures: ReadonlyMap<string, Expr>) {
+    const exprs = [...measures.values()];
+    if (exprs.length === 0) throw new DmlError('give at least one expression');
+    this.dimensions = dimensionsOf(exprs);
+    const clash = this.dimensions.find((dimension) => measures.has(keyOf(dimension)));
+    if (clash) throw new DmlError(`${keyOf(clash)} is the name of a dimension's column, and cannot name a measure too`);
+    this.space = spaceOver(this.dimensions, inStatus, commonSupport(session, exprs, { keys: this.dimensions, cover: inStatus }));
+    this.cells = exprs.map((expr) => tabulate(session, expr, this.space));
+    this.places = filledRows(this.space.size, this.cells);
+  }
+
+  /** For each place, where the dimension's value stands in its status. */
+  indexesAlong(dimension: Dimension): Int32Array {
+    const { places, space } = this;
+    const axis = space.courses.findIndex(({ dimensions }) => dimensions.includes(dimension));
+    const { dimensions, slots } = space.courses[axis];
+    const ranks = ranksOf(dimension, dimension.status);
+    const byStep = slots[dimensions.indexOf(dimension)].map((slot) => ranks[slot]);
+    const stride = new Layout(space.sizes).strides[axis] | 0;
+    const indexes = new Int32Array(places.length);
+    // Places rise, so only the first of each run of one value needs a division.
+    for (let row = 0; row < places.length; ) {
+      const run = (places[row] / stride) | 0;
+      const index = byStep[run % byStep.length];
+      for (const end = (run + 1) * stride; row < places.length && places[row] < end; row++) indexes[row] = index;
+    }
+    return indexes;
+  }
+}
+
+export function rowsOf(session: Session, measures: ReadonlyMap<string, Expr>): Row[] {
+  const filled = new Filled(session, measures);
+  const { dimensions, places } = filled;
+  if (places.length > MAX_ROWS) {
+    const [count, most] = [places.length, MAX_ROWS].map((number) => number.toLocaleString('en-US'));
+    throw new DmlError(`this would be ${count} rows, and the limit is ${most}`, {
+      fix: 'LIMIT the status first, or use the method columns.',
+    });
+  }
+  // A key that a row already has is set as data, even if it is __proto__.
+  const blank: Row = Object.fromEntries([...dimensions.map(keyOf), ...measures.keys()].map((key) => [key, null]));
+  const rows = Array.from({ length: places.length }, () => ({ ...blank }));
+  for (const dimension of dimensions) {
+    const [key, { values }, indexes] = [keyOf(dimension), axisOf(dimension), filled.indexesAlong(dimension)];
+    for (let row = 0; row < rows.length; row++) rows[row][key] = values[indexes[row]];
+  }
+  for (const [index, [key, { type }]] of [...measures].entries()) {
+    const cells = filled.cells[index];
+    for (let row = 0; row < rows.length; row++) rows[row][key] = toValue(cells[places[row]], type);
+  }
+  return rows;
+}
+
+export function columnsOf(session: Session, measures: ReadonlyMap<string, Expr>): Columns {
+  const filled = new Filled(session, new Map([...measures].map(([key, expr]) => [key, asNumbers(expr)])));
+  const { dimensions, places } = filled;
+  const keys = dimensions.map((dimension) => {
+    return [keyOf(dimension), { values: axisOf(dimension).values, indexes: filled.indexesAlong(dimension) }];
+  });
+  const values = [...measures.keys()].map((key, index) => {
+    const [cells, column] = [filled.cells[index] as Float64Array, session.machine.memory.forCaller(places.length)];
+    for (let row = 0; row < places.length; row++) column[row] = cells[places[row]];
+    return [key, column];
+  });
+  return { count: places.length, keys: Object.fromEntries(keys), values: Object.fromEntries(values) };
+}

@@ -1,0 +1,129 @@
+// A caller's rows or columns, as a source for the binder that IMPORT uses.
+import { DmlError } from '../../errors/dml-error.ts';
+import {
+  BATCH_ROWS,
+  type Field,
+  type Figures,
+  isoText,
+  type Labels,
+  newFigures,
+  putField,
+  type Source,
+  shown,
+  textOf,
+  type Visitor,
+} from '../../exchange/table.ts';
+import type { CodedColumn, Table } from '../api.ts';
+import { cellOf, typeOfValue, unfit } from '../host-values.ts';
+
+const NAME = 'the table';
+
+interface Column {
+  readonly header: string;
+  at(row: number): unknown;
+  readonly numbers?: Float64Array;
+  readonly coded?: CodedColumn;
+}
+
+function fieldOf(value: unknown, { header }: Column, row: number): Field {
+  if (typeof value === 'string' || (typeof value === 'number' && Number.isFinite(value))) return value;
+  if (value === null || value === undefined || Number.isNaN(value)) return '';
+  if (typeof value === 'bigint') return String(value);
+  if (typeof value === 'boolean') return Number(value);
+  if (value instanceof Date && typeOfValue(value)) return isoText(cellOf(value) as number);
+  throw unfit(value, `${NAME}, row ${row + 1}, column ${shown(header)}: the value`);
+}
+
+function fromRows(table: Iterable<object>): [Column[], number] {
+  const rows = (Array.isArray(table) ? table : [...table]) as Record<string, unknown>[];
+  const headers = new Set<string>();
+  let known: string[] = [];
+  for (let row = 0; row < rows.length; row++) {
+    if (typeof rows[row] !== 'object' || !rows[row]) throw new DmlError(`${NAME}, row ${row + 1}: it is not an object`);
+    const keys = Object.keys(rows[row]);
+    if (keys.every((key, index) => key === known[index])) continue;
+    for (const key of keys) headers.add(key);
+    known = keys;
+  }
+  const columns = [...headers].map((header): Column => {
+    // A row that lacks such a key would give what every object inherits.
+    if (header in {}) return { header, at: (row) => Object.getOwnPropertyDescriptor(rows[row], header)?.value };
+    return { header, at: (row) => rows[row][header] };
+  });
+  return [columns, rows.length];
+}
+
+function fromColumns(table: Exclude<Table, Iterable<object>>): [Column[], number] {
+  let count: number | undefined;
+  const columns = Object.entries(table).map(([header, cells]): Column => {
+    const coded = (cells as CodedColumn | undefined)?.indexes ? (cells as CodedColumn) : undefined;
+    const list = coded?.indexes ?? (cells as ArrayLike<unknown> | undefined);
+    if (typeof list !== 'object' || list?.length === undefined) {
+      throw new DmlError(`the column ${shown(header)} is not a list`, { fix: 'To load one row, put it in a list.' });
+    }
+    count ??= list.length;
+    if (list.length !== count) {
+      throw new DmlError(`the column ${shown(header)} has ${list.length} rows, and the first has ${count}`);
+    }
+    if (!coded) return { header, at: (row) => list[row], numbers: list instanceof Float64Array ? list : undefined };
+    const at = (row: number): string => {
+      const value = coded.values[coded.indexes[row]];
+      if (value !== undefined) return value;
+      throw new DmlError(`${NAME}, row ${row + 1}, column ${shown(header)}: no value has the index ${list[row]}`);
+    };
+    return { header, at, coded };
+  });
+  return [columns, count ?? 0];
+}
+
+/** Gives each distinct field its code in the order of the rows, as the binder requires. */
+function labelReader(column: Column): (from: number, count: number) => Labels {
+  const known = new Map<Field, number>();
+  const { values = [], indexes } = column.coded ?? {};
+  const byIndex = new Int32Array(values.length).fill(-1);
+  const codeAt = (row: number, fresh: string[]): number => {
+    const field = fieldOf(column.at(row), column, row);
+    let code = known.get(field);
+    if (code === undefined) {
+      code = known.size;
+      known.set(field, code);
+      fresh.push(textOf(field));
+    }
+    if (indexes) byIndex[indexes[row]] = code;
+    return code;
+  };
+  return (from, count) => {
+    const [codes, fresh] = [new Int32Array(count), []];
+    for (let row = 0; row < count; row++) {
+      const code = indexes ? byIndex[indexes[from + row]] : -1;
+      codes[row] = code >= 0 ? code : codeAt(from + row, fresh);
+    }
+    return { codes, fresh };
+  };
+}
+
+function readFigures(column: Column, from: number, count: number): Figures {
+  const figures = newFigures(count);
+  if (column.numbers) figures.digits.set(column.numbers.subarray(from, from + count));
+  else for (let row = 0; row < count; row++) putField(figures, row, fieldOf(column.at(from + row), column, from + row));
+  return figures;
+}
+
+/** A table with no rows has no headers either, so there is nothing to bind. */
+export function tableSource(table: Table): Source | undefined {
+  if (typeof table !== 'object' || !table) throw unfit(table, NAME, 'holds neither rows nor columns');
+  const [columns, total] = Symbol.iterator in table ? fromRows(table as Iterable<object>) : fromColumns(table);
+  const scan = (visitor: Visitor): void => {
+    const request = visitor.choose(columns.map(({ header }) => header));
+    const readers = request.labels.map((index) => labelReader(columns[index]));
+    for (let from = 0; from < total; from += BATCH_ROWS) {
+      const count = Math.min(BATCH_ROWS, total - from);
+      const lines = new Float64Array(count);
+      for (let row = 0; row < count; row++) lines[row] = from + row + 1;
+      const labels = readers.map((read) => read(from, count));
+      const figures = request.figures.map((index) => readFigures(columns[index], from, count));
+      visitor.take({ count, labels, figures, lines, fraction: (from + count) / total });
+    }
+  };
+  return total > 0 ? { name: NAME, unit: 'row', scan } : undefined;
+}
