@@ -1,15 +1,14 @@
 // The combinations of base values that hold data. Tuples are only ever appended, as one Int32 column per base, and a
-// tuple's index is its slot in every variable over the composite. The hash table holds index + 1, and is at most half
-// full.
-import { product } from '../kernels/lanes.ts';
-import { type Dimension, ranksOf } from './dimension.ts';
-import type { Journal } from './journal.ts';
-import { withRoom } from './members.ts';
+// tuple's index is its slot in every variable over the composite. The hash table holds index + 1, is at most half
+// full, and is made when a tuple is first looked up.
+import type { Memory } from '../kernels/memory.ts';
+import type { Dimension } from './dimension.ts';
+import { Journal } from './journal.ts';
 import { Named } from './named.ts';
-import { TupleIndex } from './tuple-index.ts';
+import { Selections, type TupleCourse } from './selections.ts';
 
-/** Looking a tuple up costs about as much as scanning this many. */
-const PROBE_COST = 4;
+/** Looking up this many combinations costs about as much as a pass over one tuple each. */
+const RECTANGLE_COST = 8;
 
 export class Composite extends Named {
   readonly kind = 'composite';
@@ -25,11 +24,15 @@ export class Composite extends Named {
   /** Tuples that MAINTAIN has deleted. They keep their index, hold only NA, and come back if added again. */
   readonly dropped = new Set<number>();
   private table: Int32Array = new Int32Array(16);
+  /** How many tuples are in the table. */
+  private hashed = 0;
   private readonly probe: Int32Array;
   private grownIn = -1;
-  private selected:
-    | { version: number; lists: readonly Int32Array[]; tuples: Int32Array; index: TupleIndex }
-    | undefined;
+  private selections: Selections | undefined;
+  /** While it has a holder, its arrays count against the memory budget. */
+  private readonly holders = new Set<object>();
+  private memory: Memory | undefined;
+  private charged = 0;
 
   /** The composite that a SPARSE list stands for has an empty name. */
   constructor(
@@ -40,6 +43,14 @@ export class Composite extends Named {
     super(name);
     this.columns = bases.map(() => new Int32Array(8));
     this.probe = new Int32Array(bases.length);
+  }
+
+  /** One in no workspace, of distinct tuples. If `order` is given, they are all that `select` gives for those lists. */
+  static of(bases: readonly Dimension[], columns: readonly Int32Array[], order?: readonly Int32Array[]): Composite {
+    const composite = new Composite('', bases, new Journal());
+    composite.restore(columns);
+    if (order) composite.selecting().assume(order);
+    return composite;
   }
 
   override get needs(): readonly Named[] {
@@ -53,6 +64,16 @@ export class Composite extends Named {
     return hinted ? this.unlessDropped(this.hint) : this.find(slots);
   }
 
+  /** What its columns and its table take. */
+  get bytes(): number {
+    return (this.columns[0].length * this.columns.length + this.table.length) * 4;
+  }
+
+  /** How many tuples a pass must go over to select among these. */
+  get weight(): number {
+    return this.slotCount;
+  }
+
   /** Valid until the next call. */
   currentSlots(): Int32Array {
     for (let base = 0; base < this.bases.length; base++) this.probe[base] = this.bases[base].current;
@@ -60,34 +81,43 @@ export class Composite extends Named {
   }
 
   find(slots: Int32Array): number {
+    if (this.hashed < this.slotCount) this.hash();
     return this.unlessDropped(this.table[this.bucketOf(slots)] - 1);
   }
 
   /** The tuple, which is added if it is new. */
   add(slots: Int32Array): number {
+    if (this.hashed < this.slotCount || this.slotCount * 2 === this.table.length) this.hash();
     const bucket = this.bucketOf(slots);
     const known = this.table[bucket] - 1;
     if (known >= 0) {
       if (this.unlessDropped(known) < 0) this.toggle([known]);
       return known;
     }
-    if (this.journal.keeping && this.grownIn !== this.journal.step) this.recordGrowth();
-    const tuple = this.slotCount++;
-    for (let base = 0; base < slots.length; base++) {
-      this.columns[base] = withRoom(this.columns[base], tuple + 1);
-      this.columns[base][tuple] = slots[base];
-    }
+    const tuple = this.slotCount;
+    this.makeRoom(1);
+    for (let base = 0; base < slots.length; base++) this.columns[base][tuple] = slots[base];
     this.version++;
-    if (this.slotCount * 2 > this.table.length) this.rehash();
-    else this.table[bucket] = tuple + 1;
+    this.table[bucket] = this.hashed = ++this.slotCount;
     return tuple;
+  }
+
+  /** Adds distinct tuples that it does not have, not even as dropped ones. It looks none up. */
+  append(columns: readonly Int32Array[]): void {
+    const count = columns[0].length;
+    if (count === 0) return;
+    this.makeRoom(count);
+    for (const [base, column] of columns.entries()) this.columns[base].set(column, this.slotCount);
+    this.slotCount += count;
+    this.version++;
   }
 
   /** Gives an empty composite its distinct tuples, past the journal. */
   restore(columns: readonly Int32Array[]): void {
     this.columns.splice(0, columns.length, ...columns);
     this.slotCount = columns[0].length;
-    this.rehash();
+    this.version++;
+    this.charge(0);
   }
 
   /** Deletes distinct tuples, whose cells the caller has erased. */
@@ -100,28 +130,72 @@ export class Composite extends Named {
    * meet them. The order is what makes a sparse sum equal a dense one to the last bit.
    */
   select(lists: readonly Int32Array[]): Int32Array {
-    const { selected } = this;
-    if (selected?.version === this.version && selected.lists.every((list, base) => list === lists[base])) {
-      return selected.tuples;
+    return this.selecting().course(lists, false).tuples;
+  }
+
+  /**
+   * Those tuples as a course. A composite that only stands for the tuples of others gives a course along one that holds
+   * them. With `anyOrder`, the caller's result does not depend on their order, which saves sorting them.
+   */
+  course(lists: readonly Int32Array[], anyOrder = false): TupleCourse {
+    return this.selecting().course(lists, anyOrder);
+  }
+
+  /** Whether a loop over so many combinations of the bases, and so many cells in all, is cheaper than a course. */
+  prefersRectangle(combinations: number, _cells: number): boolean {
+    return combinations * RECTANGLE_COST < this.weight;
+  }
+
+  /** The combinations of some bases that occur in it, if it has a way of its own to find them. */
+  over(_bases: readonly Dimension[]): Composite | undefined {
+    return undefined;
+  }
+
+  /** A composite with the same tuples, that can grow on its own. */
+  copy(journal: Journal): Composite {
+    const copy = new Composite('', this.bases, journal);
+    copy.restore(this.columns.map((column) => column.slice(0, this.slotCount)));
+    for (const tuple of this.dropped) copy.dropped.add(tuple);
+    return Object.assign(copy, { table: this.table.slice(), hashed: this.hashed });
+  }
+
+  hold(holder: object, memory: Memory): void {
+    this.memory = memory;
+    this.charge(0);
+    this.holders.add(holder);
+  }
+
+  letGo(holder: object): void {
+    if (!this.holders.delete(holder) || this.holders.size > 0) return;
+    this.memory?.refund(this.charged);
+    [this.memory, this.charged, this.selections] = [undefined, 0, undefined];
+  }
+
+  /** Counts what it takes now, and `more` that it is about to. */
+  private charge(more: number): void {
+    if (!this.memory) return;
+    const bytes = this.bytes + more;
+    if (bytes > this.charged) this.memory.charge(bytes - this.charged);
+    else this.memory.refund(this.charged - bytes);
+    this.charged = bytes;
+  }
+
+  private makeRoom(count: number): void {
+    const { columns, slotCount } = this;
+    if (slotCount + count > columns[0].length) {
+      const room = Math.max(Math.ceil((slotCount + count) * 1.125), Math.ceil(slotCount * 1.5), 8);
+      this.charge((room - columns[0].length) * columns.length * 4);
+      for (const [base, column] of columns.entries()) {
+        columns[base] = new Int32Array(room);
+        columns[base].set(column);
+      }
     }
-    if (product(lists.map(({ length }) => length)) * PROBE_COST < this.slotCount) return this.probeAll(lists);
-    // An index pays only from the second selection on among the same tuples.
-    const index = selected?.version === this.version ? selected.index : undefined;
-    const few = index?.select(lists)?.filter((tuple) => !this.dropped.has(tuple));
-    if (few) return few;
-    let tuples: Int32Array = new Int32Array(this.slotCount);
-    for (let tuple = 0; tuple < tuples.length; tuple++) tuples[tuple] = tuple;
-    if (this.dropped.size > 0) tuples = tuples.filter((tuple) => !this.dropped.has(tuple));
-    this.bases.forEach((dimension, base) => {
-      tuples = sortByRank(tuples, this.columns[base], ranksOf(dimension, lists[base]), lists[base].length);
-    });
-    this.selected = {
-      version: this.version,
-      lists,
-      tuples,
-      index: index ?? new TupleIndex(this.bases, this.columns, this.slotCount),
-    };
-    return tuples;
+    if (this.journal.keeping && this.grownIn !== this.journal.step) this.recordGrowth();
+  }
+
+  private selecting(): Selections {
+    if (this.selections?.version !== this.version) this.selections = new Selections(this);
+    return this.selections;
   }
 
   private unlessDropped(tuple: number): number {
@@ -135,41 +209,19 @@ export class Composite extends Named {
     });
   }
 
-  /** A composite with the same tuples, that can grow on its own. */
-  copy(journal: Journal): Composite {
-    const copy = new Composite('', this.bases, journal);
-    for (const [base, column] of this.columns.entries()) copy.columns[base] = column.slice();
-    for (const tuple of this.dropped) copy.dropped.add(tuple);
-    return Object.assign(copy, { slotCount: this.slotCount, table: this.table.slice() });
-  }
-
-  /** `select` for lists with few combinations: it looks each up, and never scans the tuples. */
-  private probeAll(lists: readonly Int32Array[]): Int32Array {
-    const found: number[] = [];
-    const slots = new Int32Array(lists.length);
-    const visit = (base: number): void => {
-      for (const slot of lists[base]) {
-        slots[base] = slot;
-        const tuple = base === 0 ? this.find(slots) : -1;
-        if (base > 0) visit(base - 1);
-        else if (tuple >= 0) found.push(tuple);
-      }
-    };
-    visit(lists.length - 1);
-    return Int32Array.from(found);
-  }
-
   /** One record covers all that a step adds. Tuples leave the table last in, first out, so no probe chain breaks. */
   private recordGrowth(): void {
     let other = this.slotCount;
     const slots = new Int32Array(this.bases.length);
     this.grownIn = this.journal.step;
     const swap = (): void => {
-      const count = this.slotCount;
-      if (count > other) this.retractions++;
-      while (this.slotCount > other) this.table[this.bucketOfTuple(--this.slotCount, slots)] = 0;
-      while (this.slotCount < other) this.table[this.bucketOfTuple(this.slotCount, slots)] = ++this.slotCount;
-      other = count;
+      if (this.slotCount > other) this.retractions++;
+      while (this.hashed > other) {
+        this.hashed--;
+        for (let base = 0; base < slots.length; base++) slots[base] = this.columns[base][this.hashed];
+        this.table[this.bucketOf(slots)] = 0;
+      }
+      [this.slotCount, other] = [other, this.slotCount];
       this.version++;
     };
     this.journal.record({ swap, bytes: 64, subject: this, absorb: () => true });
@@ -182,39 +234,51 @@ export class Composite extends Named {
 
   /** The bucket that holds the tuple, or the empty one where it would go. */
   private bucketOf(slots: Int32Array): number {
+    const { table } = this;
     let hash = 0;
-    for (let base = 0; base < slots.length; base++) {
-      hash = Math.imul(hash ^ slots[base], 0x9e3779b1);
-      hash ^= hash >>> 15;
-    }
-    const mask = this.table.length - 1;
+    for (let base = 0; base < slots.length; base++) hash = stir(hash, slots[base]);
+    const mask = table.length - 1;
     let bucket = hash & mask;
-    while (this.table[bucket] > 0 && !this.holds(this.table[bucket] - 1, slots)) bucket = (bucket + 1) & mask;
+    while (table[bucket] > 0 && !this.holds(table[bucket] - 1, slots)) bucket = (bucket + 1) & mask;
     return bucket;
   }
 
-  private bucketOfTuple(tuple: number, slots: Int32Array): number {
-    for (let base = 0; base < slots.length; base++) slots[base] = this.columns[base][tuple];
-    return this.bucketOf(slots);
-  }
-
-  private rehash(): void {
-    this.table = new Int32Array(Math.max(this.table.length, 2 ** Math.ceil(Math.log2(this.slotCount * 2))));
-    const slots = new Int32Array(this.bases.length);
-    for (let tuple = 0; tuple < this.slotCount; tuple++) this.table[this.bucketOfTuple(tuple, slots)] = tuple + 1;
+  /** Brings the table up to date, with room for one tuple more. */
+  private hash(): void {
+    const { slotCount } = this;
+    if (slotCount * 2 >= this.table.length) {
+      const length = 2 ** Math.ceil(Math.log2(slotCount * 2 + 1));
+      this.charge((length - this.table.length) * 4);
+      [this.table, this.hashed] = [new Int32Array(length), 0];
+    }
+    const hashes = new Int32Array(Math.min(HASHED_TOGETHER, slotCount - this.hashed));
+    for (let from = this.hashed; from < slotCount; from += hashes.length) {
+      const count = Math.min(hashes.length, slotCount - from);
+      hashes.fill(0);
+      for (const column of this.columns) stirColumn(hashes, column, from, count);
+      enter(this.table, hashes, from, count);
+    }
+    this.hashed = slotCount;
   }
 }
 
-/** A stable counting sort that drops the tuples with no rank. */
-export function sortByRank(tuples: Int32Array, column: Int32Array, ranks: Int32Array, rankCount: number): Int32Array {
-  const starts = new Int32Array(rankCount + 2);
-  for (let index = 0; index < tuples.length; index++) starts[ranks[column[tuples[index]]] + 2]++;
-  starts[1] = 0;
-  for (let rank = 2; rank < starts.length; rank++) starts[rank] += starts[rank - 1];
-  const sorted = new Int32Array(starts[rankCount + 1]);
-  for (let index = 0; index < tuples.length; index++) {
-    const rank = ranks[column[tuples[index]]];
-    if (rank >= 0) sorted[starts[rank + 1]++] = tuples[index];
+/** With the hashes at hand, the processor waits for many buckets at once. */
+const HASHED_TOGETHER = 2048;
+
+function stir(hash: number, slot: number): number {
+  const mixed = Math.imul(hash ^ slot, 0x9e3779b1);
+  return mixed ^ (mixed >>> 15);
+}
+
+function stirColumn(hashes: Int32Array, column: Int32Array, from: number, count: number): void {
+  for (let at = 0; at < count; at++) hashes[at] = stir(hashes[at], column[from + at]);
+}
+
+function enter(table: Int32Array, hashes: Int32Array, from: number, count: number): void {
+  const mask = table.length - 1;
+  for (let at = 0; at < count; at++) {
+    let bucket = hashes[at] & mask;
+    while (table[bucket] > 0) bucket = (bucket + 1) & mask;
+    table[bucket] = from + at + 1;
   }
-  return sorted;
 }

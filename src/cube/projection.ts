@@ -1,37 +1,58 @@
+// Composites that no variable lies over. They say where an expression can have a value, given where its parts can.
 import { Composite } from './composite.ts';
 import type { Dimension } from './dimension.ts';
 import { Journal } from './journal.ts';
+import { sameLists, type TupleCourse } from './selections.ts';
+
+/** Adds what the first `count` rows of the columns hold, from row `from` on. */
+function addRows(composite: Composite, columns: readonly Int32Array[], from: number, count: number): void {
+  const slots = new Int32Array(columns.length);
+  for (let row = from; row < count; row++) {
+    let differs = Number(row === from);
+    for (let base = 0; base < slots.length; base++) {
+      differs |= slots[base] ^ columns[base][row];
+      slots[base] = columns[base][row];
+    }
+    if (differs !== 0) composite.add(slots);
+  }
+}
 
 /**
  * The combinations of some of a composite's bases that occur in it: where a total or a series over the other bases can
  * have a value. It catches up whenever tuples are selected, and may keep some that have since been undone.
  */
-export class Projection extends Composite {
-  private seen = -1;
+class Projection extends Composite {
+  private seen = { retractions: -1, count: 0 };
 
   constructor(
-    readonly source: Composite,
+    private readonly source: Composite,
     bases: readonly Dimension[],
   ) {
     super('', bases, new Journal());
   }
 
-  override select(lists: readonly Int32Array[]): Int32Array {
-    const { source } = this;
-    if (this.seen !== source.version) {
-      const columns = this.bases.map((base) => source.columns[source.bases.indexOf(base)]);
-      const slots = new Int32Array(columns.length);
-      for (let tuple = 0; tuple < source.slotCount; tuple++) {
-        for (let base = 0; base < slots.length; base++) slots[base] = columns[base][tuple];
-        this.add(slots);
-      }
-      this.seen = source.version;
-    }
-    return super.select(lists);
+  override get weight(): number {
+    return this.source.weight;
+  }
+
+  override prefersRectangle(combinations: number, cells: number): boolean {
+    return super.prefersRectangle(combinations, cells) || cells <= this.weight;
+  }
+
+  override over(bases: readonly Dimension[]): Composite | undefined {
+    return projectionOf(this.source, (base) => bases.includes(base));
+  }
+
+  override course(lists: readonly Int32Array[], anyOrder?: boolean): TupleCourse {
+    const { source, seen } = this;
+    const columns = this.bases.map((base) => source.columns[source.bases.indexOf(base)]);
+    addRows(this, columns, seen.retractions === source.retractions ? seen.count : 0, source.slotCount);
+    this.seen = { retractions: source.retractions, count: source.slotCount };
+    return super.course(lists, anyOrder);
   }
 }
 
-const projections = new WeakMap<Composite, Map<string, Projection>>();
+const projections = new WeakMap<Composite, Map<string, Composite | undefined>>();
 
 /** The composite over only the bases that are kept, or undefined if none is. */
 export function projectionOf(
@@ -41,14 +62,61 @@ export function projectionOf(
   const bases = composite?.bases.filter(keeps) ?? [];
   if (!composite || bases.length === 0) return undefined;
   if (bases.length === composite.bases.length) return composite;
-  const source = composite instanceof Projection ? composite.source : composite;
-  const known = projections.get(source) ?? new Map<string, Projection>();
-  const key = bases.map((base) => source.bases.indexOf(base)).join();
-  if (!known.has(key)) projections.set(source, known.set(key, new Projection(source, bases)));
+  const known = projections.get(composite) ?? new Map<string, Composite | undefined>();
+  const key = bases.map((base) => composite.bases.indexOf(base)).join();
+  if (!known.has(key)) projections.set(composite, known.set(key, composite.over(bases) ?? new Projection(composite, bases)));
   return known.get(key);
 }
 
-/** How many tuples stand behind a composite. */
-export function tuplesBehind(composite: Composite): number {
-  return (composite instanceof Projection ? composite.source : composite).slotCount;
+/** The tuples of several composites with the same bases. They are gathered for each selection. */
+class Union extends Composite {
+  private last: { parts: readonly TupleCourse[]; course: TupleCourse } | undefined;
+
+  constructor(readonly parts: readonly Composite[]) {
+    super('', parts[0].bases, new Journal());
+  }
+
+  override get weight(): number {
+    return this.parts.reduce((sum, { weight }) => sum + weight, 0);
+  }
+
+  override over(bases: readonly Dimension[]): Composite | undefined {
+    return eitherOf(this.parts.map((part) => projectionOf(part, (base) => bases.includes(base))));
+  }
+
+  override course(lists: readonly Int32Array[], anyOrder?: boolean): TupleCourse {
+    const { bases, last } = this;
+    const parts = this.parts.map((part) => {
+      return part.course(
+        part.bases.map((base) => lists[bases.indexOf(base)]),
+        true,
+      );
+    });
+    const filled = parts.filter(({ tuples }, at) => at === 0 || tuples.length > 0);
+    let { composite } = parts[0];
+    if (last?.parts.every((part, at) => part === parts[at]) && sameLists(last.course.covered, lists)) {
+      composite = last.course.composite;
+    } else if (filled.some((part) => part.composite !== composite)) {
+      composite = Composite.of(bases, parts[0].slots.map((column) => column.slice()));
+      for (const { dimensions, slots, tuples } of filled.slice(1)) {
+        const columns = bases.map((base) => slots[dimensions.indexOf(base)]);
+        addRows(composite, columns, 0, tuples.length);
+      }
+    }
+    this.last = { parts, course: composite.course(lists, anyOrder) };
+    return this.last.course;
+  }
+}
+
+/** Where any of the composites has a tuple, over the bases that they all have. Undefined stands for everywhere. */
+export function eitherOf(composites: readonly (Composite | undefined)[]): Composite | undefined {
+  if (composites.every((composite) => composite === composites[0])) return composites[0];
+  const isShared = (base: Dimension): boolean => composites.every((composite) => composite?.bases.includes(base));
+  const parts = new Set<Composite>();
+  for (const composite of composites) {
+    const part = projectionOf(composite, isShared);
+    if (!part) return undefined;
+    for (const one of part instanceof Union ? part.parts : [part]) parts.add(one);
+  }
+  return parts.size === 1 ? [...parts][0] : new Union([...parts]);
 }

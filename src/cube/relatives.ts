@@ -4,7 +4,7 @@ import { rankFinder } from './dimension.ts';
 import type { Hierarchy } from './hierarchy.ts';
 import { counting, sortedIndexes } from './ordering.ts';
 import { distinct, Groups, NO_SLOTS, SlotCollector, within, without } from './slot-lists.ts';
-import { pick } from './space.ts';
+import { pick } from './slot-lists.ts';
 
 export type Direction = 'up' | 'down';
 

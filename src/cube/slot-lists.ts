@@ -127,6 +127,25 @@ export function isStraight(slots: Int32Array): boolean {
   return straight;
 }
 
+/** 0, 1, 2 and so on. All such lists share one buffer. */
+export function straightList(length: number): Int32Array {
+  if (length > counting.length) {
+    counting = new Int32Array(Math.ceil(length * 1.125));
+    for (let index = 0; index < counting.length; index++) counting[index] = index;
+  }
+  const list = counting.subarray(0, length);
+  if (length >= LONG_LIST) straightLists.set(list, true);
+  return list;
+}
+
+let counting = NO_SLOTS;
+
+export function pick(values: Int32Array, indexes: Int32Array): Int32Array {
+  const picked = new Int32Array(indexes.length);
+  for (let index = 0; index < indexes.length; index++) picked[index] = values[indexes[index]];
+  return picked;
+}
+
 /** A list that was kept for a while, less the values that have been deleted since. */
 export function stillLive({ members }: Dimension, slots: Int32Array): Int32Array {
   if (members.order.length === members.keys.length) return slots;

@@ -19,12 +19,6 @@ export type Coverage = (dimension: Dimension) => Int32Array;
 
 export const inStatus: Coverage = ({ status }) => status;
 
-export function pick(values: Int32Array, indexes: Int32Array): Int32Array {
-  const picked = new Int32Array(indexes.length);
-  for (let index = 0; index < indexes.length; index++) picked[index] = values[indexes[index]];
-  return picked;
-}
-
 const POLL_MASK = 0xfff;
 
 /** The cells that a statement loops over: every combination of one step on each course, first course fastest. */
@@ -33,7 +27,7 @@ export class Space {
   readonly size: number;
 
   constructor(readonly courses: readonly Course[]) {
-    this.sizes = courses.map(({ slots }) => slots[0].length);
+    this.sizes = courses.map((course) => (course.tuples ?? course.slots[0]).length);
     this.size = product(this.sizes);
   }
 
@@ -42,16 +36,14 @@ export class Space {
     dimensions: readonly Dimension[],
     cover: Coverage = inStatus,
     composites: readonly Composite[] = [],
+    anyOrder = false,
   ): Space {
     const courses: Course[] = [];
     for (const dimension of dimensions) {
       const composite = composites.find(({ bases }) => bases.includes(dimension));
       if (!composite) courses.push({ dimensions: [dimension], slots: [cover(dimension)] });
-      else if (!courses.some((course) => course.composite === composite)) {
-        const covered = composite.bases.map(cover);
-        const tuples = composite.select(covered);
-        const slots = composite.columns.map((column) => pick(column, tuples));
-        courses.push({ dimensions: composite.bases, slots, composite, tuples, covered });
+      else if (!courses.some((course) => course.dimensions.includes(dimension))) {
+        courses.push(composite.course(composite.bases.map(cover), anyOrder));
       }
     }
     return new Space(courses);

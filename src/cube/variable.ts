@@ -73,6 +73,7 @@ export class Variable extends Named {
     this.kind = type.kind === 'member' ? 'relation' : 'variable';
     this.dimensions = axes.flatMap(basesOf);
     this.layout = new Layout(axes.map(() => 0));
+    for (const axis of axes) if (axis instanceof Composite) axis.hold(this, resources.machine.memory);
   }
 
   override get needs(): readonly Named[] {
@@ -215,6 +216,7 @@ export class Variable extends Named {
 
   override dispose(): void {
     for (const watcher of [...this.watchers]) watcher.dispose?.();
+    for (const axis of this.axes) if (axis instanceof Composite) axis.letGo(this);
     releaseCells(this.resources.machine, this.cells);
     this.cells = undefined;
   }

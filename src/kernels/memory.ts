@@ -31,6 +31,10 @@ export function collectGarbage(): void {
 export class Memory {
   /** Bytes handed out and not yet released. */
   inUse = 0;
+  /** Gives up so many bytes of what is kept only to save time, or all of it. */
+  reclaim: ((bytes: number) => void) | undefined;
+  /** How much of `inUse` that is. */
+  reclaimable = 0;
   private spare: ArrayBufferLike[] = [];
   private readonly lent = new WeakSet<ArrayBufferLike>();
 
@@ -43,7 +47,7 @@ export class Memory {
   allocate(length: number): Float64Array {
     if (length < SHARED_CELLS) return new Float64Array(length);
     const bytes = length * 8;
-    if (this.inUse + bytes > this.budget) throw this.exhausted(bytes);
+    this.check(bytes);
     const fits = this.spare.findIndex(({ byteLength }) => byteLength >= bytes && byteLength <= bytes * LOOSEST_FIT);
     const buffer = fits >= 0 ? this.spare.splice(fits, 1)[0] : this.reserve(bytes);
     this.inUse += bytes;
@@ -53,8 +57,28 @@ export class Memory {
 
   /** An ordinary array, for the library's caller to keep. It must fit the budget now, and is not counted after. */
   forCaller(length: number): Float64Array {
-    if (this.inUse + length * 8 > this.budget) throw this.exhausted(length * 8);
+    this.check(length * 8);
     return new Float64Array(length);
+  }
+
+  hasRoomFor(bytes: number): boolean {
+    return this.inUse - this.reclaimable + bytes <= this.budget;
+  }
+
+  /** Refuses to go on unless so many bytes more would fit. */
+  check(bytes: number): void {
+    if (this.inUse + bytes > this.budget) this.reclaim?.(this.inUse + bytes - this.budget);
+    if (this.inUse + bytes > this.budget) throw this.exhausted(bytes);
+  }
+
+  /** Counts memory that is allocated elsewhere, until it is refunded. */
+  charge(bytes: number): void {
+    this.check(bytes);
+    this.inUse += bytes;
+  }
+
+  refund(bytes: number): void {
+    this.inUse -= bytes;
   }
 
   /** Takes back an array that nothing refers to any more. */

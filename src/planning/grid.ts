@@ -4,7 +4,8 @@ import { type Box, regionAt, slotsIn, stepsIn, withSlots } from '../cube/box.ts'
 import { Composite } from '../cube/composite.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import type { Region } from '../cube/layout.ts';
-import { type Course, pick, Space } from '../cube/space.ts';
+import { type Course, Space } from '../cube/space.ts';
+import { pick } from '../cube/slot-lists.ts';
 import { type Axis, basesOf, type Variable } from '../cube/variable.ts';
 import type { Branches, Passage } from '../kernels/passage.ts';
 import type { Operand } from '../kernels/sweep.ts';

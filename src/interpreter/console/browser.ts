@@ -1,6 +1,6 @@
 // What BROWSE shows, and the statements that its edits stand for. It changes nothing itself: the front end runs them.
 import type { Dimension } from '../../cube/dimension.ts';
-import { pick } from '../../cube/space.ts';
+import { pick } from '../../cube/slot-lists.ts';
 import { NA } from '../../cube/types.ts';
 import { Variable } from '../../cube/variable.ts';
 import { DmlError, Interruption } from '../../errors/dml-error.ts';

@@ -1,8 +1,10 @@
 // Functions that work on all the cells in status along some dimensions together, as RANK does.
-import { type Composite, sortByRank } from '../../cube/composite.ts';
+import type { Composite } from '../../cube/composite.ts';
+import { sortByRank } from '../../cube/selections.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import { Layout } from '../../cube/layout.ts';
-import { type Course, pick, Space } from '../../cube/space.ts';
+import { type Course, Space } from '../../cube/space.ts';
+import { pick } from '../../cube/slot-lists.ts';
 import { DECIMAL } from '../../cube/types.ts';
 import { product } from '../../kernels/lanes.ts';
 import { type Recipe, runSeries } from '../../kernels/series.ts';

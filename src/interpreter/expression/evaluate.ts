@@ -2,7 +2,6 @@
 import type { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS } from '../../cube/layout.ts';
-import { Projection, tuplesBehind } from '../../cube/projection.ts';
 import { type Coverage, Space, standingAt } from '../../cube/space.ts';
 import { type Cell, INTEGER, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -79,15 +78,13 @@ export interface Grouping {
 }
 
 /** The cells in `cover`, less those outside `support` where leaving them out saves work. */
-export function spaceOver(dimensions: readonly Dimension[], cover: Coverage, support: Composite | undefined): Space {
+export function spaceOver(dimensions: readonly Dimension[], cover: Coverage, support: Composite | undefined, anyOrder = false): Space {
   const dense = Space.of(dimensions, cover);
   if (!support?.bases.every((base) => dimensions.includes(base))) return dense;
   const covered: Coverage = (dimension) => dense.courses[dimensions.indexOf(dimension)].slots[0];
   // Picking tuples takes a pass over all of them, which a narrow status inside FOR must not pay each time.
   const combinations = support.bases.reduce((count, base) => count * covered(base).length, 1);
-  const tuples = tuplesBehind(support);
-  const small = combinations * 8 < tuples || (support instanceof Projection && dense.size <= tuples);
-  return small ? dense : Space.of(dimensions, covered, [support]);
+  return support.prefersRectangle(combinations, dense.size) ? dense : Space.of(dimensions, covered, [support], anyOrder);
 }
 
 /** Whether a cell counts under its own value of the dimension, and not under a related one. */

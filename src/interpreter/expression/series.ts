@@ -4,7 +4,7 @@
 import type { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { Layout } from '../../cube/layout.ts';
-import { projectionOf, tuplesBehind } from '../../cube/projection.ts';
+import { projectionOf } from '../../cube/projection.ts';
 import { distinct, sameOrder, without } from '../../cube/slot-lists.ts';
 import { type Coverage, inStatus, Space } from '../../cube/space.ts';
 import { type Cell, type DataType, isNA, NA } from '../../cube/types.ts';
@@ -204,7 +204,7 @@ class Series {
       if (support?.bases.includes(dimension)) sparse *= cover(dimension).length;
       else dense *= cover(dimension).length;
     }
-    return dense * (support ? Math.min(sparse, tuplesBehind(support)) : 1);
+    return dense * (support ? Math.min(sparse, support.weight) : 1);
   }
 
   private readAlone(rank: number): number {

@@ -5,7 +5,7 @@ import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
 import { AliasDimension, IntegerDimension } from '../../cube/dimension-kinds.ts';
 import type { Named } from '../../cube/named.ts';
-import { pick } from '../../cube/space.ts';
+import { pick } from '../../cube/slot-lists.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { Variable } from '../../cube/variable.ts';

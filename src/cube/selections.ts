@@ -1,0 +1,178 @@
+// Picks the tuples of a composite that lie in some lists, and remembers the last few picks.
+import { product } from '../kernels/lanes.ts';
+import type { Composite } from './composite.ts';
+import { type Dimension, ranksOf } from './dimension.ts';
+import { pick, sameOrder, straightList, trimmed } from './slot-lists.ts';
+import { TupleIndex } from './tuple-index.ts';
+
+/** Looking a tuple up costs about as much as scanning this many. */
+const PROBE_COST = 16;
+const MOST_REMEMBERED = 8;
+
+/** A loop's axis along some tuples of a composite. */
+export class TupleCourse {
+  readonly dimensions: readonly Dimension[];
+  private picked: readonly Int32Array[] | undefined;
+
+  constructor(
+    readonly composite: Composite,
+    readonly covered: readonly Int32Array[],
+    readonly tuples: Int32Array,
+    /** They are in the order of a dense loop over `covered`. */
+    readonly isSorted: boolean,
+    /** They are all its tuples, by index. */
+    readonly isWhole = false,
+  ) {
+    this.dimensions = composite.bases;
+  }
+
+  get slots(): readonly Int32Array[] {
+    const { composite, tuples, isWhole } = this;
+    this.picked ??= composite.columns.map((column) =>
+      isWhole ? column.subarray(0, tuples.length) : pick(column, tuples),
+    );
+    return this.picked;
+  }
+}
+
+export function sameLists(one: readonly Int32Array[], other: readonly Int32Array[]): boolean {
+  return one.every((list, base) => sameOrder(list, other[base]));
+}
+
+/** It is good for one version of the composite. */
+export class Selections {
+  readonly version: number;
+  /** The latest is first. */
+  private remembered: TupleCourse[] = [];
+  private index: TupleIndex | undefined;
+
+  constructor(private readonly composite: Composite) {
+    this.version = composite.version;
+  }
+
+  /** Takes it that the tuples, as they stand, are the selection for these lists. */
+  assume(lists: readonly Int32Array[]): void {
+    this.remember(new TupleCourse(this.composite, lists, straightList(this.composite.slotCount), true, true));
+  }
+
+  course(lists: readonly Int32Array[], anyOrder: boolean): TupleCourse {
+    const { composite } = this;
+    const { bases, columns, slotCount, dropped } = composite;
+    const alike = this.remembered.filter(({ covered }) => sameLists(covered, lists));
+    const known = alike.find(({ isSorted }) => isSorted !== anyOrder) ?? (anyOrder ? alike[0] : undefined);
+    if (known) return known;
+    if (product(lists.map(({ length }) => length)) * PROBE_COST < slotCount) {
+      return new TupleCourse(composite, lists, this.probeAll(lists), true);
+    }
+    const few = this.index?.select(lists)?.filter((tuple) => !dropped.has(tuple));
+    if (few) return new TupleCourse(composite, lists, few, true);
+    // An index pays only from the second selection on among the same tuples.
+    this.index ??= new TupleIndex(bases, columns, slotCount);
+    const ranks = bases.map((base, at) => ranksOf(base, lists[at]));
+    let tuples = alike[0]?.tuples ?? this.sift(lists, ranks);
+    if (anyOrder) return this.remember(new TupleCourse(composite, lists, tuples, false, tuples.length === slotCount));
+    tuples = sortTuples(tuples, columns, ranks, lists);
+    return this.remember(new TupleCourse(composite, lists, tuples, true));
+  }
+
+  private remember(course: TupleCourse): TupleCourse {
+    let room = this.composite.slotCount * 2;
+    this.remembered = [course, ...this.remembered].filter(({ tuples, isWhole }, age) => {
+      if (isWhole) return age <= MOST_REMEMBERED * 4;
+      room -= tuples.length;
+      return age < MOST_REMEMBERED && room >= 0;
+    });
+    return course;
+  }
+
+  /** The tuples in the lists, by index. The narrowest list goes first, so that the others see few. */
+  private sift(lists: readonly Int32Array[], ranks: readonly Int32Array[]): Int32Array {
+    const { bases, columns, slotCount, dropped } = this.composite;
+    const shareOf = (base: number): number => lists[base].length / bases[base].slotCount;
+    const narrowed = [...bases.keys()].filter((base) => shareOf(base) !== 1).sort((a, b) => shareOf(a) - shareOf(b));
+    let tuples = straightList(slotCount);
+    let kept: Int32Array | undefined;
+    for (const base of narrowed) {
+      kept ??= new Int32Array(slotCount);
+      const count = keepRanked(tuples, columns[base], ranks[base], kept);
+      if (count < tuples.length) tuples = kept.subarray(0, count);
+    }
+    if (kept && tuples.length < slotCount) tuples = trimmed(kept, tuples.length);
+    return dropped.size > 0 ? tuples.filter((tuple) => !dropped.has(tuple)) : tuples;
+  }
+
+  /** For lists with few combinations: it looks each up, and never scans the tuples. */
+  private probeAll(lists: readonly Int32Array[]): Int32Array {
+    const found: number[] = [];
+    const slots = new Int32Array(lists.length);
+    const visit = (base: number): void => {
+      for (const slot of lists[base]) {
+        slots[base] = slot;
+        const tuple = base === 0 ? this.composite.find(slots) : -1;
+        if (base > 0) visit(base - 1);
+        else if (tuple >= 0) found.push(tuple);
+      }
+    };
+    if (lists.every(({ length }) => length > 0)) visit(lists.length - 1);
+    return Int32Array.from(found);
+  }
+}
+
+function keepRanked(tuples: Int32Array, column: Int32Array, ranks: Int32Array, kept: Int32Array): number {
+  let count = 0;
+  for (let index = 0; index < tuples.length; index++) {
+    const tuple = tuples[index];
+    kept[count] = tuple;
+    count += ~ranks[column[tuple]] >>> 31;
+  }
+  return count;
+}
+
+/** Bases are sorted together while they have no more combinations than this, or than there are tuples. */
+const MOST_BUCKETS = 1 << 16;
+
+/** By rank, first base fastest. */
+function sortTuples(
+  unsorted: Int32Array,
+  columns: readonly Int32Array[],
+  ranks: readonly Int32Array[],
+  lists: readonly Int32Array[],
+): Int32Array {
+  let tuples = unsorted;
+  const most = Math.min(MOST_BUCKETS, tuples.length);
+  for (let base = 0; base < lists.length && tuples.length > 1; ) {
+    const keys = new Int32Array(tuples.length);
+    let buckets = 1;
+    do {
+      if (lists[base].length > 1) addRanks(keys, tuples, columns[base], ranks[base], buckets);
+      buckets *= lists[base++].length;
+    } while (base < lists.length && (buckets === 1 || buckets * lists[base].length <= most));
+    if (buckets > 1) tuples = groupBy(tuples, keys, buckets).items;
+  }
+  return tuples;
+}
+
+function addRanks(keys: Int32Array, tuples: Int32Array, column: Int32Array, ranks: Int32Array, stride: number): void {
+  for (let index = 0; index < keys.length; index++) keys[index] += Math.imul(ranks[column[tuples[index]]], stride);
+}
+
+/**
+ * A stable counting sort by keys below `count`, which drops the items with the key -1. Those with the key `k` come to
+ * stand from `starts[k]` up to `starts[k + 1]`.
+ */
+export function groupBy(unsorted: Int32Array, keys: Int32Array, count: number): { starts: Int32Array; items: Int32Array } {
+  const starts = new Int32Array(count + 2);
+  for (let index = 0; index < keys.length; index++) starts[keys[index] + 2]++;
+  starts[1] = 0;
+  for (let key = 2; key < starts.length; key++) starts[key] += starts[key - 1];
+  const items = new Int32Array(starts[count + 1]);
+  for (let index = 0; index < keys.length; index++) {
+    if (keys[index] >= 0) items[starts[keys[index] + 1]++] = unsorted[index];
+  }
+  return { starts: starts.subarray(0, count + 1), items };
+}
+
+/** A stable sort that drops the tuples with no rank. */
+export function sortByRank(tuples: Int32Array, column: Int32Array, ranks: Int32Array, rankCount: number): Int32Array {
+  return groupBy(tuples, pick(ranks, pick(column, tuples)), rankCount).items;
+}
