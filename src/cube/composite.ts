@@ -4,8 +4,11 @@
 import type { Memory } from '../kernels/memory.ts';
 import type { Dimension } from './dimension.ts';
 import { Journal } from './journal.ts';
+import { withRoom } from './members.ts';
 import { Named } from './named.ts';
 import { Selections, type TupleCourse } from './selections.ts';
+import { NO_SLOTS, negativesIn, pick, straightList } from './slot-lists.ts';
+import { groupRows, plainKey } from './tuple-groups.ts';
 
 /** Looking up this many combinations costs about as much as a pass over one tuple each. */
 const RECTANGLE_COST = 8;
@@ -27,6 +30,8 @@ export class Composite extends Named {
   /** How many tuples are in the table. */
   private hashed = 0;
   private readonly probe: Int32Array;
+  /** For each base that has been asked about: how many of the first `counted` tuples hold each slot. */
+  private censuses: { counts: Int32Array; counted: number }[] = [];
   private grownIn = -1;
   private selections: Selections | undefined;
   /** While it has a holder, its arrays count against the memory budget. */
@@ -74,6 +79,25 @@ export class Composite extends Named {
     return this.slotCount;
   }
 
+  /** Whether a tuple can be looked up without a pass over most of them first. */
+  get isHashed(): boolean {
+    return this.hashed * 2 >= this.slotCount;
+  }
+
+  /** How many tuples, dropped ones included, have one of these distinct slots of a base. */
+  countIn(base: number, slots: Int32Array): number {
+    this.censuses[base] ??= { counts: NO_SLOTS, counted: 0 };
+    const census = this.censuses[base];
+    if (census.counted < this.slotCount) {
+      census.counts = withRoom(census.counts, this.bases[base].slotCount);
+      tally(census.counts, this.columns[base].subarray(census.counted, this.slotCount));
+      census.counted = this.slotCount;
+    }
+    let count = 0;
+    for (let index = 0; index < slots.length; index++) count += census.counts[slots[index]] ?? 0;
+    return count;
+  }
+
   /** Valid until the next call. */
   currentSlots(): Int32Array {
     for (let base = 0; base < this.bases.length; base++) this.probe[base] = this.bases[base].current;
@@ -100,6 +124,31 @@ export class Composite extends Named {
     this.version++;
     this.table[bucket] = this.hashed = ++this.slotCount;
     return tuple;
+  }
+
+  /** The tuple in each row of some columns, or -1. */
+  findAll(columns: readonly Int32Array[]): Int32Array {
+    const tuples = this.lookUp(columns);
+    return this.dropped.size > 0 ? tuples.map((tuple) => this.unlessDropped(tuple)) : tuples;
+  }
+
+  /** As `add`, for each row of some columns. With `areDistinct`, no two rows are the same. */
+  addAll(columns: readonly Int32Array[], areDistinct = false): Int32Array {
+    const tuples = this.lookUp(columns);
+    if (this.dropped.size > 0) {
+      const revived = new Set(tuples.filter((tuple) => this.dropped.has(tuple)));
+      if (revived.size > 0) this.toggle(revived);
+    }
+    const rows = negativesIn(tuples);
+    const { into, firsts } = areDistinct
+      ? { into: straightList(rows.length), firsts: rows }
+      : groupRows(
+          rows,
+          columns.map((column, base) => plainKey(column, this.bases[base].slotCount)),
+        );
+    for (let at = 0; at < rows.length; at++) tuples[rows[at]] = this.slotCount + into[at];
+    this.append(firsts.length === tuples.length ? columns : columns.map((column) => pick(column, firsts)));
+    return tuples;
   }
 
   /** Adds distinct tuples that it does not have, not even as dropped ones. It looks none up. */
@@ -159,6 +208,11 @@ export class Composite extends Named {
     return Object.assign(copy, { table: this.table.slice(), hashed: this.hashed });
   }
 
+  /** Refuses to go on unless so many tuples more, with a cell each, would fit. */
+  checkRoom(count: number): void {
+    this.memory?.check(count * (this.bases.length * 4 + 8));
+  }
+
   hold(holder: object, memory: Memory): void {
     this.memory = memory;
     this.charge(0);
@@ -216,6 +270,7 @@ export class Composite extends Named {
     this.grownIn = this.journal.step;
     const swap = (): void => {
       if (this.slotCount > other) this.retractions++;
+      this.censuses = [];
       while (this.hashed > other) {
         this.hashed--;
         for (let base = 0; base < slots.length; base++) slots[base] = this.columns[base][this.hashed];
@@ -241,6 +296,29 @@ export class Composite extends Named {
     let bucket = hash & mask;
     while (table[bucket] > 0 && !this.holds(table[bucket] - 1, slots)) bucket = (bucket + 1) & mask;
     return bucket;
+  }
+
+  /** As `findAll`, with dropped tuples too. It checks each row's first candidate column by column. */
+  private lookUp(columns: readonly Int32Array[]): Int32Array {
+    const tuples = new Int32Array(columns[0].length);
+    if (this.slotCount === 0 || tuples.length === 0) return tuples.fill(-1);
+    if (this.hashed < this.slotCount) this.hash();
+    const slots = new Int32Array(columns.length);
+    const work = new Int32Array(Math.min(HASHED_TOGETHER, tuples.length));
+    for (let from = 0; from < tuples.length; from += work.length) {
+      const found = tuples.subarray(from, from + work.length);
+      work.fill(0);
+      for (const column of columns) stirColumn(work, column, from, found.length);
+      firstCandidates(this.table, work, found);
+      work.fill(0);
+      for (const [base, column] of columns.entries()) compare(this.columns[base], found, column, from, work);
+      for (let at = 0; at < found.length; at++) {
+        if (work[at] === 0 || found[at] < 0) continue;
+        for (let base = 0; base < slots.length; base++) slots[base] = columns[base][from + at];
+        found[at] = this.table[this.bucketOf(slots)] - 1;
+      }
+    }
+    return tuples;
   }
 
   /** Brings the table up to date, with room for one tuple more. */
@@ -272,6 +350,19 @@ function stir(hash: number, slot: number): number {
 
 function stirColumn(hashes: Int32Array, column: Int32Array, from: number, count: number): void {
   for (let at = 0; at < count; at++) hashes[at] = stir(hashes[at], column[from + at]);
+}
+
+function firstCandidates(table: Int32Array, hashes: Int32Array, found: Int32Array): void {
+  const mask = table.length - 1;
+  for (let at = 0; at < found.length; at++) found[at] = table[hashes[at] & mask] - 1;
+}
+
+function compare(own: Int32Array, found: Int32Array, column: Int32Array, from: number, differences: Int32Array): void {
+  for (let at = 0; at < found.length; at++) differences[at] |= own[found[at] & ~(found[at] >> 31)] ^ column[from + at];
+}
+
+function tally(counts: Int32Array, slots: Int32Array): void {
+  for (let at = 0; at < slots.length; at++) counts[slots[at]]++;
 }
 
 function enter(table: Int32Array, hashes: Int32Array, from: number, count: number): void {

@@ -4,28 +4,15 @@ import type { Dimension } from './dimension.ts';
 import { Journal } from './journal.ts';
 import { sameLists, type TupleCourse } from './selections.ts';
 
-/** Adds what the first `count` rows of the columns hold, from row `from` on. */
-function addRows(composite: Composite, columns: readonly Int32Array[], from: number, count: number): void {
-  const slots = new Int32Array(columns.length);
-  for (let row = from; row < count; row++) {
-    let differs = Number(row === from);
-    for (let base = 0; base < slots.length; base++) {
-      differs |= slots[base] ^ columns[base][row];
-      slots[base] = columns[base][row];
-    }
-    if (differs !== 0) composite.add(slots);
-  }
-}
-
 /**
  * The combinations of some of a composite's bases that occur in it: where a total or a series over the other bases can
  * have a value. It catches up whenever tuples are selected, and may keep some that have since been undone.
  */
-class Projection extends Composite {
+export class Projection extends Composite {
   private seen = { retractions: -1, count: 0 };
 
   constructor(
-    private readonly source: Composite,
+    readonly source: Composite,
     bases: readonly Dimension[],
   ) {
     super('', bases, new Journal());
@@ -45,8 +32,8 @@ class Projection extends Composite {
 
   override course(lists: readonly Int32Array[], anyOrder?: boolean): TupleCourse {
     const { source, seen } = this;
-    const columns = this.bases.map((base) => source.columns[source.bases.indexOf(base)]);
-    addRows(this, columns, seen.retractions === source.retractions ? seen.count : 0, source.slotCount);
+    const from = seen.retractions === source.retractions ? seen.count : 0;
+    this.addAll(this.bases.map((base) => source.columns[source.bases.indexOf(base)].subarray(from, source.slotCount)));
     this.seen = { retractions: source.retractions, count: source.slotCount };
     return super.course(lists, anyOrder);
   }
@@ -64,7 +51,8 @@ export function projectionOf(
   if (bases.length === composite.bases.length) return composite;
   const known = projections.get(composite) ?? new Map<string, Composite | undefined>();
   const key = bases.map((base) => composite.bases.indexOf(base)).join();
-  if (!known.has(key)) projections.set(composite, known.set(key, composite.over(bases) ?? new Projection(composite, bases)));
+  if (!known.has(key))
+    projections.set(composite, known.set(key, composite.over(bases) ?? new Projection(composite, bases)));
   return known.get(key);
 }
 
@@ -97,10 +85,15 @@ class Union extends Composite {
     if (last?.parts.every((part, at) => part === parts[at]) && sameLists(last.course.covered, lists)) {
       composite = last.course.composite;
     } else if (filled.some((part) => part.composite !== composite)) {
-      composite = Composite.of(bases, parts[0].slots.map((column) => column.slice()));
-      for (const { dimensions, slots, tuples } of filled.slice(1)) {
-        const columns = bases.map((base) => slots[dimensions.indexOf(base)]);
-        addRows(composite, columns, 0, tuples.length);
+      composite = Composite.of(
+        bases,
+        parts[0].slots.map((column) => column.slice()),
+      );
+      for (const { dimensions, slots } of filled.slice(1)) {
+        composite.addAll(
+          bases.map((base) => slots[dimensions.indexOf(base)]),
+          true,
+        );
       }
     }
     this.last = { parts, course: composite.course(lists, anyOrder) };

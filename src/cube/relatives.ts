@@ -3,8 +3,7 @@
 import { rankFinder } from './dimension.ts';
 import type { Hierarchy } from './hierarchy.ts';
 import { counting, sortedIndexes } from './ordering.ts';
-import { distinct, Groups, NO_SLOTS, SlotCollector, within, without } from './slot-lists.ts';
-import { pick } from './slot-lists.ts';
+import { distinct, Groups, NO_SLOTS, pick, SlotCollector, within, without } from './slot-lists.ts';
 
 export type Direction = 'up' | 'down';
 

@@ -3,6 +3,7 @@ import { product } from '../kernels/lanes.ts';
 import type { Composite } from './composite.ts';
 import { type Dimension, ranksOf } from './dimension.ts';
 import { pick, sameOrder, straightList, trimmed } from './slot-lists.ts';
+import { sortRows } from './tuple-groups.ts';
 import { TupleIndex } from './tuple-index.ts';
 
 /** Looking a tuple up costs about as much as scanning this many. */
@@ -61,7 +62,8 @@ export class Selections {
     const alike = this.remembered.filter(({ covered }) => sameLists(covered, lists));
     const known = alike.find(({ isSorted }) => isSorted !== anyOrder) ?? (anyOrder ? alike[0] : undefined);
     if (known) return known;
-    if (product(lists.map(({ length }) => length)) * PROBE_COST < slotCount) {
+    const combinations = product(lists.map(({ length }) => length));
+    if (combinations === 0 || (combinations * PROBE_COST < slotCount && (composite.isHashed || this.index))) {
       return new TupleCourse(composite, lists, this.probeAll(lists), true);
     }
     const few = this.index?.select(lists)?.filter((tuple) => !dropped.has(tuple));
@@ -71,7 +73,10 @@ export class Selections {
     const ranks = bases.map((base, at) => ranksOf(base, lists[at]));
     let tuples = alike[0]?.tuples ?? this.sift(lists, ranks);
     if (anyOrder) return this.remember(new TupleCourse(composite, lists, tuples, false, tuples.length === slotCount));
-    tuples = sortTuples(tuples, columns, ranks, lists);
+    tuples = sortRows(
+      tuples,
+      columns.map((column, base) => ({ column, ranks: ranks[base], size: lists[base].length })),
+    );
     return this.remember(new TupleCourse(composite, lists, tuples, true));
   }
 
@@ -87,17 +92,19 @@ export class Selections {
 
   /** The tuples in the lists, by index. The narrowest list goes first, so that the others see few. */
   private sift(lists: readonly Int32Array[], ranks: readonly Int32Array[]): Int32Array {
-    const { bases, columns, slotCount, dropped } = this.composite;
-    const shareOf = (base: number): number => lists[base].length / bases[base].slotCount;
-    const narrowed = [...bases.keys()].filter((base) => shareOf(base) !== 1).sort((a, b) => shareOf(a) - shareOf(b));
+    const { composite } = this;
+    const { bases, columns, slotCount, dropped } = composite;
+    const shares = bases.map((base, at) =>
+      lists[at].length === base.slotCount ? slotCount : composite.countIn(at, lists[at]),
+    );
+    const narrowed = [...bases.keys()].filter((base) => shares[base] < slotCount).sort((a, b) => shares[a] - shares[b]);
     let tuples = straightList(slotCount);
     let kept: Int32Array | undefined;
     for (const base of narrowed) {
-      kept ??= new Int32Array(slotCount);
-      const count = keepRanked(tuples, columns[base], ranks[base], kept);
-      if (count < tuples.length) tuples = kept.subarray(0, count);
+      kept ??= new Int32Array(shares[base] + 1);
+      tuples = kept.subarray(0, keepRanked(tuples, columns[base], ranks[base], kept));
     }
-    if (kept && tuples.length < slotCount) tuples = trimmed(kept, tuples.length);
+    if (kept) tuples = trimmed(kept, tuples.length);
     return dropped.size > 0 ? tuples.filter((tuple) => !dropped.has(tuple)) : tuples;
   }
 
@@ -126,53 +133,4 @@ function keepRanked(tuples: Int32Array, column: Int32Array, ranks: Int32Array, k
     count += ~ranks[column[tuple]] >>> 31;
   }
   return count;
-}
-
-/** Bases are sorted together while they have no more combinations than this, or than there are tuples. */
-const MOST_BUCKETS = 1 << 16;
-
-/** By rank, first base fastest. */
-function sortTuples(
-  unsorted: Int32Array,
-  columns: readonly Int32Array[],
-  ranks: readonly Int32Array[],
-  lists: readonly Int32Array[],
-): Int32Array {
-  let tuples = unsorted;
-  const most = Math.min(MOST_BUCKETS, tuples.length);
-  for (let base = 0; base < lists.length && tuples.length > 1; ) {
-    const keys = new Int32Array(tuples.length);
-    let buckets = 1;
-    do {
-      if (lists[base].length > 1) addRanks(keys, tuples, columns[base], ranks[base], buckets);
-      buckets *= lists[base++].length;
-    } while (base < lists.length && (buckets === 1 || buckets * lists[base].length <= most));
-    if (buckets > 1) tuples = groupBy(tuples, keys, buckets).items;
-  }
-  return tuples;
-}
-
-function addRanks(keys: Int32Array, tuples: Int32Array, column: Int32Array, ranks: Int32Array, stride: number): void {
-  for (let index = 0; index < keys.length; index++) keys[index] += Math.imul(ranks[column[tuples[index]]], stride);
-}
-
-/**
- * A stable counting sort by keys below `count`, which drops the items with the key -1. Those with the key `k` come to
- * stand from `starts[k]` up to `starts[k + 1]`.
- */
-export function groupBy(unsorted: Int32Array, keys: Int32Array, count: number): { starts: Int32Array; items: Int32Array } {
-  const starts = new Int32Array(count + 2);
-  for (let index = 0; index < keys.length; index++) starts[keys[index] + 2]++;
-  starts[1] = 0;
-  for (let key = 2; key < starts.length; key++) starts[key] += starts[key - 1];
-  const items = new Int32Array(starts[count + 1]);
-  for (let index = 0; index < keys.length; index++) {
-    if (keys[index] >= 0) items[starts[keys[index] + 1]++] = unsorted[index];
-  }
-  return { starts: starts.subarray(0, count + 1), items };
-}
-
-/** A stable sort that drops the tuples with no rank. */
-export function sortByRank(tuples: Int32Array, column: Int32Array, ranks: Int32Array, rankCount: number): Int32Array {
-  return groupBy(tuples, pick(ranks, pick(column, tuples)), rankCount).items;
 }

@@ -146,6 +146,16 @@ export function pick(values: Int32Array, indexes: Int32Array): Int32Array {
   return picked;
 }
 
+/** The indexes at which a list is negative. */
+export function negativesIn(values: Int32Array): Int32Array {
+  let count = 0;
+  for (let index = 0; index < values.length; index++) count += values[index] >>> 31;
+  if (count === values.length) return straightList(count);
+  const indexes = new Int32Array(count);
+  for (let index = 0, found = 0; found < count; index++) if (values[index] < 0) indexes[found++] = index;
+  return indexes;
+}
+
 /** A list that was kept for a while, less the values that have been deleted since. */
 export function stillLive({ members }: Dimension, slots: Int32Array): Int32Array {
   if (members.order.length === members.keys.length) return slots;
@@ -174,22 +184,38 @@ export function rankIn(dimension: Dimension, slots: Int32Array, slot: number): n
   return rankOf(slot);
 }
 
+function keysIn(cells: ArrayLike<number>, count: number): Int32Array {
+  const keys = new Int32Array(count);
+  for (let index = 0; index < count; index++) keys[index] = cells[index] >= 0 ? cells[index] : -1;
+  return keys;
+}
+
+/** At `key + 1`, how many items have a lower key. */
+function startsOf(keys: Int32Array, count: number, keyCount: number): Int32Array {
+  const starts = new Int32Array(keyCount + 2);
+  for (let index = 0; index < count; index++) if (keys[index] >= 0) starts[keys[index] + 2]++;
+  for (let key = 2; key < starts.length; key++) starts[key] += starts[key - 1];
+  return starts;
+}
+
+function deal(items: Int32Array, keys: Int32Array, starts: Int32Array, sorted: Int32Array): void {
+  for (let index = 0; index < items.length; index++) {
+    if (keys[index] >= 0) sorted[starts[keys[index] + 1]++] = items[index];
+  }
+}
+
 /** The items that share each key, in their own order. An item whose key is NA or negative is in no group. */
 export class Groups {
-  private readonly starts: Int32Array;
-  private readonly items: Int32Array;
+  /** Those with the key `k` stand in `items` from `starts[k]` up to `starts[k + 1]`. */
+  readonly starts: Int32Array;
+  readonly items: Int32Array;
 
   constructor(items: Int32Array, cells: ArrayLike<number>, keyCount: number) {
-    const keys = new Int32Array(items.length);
-    for (let index = 0; index < keys.length; index++) keys[index] = cells[index] >= 0 ? cells[index] : -1;
-    const starts = new Int32Array(keyCount + 2);
-    for (let index = 0; index < items.length; index++) if (keys[index] >= 0) starts[keys[index] + 2]++;
-    for (let key = 2; key < starts.length; key++) starts[key] += starts[key - 1];
+    const keys = cells instanceof Int32Array ? cells : keysIn(cells, items.length);
+    const starts = startsOf(keys, items.length, keyCount);
     this.items = new Int32Array(starts[keyCount + 1]);
-    for (let index = 0; index < items.length; index++) {
-      if (keys[index] >= 0) this.items[starts[keys[index] + 1]++] = items[index];
-    }
-    this.starts = starts;
+    deal(items, keys, starts, this.items);
+    this.starts = starts.subarray(0, keyCount + 1);
   }
 
   of(key: number): Int32Array {

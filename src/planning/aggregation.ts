@@ -132,7 +132,7 @@ export class Aggregation {
       lineage?.addAncestors();
       // These count a child that has no tuple, so it needs one.
       if (fold === 'fullMean' || !skipsNA) lineage?.addChildren(false);
-      const grid = new Grid(variable.axes, box, dimension, branches);
+      const grid = new Grid(variable.axes, box, dimension, branches, lineage);
       if (grid.isEmpty) continue;
       variable.fit();
       const weights = method.weights?.(hierarchy)(grid.space);

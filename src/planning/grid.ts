@@ -4,11 +4,12 @@ import { type Box, regionAt, slotsIn, stepsIn, withSlots } from '../cube/box.ts'
 import { Composite } from '../cube/composite.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import type { Region } from '../cube/layout.ts';
+import { negativesIn, pick } from '../cube/slot-lists.ts';
 import { type Course, Space } from '../cube/space.ts';
-import { pick } from '../cube/slot-lists.ts';
 import { type Axis, basesOf, type Variable } from '../cube/variable.ts';
 import type { Branches, Passage } from '../kernels/passage.ts';
 import type { Operand } from '../kernels/sweep.ts';
+import { Lineage } from './lineage.ts';
 
 /** An expression's cells over a space. */
 export type Evaluator = (space: Space) => Operand;
@@ -50,6 +51,12 @@ export function distinct(lists: readonly Int32Array[]): Int32Array {
   return all.subarray(0, count);
 }
 
+/** As `distinct`, by way of an array of zeros with a place for every value. */
+function marked(marks: Int32Array, lists: readonly Int32Array[]): Int32Array {
+  for (const list of lists) for (let index = 0; index < list.length; index++) marks[list[index]] = -1;
+  return negativesIn(marks);
+}
+
 export class Grid {
   readonly passage: Passage;
   /** For each axis, the slots or tuples that the pass touches. */
@@ -63,13 +70,17 @@ export class Grid {
     box: Box,
     private readonly dimension: Dimension,
     branches: Branches,
+    lineage = lineageIn(axes, box, dimension, branches),
   ) {
     const axis = axes.findIndex((candidate) => basesOf(candidate).includes(dimension));
     const own = axes[axis];
-    this.branches = own instanceof Composite ? new Lineage(own, box, dimension, branches).branches() : branches;
+    this.branches = lineage?.branches() ?? branches;
     const { parents, firstChild, children } = this.branches;
-    const nodes = distinct([parents, children]);
     const stepOf = new Int32Array(own.slotCount);
+    const nodes =
+      (parents.length + children.length) * 64 > stepOf.length
+        ? marked(stepOf, [parents, children])
+        : distinct([parents, children]);
     for (let step = 0; step < nodes.length; step++) stepOf[nodes[step]] = step;
     this.steps = axes.map((other, index) => (index === axis ? nodes : stepsIn(box, other)));
     const sizes = this.steps.map(({ length }) => length);
@@ -113,96 +124,6 @@ export class Grid {
     const { base, lanes } = this.regionIn(variable);
     return { cells, base, lanes };
   }
-}
-
-/** Branches of one base of a composite, followed through its tuples. */
-export class Lineage {
-  private readonly base: number;
-  private readonly column = (): Int32Array => this.composite.columns[this.base];
-  private readonly probe: Int32Array;
-  /** By slot: the index of the value among the parents, and that of its own parent, each plus one. */
-  private readonly ranks: Int32Array;
-  private readonly parentRanks: Int32Array;
-
-  constructor(
-    private readonly composite: Composite,
-    private readonly box: Box,
-    private readonly dimension: Dimension,
-    private readonly values: Branches,
-  ) {
-    this.base = composite.bases.indexOf(dimension);
-    this.probe = new Int32Array(composite.bases.length);
-    this.ranks = new Int32Array(dimension.slotCount);
-    this.parentRanks = new Int32Array(dimension.slotCount);
-    values.parents.forEach((parent, index) => {
-      this.ranks[parent] = index + 1;
-      for (const child of childrenAt(values, index)) this.parentRanks[child] = index + 1;
-    });
-  }
-
-  /** Adds the tuples of every ancestor of an existing tuple. */
-  addAncestors(): void {
-    const { composite, values } = this;
-    for (const start of this.tuplesAt(values.children)) {
-      for (let tuple = start; this.parentRanks[this.column()[tuple]] > 0; ) {
-        const known = composite.slotCount;
-        tuple = composite.add(this.beside(tuple, values.parents[this.parentRanks[this.column()[tuple]] - 1]));
-        if (tuple < known) break;
-      }
-    }
-  }
-
-  /** Adds the tuples of every child of an existing tuple, and with `deep` those of all its descendants. */
-  addChildren(deep: boolean): void {
-    const { composite, values } = this;
-    const pending = Array.from(this.tuplesAt(values.parents));
-    for (let tuple = pending.pop(); tuple !== undefined; tuple = pending.pop()) {
-      for (const child of childrenAt(values, this.ranks[this.column()[tuple]] - 1)) {
-        const known = composite.slotCount;
-        if (composite.add(this.beside(tuple, child)) === known && deep && this.ranks[child] > 0) pending.push(known);
-      }
-    }
-  }
-
-  /** The existing tuples as branches, in the order of the values' branches. */
-  branches(): Branches {
-    const { composite, values } = this;
-    const unordered = this.tuplesAt(values.parents);
-    const parents = groupBy(unordered, pick(this.ranks, pick(this.column(), unordered)), values.parents.length).items;
-    const ranks = new Int32Array(composite.slotCount + 1);
-    for (let index = 0; index < parents.length; index++) ranks[parents[index] + 1] = index + 1;
-    const children = this.tuplesAt(values.children);
-    const keys = children.map((tuple) => {
-      const parent = values.parents[this.parentRanks[this.column()[tuple]] - 1];
-      return ranks[composite.find(this.beside(tuple, parent)) + 1];
-    });
-    const { starts, items } = groupBy(children, keys, parents.length);
-    return { parents, firstChild: starts, children: items };
-  }
-
-  /** Tuples that differ only in this base come in the order of `slots`. */
-  private tuplesAt(slots: Int32Array): Int32Array {
-    return stepsIn(withSlots(this.box, this.dimension, slots), this.composite);
-  }
-
-  /** The tuple's slots, with another value of this base. */
-  private beside(tuple: number, slot: number): Int32Array {
-    const { probe, composite } = this;
-    for (let base = 0; base < probe.length; base++) probe[base] = composite.columns[base][tuple];
-    probe[this.base] = slot;
-    return probe;
-  }
-}
-
-/** A stable counting sort by keys from 1 to `count`. Items with the key 0 are dropped. */
-function groupBy(unordered: Int32Array, keys: Int32Array, count: number): { starts: Int32Array; items: Int32Array } {
-  const starts = new Int32Array(count + 2);
-  for (const key of keys) if (key > 0) starts[key + 1]++;
-  for (let key = 1; key < starts.length; key++) starts[key] += starts[key - 1];
-  const items = new Int32Array(starts[count + 1]);
-  for (let index = 0; index < keys.length; index++)
-    if (keys[index] > 0) items[starts[keys[index]]++] = unordered[index];
-  return { starts: starts.subarray(0, count + 1), items };
 }
 
 /** The composite among the axes that holds a dimension, with the branches followed through it. */

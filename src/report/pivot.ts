@@ -1,7 +1,7 @@
 // A grid that a user moves about in. The cursor is one entry on every axis, so it stays on its cell through any pivot.
 import type { Dimension } from '../cube/dimension.ts';
-import { type Course } from '../cube/space.ts';
 import { pick } from '../cube/slot-lists.ts';
+import type { Course } from '../cube/space.ts';
 import { Grid, type Measure } from './grid.ts';
 import { Outline } from './outline.ts';
 

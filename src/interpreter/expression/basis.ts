@@ -1,10 +1,10 @@
 // Functions that work on all the cells in status along some dimensions together, as RANK does.
 import type { Composite } from '../../cube/composite.ts';
-import { sortByRank } from '../../cube/selections.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import { Layout } from '../../cube/layout.ts';
-import { type Course, Space } from '../../cube/space.ts';
 import { pick } from '../../cube/slot-lists.ts';
+import { type Course, Space } from '../../cube/space.ts';
+import { sortRows } from '../../cube/tuple-groups.ts';
 import { DECIMAL } from '../../cube/types.ts';
 import { product } from '../../kernels/lanes.ts';
 import { type Recipe, runSeries } from '../../kernels/series.ts';
@@ -16,12 +16,18 @@ import { summary } from './summary.ts';
 /** The tuples in an order that keeps together those that differ only in the basis. */
 function regrouped(course: Course, basis: readonly Dimension[]): Course {
   const { bases, columns } = course.composite as Composite;
-  let tuples = course.tuples as Int32Array;
-  for (const [base, slots] of (course.covered ?? []).entries()) {
-    if (!basis.includes(bases[base]))
-      tuples = sortByRank(tuples, columns[base], ranksOf(bases[base], slots), slots.length);
-  }
-  return { ...course, tuples, slots: columns.map((column) => pick(column, tuples)) };
+  const keys = (course.covered ?? []).flatMap((slots, base) => {
+    if (basis.includes(bases[base])) return [];
+    return { column: columns[base], ranks: ranksOf(bases[base], slots), size: slots.length };
+  });
+  const tuples = sortRows(course.tuples as Int32Array, keys);
+  return {
+    dimensions: bases,
+    composite: course.composite,
+    covered: course.covered,
+    tuples,
+    slots: columns.map((column) => pick(column, tuples)),
+  };
 }
 
 /** The steps of a regrouped course at which a series starts, and last its length. */

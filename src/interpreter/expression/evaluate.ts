@@ -78,13 +78,20 @@ export interface Grouping {
 }
 
 /** The cells in `cover`, less those outside `support` where leaving them out saves work. */
-export function spaceOver(dimensions: readonly Dimension[], cover: Coverage, support: Composite | undefined, anyOrder = false): Space {
+export function spaceOver(
+  dimensions: readonly Dimension[],
+  cover: Coverage,
+  support: Composite | undefined,
+  anyOrder = false,
+): Space {
   const dense = Space.of(dimensions, cover);
   if (!support?.bases.every((base) => dimensions.includes(base))) return dense;
   const covered: Coverage = (dimension) => dense.courses[dimensions.indexOf(dimension)].slots[0];
   // Picking tuples takes a pass over all of them, which a narrow status inside FOR must not pay each time.
   const combinations = support.bases.reduce((count, base) => count * covered(base).length, 1);
-  return support.prefersRectangle(combinations, dense.size) ? dense : Space.of(dimensions, covered, [support], anyOrder);
+  return support.prefersRectangle(combinations, dense.size)
+    ? dense
+    : Space.of(dimensions, covered, [support], anyOrder);
 }
 
 /** Whether a cell counts under its own value of the dimension, and not under a related one. */

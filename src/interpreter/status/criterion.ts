@@ -2,9 +2,8 @@
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import type { Cells } from '../../cube/layout.ts';
 import { leadingIndexes, type SortKey, sortedIndexes } from '../../cube/ordering.ts';
-import { inDimensionOrder, isStraight, trimmed } from '../../cube/slot-lists.ts';
+import { inDimensionOrder, isStraight, pick, trimmed } from '../../cube/slot-lists.ts';
 import { Space } from '../../cube/space.ts';
-import { pick } from '../../cube/slot-lists.ts';
 import { type Cell, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
