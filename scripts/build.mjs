@@ -34,7 +34,8 @@ await build({
 await build({ bundle: true, minify: true, outfile: 'dist/page.js', entryPoints: ['src/exchange/html-page/page.ts'] });
 
 // Only the declarations that the library's entry point leads to go into the package.
-const tsc = (...options) => execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...options], { encoding: 'utf8' });
+const tsc = (...options) =>
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...options], { encoding: 'utf8' });
 rmSync('build/types', { recursive: true, force: true });
 tsc('--noCheck');
 const reached = tsc('--ignoreConfig', '--listFilesOnly', '--module', 'nodenext', 'build/types/index.d.ts');

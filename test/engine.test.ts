@@ -79,8 +79,10 @@ describe('running', () => {
     expect(inProcess(`console.log(new Engine({ threads: 2 }).run(${JSON.stringify(dml)}))`)).toBe('4,000,005.00\n\n');
   });
 
-  test.each([{ batch: true }, { undoMemory: 2 ** 26 }])('with %o, defining and deleting takes no more memory', (options) => {
-    const code = `
+  test.each([{ batch: true }, { undoMemory: 2 ** 26 }])(
+    'with %o, defining and deleting takes no more memory',
+    (options) => {
+      const code = `
       const engine = new Engine({ threads: 2, ...${JSON.stringify(options)} });
       engine.run('DEFINE a DIMENSION INTEGER; DEFINE b DIMENSION INTEGER; MAINTAIN a ADD 2000; MAINTAIN b ADD 2000');
       const after = (rounds) => {
@@ -88,9 +90,10 @@ describe('running', () => {
         return process.memoryUsage().rss;
       };
       console.log(-after(6) + after(20));`;
-    // One variable that stayed would take 32 MB.
-    expect(Number(inProcess(code))).toBeLessThan(30e6);
-  });
+      // One variable that stayed would take 32 MB.
+      expect(Number(inProcess(code))).toBeLessThan(30e6);
+    },
+  );
 
   test.each([
     [{ threads: 0 }, 'threads must be'],
@@ -106,7 +109,10 @@ describe('parameters', () => {
   test('they are read in statements and blocks, for one call', () => {
     const engine = shop();
     const parameters = { chosen: ['York', 'Bath'], amount: 0.1, day: new Date('2030-02-10'), twice: true };
-    engine.run('LIMIT store TO chosen; LIMIT month TO day\nFOR store\nsales = amount * (1 + twice)\nALLSTAT', parameters);
+    engine.run(
+      'LIMIT store TO chosen; LIMIT month TO day\nFOR store\nsales = amount * (1 + twice)\nALLSTAT',
+      parameters,
+    );
     expect(engine.evaluate('sales').values).toEqual([null, null, null, null, 0.2, 0.2]);
     expect(failureOf(engine, 'SHOW amount').message).toBe('AMOUNT is not defined');
   });
@@ -271,7 +277,10 @@ describe('functions', () => {
     const options = { takes: ['text', 'number', 'date'], gives: 'text', help: 'A label for the tills.' };
     engine.defineFunction('tag', options, (store, amount, day) => `${store} ${amount} ${day.getUTCDate()}`);
     engine.run("sales(store 'York') = 2.5");
-    expect(engine.rows({ tag: 'tag(store, sales, month)' }).map(({ tag }) => tag)).toEqual(['York 2.5 31', 'York 2.5 28']);
+    expect(engine.rows({ tag: 'tag(store, sales, month)' }).map(({ tag }) => tag)).toEqual([
+      'York 2.5 31',
+      'York 2.5 28',
+    ]);
     expect(engine.run('HELP tag')).toMatch(/TAG\(text, number, date\).*A label for the tills/s);
     expect(failureOf(engine, "SHOW tag('a')").fix).toContain('TAG(text, number, date)');
   });

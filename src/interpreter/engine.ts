@@ -267,7 +267,11 @@ export class Engine {
     );
   }
 
-  private withExpression<Result>(text: string, parameters: Parameters | undefined, use: (expr: Expr) => Result): Result {
+  private withExpression<Result>(
+    text: string,
+    parameters: Parameters | undefined,
+    use: (expr: Expr) => Result,
+  ): Result {
     return this.enter(parameters, () => this.bound(text, use));
   }
 

@@ -1,9 +1,9 @@
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
 import { Variable } from '../../cube/variable.ts';
+import type { EngineStatus } from '../api.ts';
 import { LSIZE } from '../report/options.ts';
 import type { Outfile, Session } from '../session.ts';
-import type { EngineStatus } from '../api.ts';
 import { Workspaces } from '../workspaces/state.ts';
 import { type Completion, complete } from './completion.ts';
 import { type Request, Requests } from './requests.ts';

@@ -23,7 +23,8 @@ export function valuesOf(session: Session, expr: Expr): Evaluation {
   const isNumber = expr.type.kind === 'number';
   const cells = tabulate(session, isNumber ? toDecimal(expr) : expr, space);
   const values = new Array<Value>(cells.length);
-  for (let index = 0; index < values.length; index++) values[index] = toValue(cells[index], isNumber ? DECIMAL : expr.type);
+  for (let index = 0; index < values.length; index++)
+    values[index] = toValue(cells[index], isNumber ? DECIMAL : expr.type);
   return { dimensions: expr.dimensions.map(axisOf), values };
 }
 

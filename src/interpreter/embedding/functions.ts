@@ -21,7 +21,12 @@ function typeNamed(word: HostType): DataType {
 /** The record of a function that is written in TypeScript. */
 export function hostFunction(
   name: string,
-  { takes, gives, help = 'The program that runs this engine provides it.', volatile }: FunctionOptions<readonly HostType[], HostType>,
+  {
+    takes,
+    gives,
+    help = 'The program that runs this engine provides it.',
+    volatile,
+  }: FunctionOptions<readonly HostType[], HostType>,
   body: (...values: Value[]) => unknown,
 ): DmlFunction {
   const [types, resultType] = [takes.map(typeNamed), typeNamed(gives)];

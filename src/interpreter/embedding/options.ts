@@ -6,14 +6,21 @@ import type { EngineOptions, LoadOptions } from '../api.ts';
 type Rule = readonly [string, (value: unknown) => boolean];
 
 const ofType = (type: string, wanted: string): Rule => [wanted, (value) => typeof value === type];
-const [TEXT, SWITCH, CALLBACK] = [ofType('string', 'text'), ofType('boolean', 'true or false'), ofType('function', 'a function')];
+const [TEXT, SWITCH, CALLBACK] = [
+  ofType('string', 'text'),
+  ofType('boolean', 'true or false'),
+  ofType('function', 'a function'),
+];
 const BYTES: Rule = ['a number of bytes', (value) => typeof value === 'number' && value >= 0];
 
 const ENGINE_RULES: Readonly<Record<keyof EngineOptions, Rule>> = {
   directory: TEXT,
   confine: SWITCH,
   sql: SWITCH,
-  threads: ['a whole number from 1 to 256', (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= 256],
+  threads: [
+    'a whole number from 1 to 256',
+    (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= 256,
+  ],
   memory: BYTES,
   batch: SWITCH,
   undoMemory: BYTES,
@@ -25,7 +32,10 @@ const ENGINE_RULES: Readonly<Record<keyof EngineOptions, Rule>> = {
 };
 
 const LOAD_RULES: Readonly<Record<keyof LoadOptions, Rule>> = {
-  columns: ['an object of headers', (value) => Object.values(value ?? [0]).every((header) => typeof header === 'string')],
+  columns: [
+    'an object of headers',
+    (value) => Object.values(value ?? [0]).every((header) => typeof header === 'string'),
+  ],
   across: TEXT,
   append: SWITCH,
   add: SWITCH,

@@ -30,7 +30,11 @@ class Filled {
     this.dimensions = dimensionsOf(exprs);
     const clash = this.dimensions.find((dimension) => measures.has(keyOf(dimension)));
     if (clash) throw new DmlError(`${keyOf(clash)} is the name of a dimension's column, and cannot name a measure too`);
-    this.space = spaceOver(this.dimensions, inStatus, commonSupport(session, exprs, { keys: this.dimensions, cover: inStatus }));
+    this.space = spaceOver(
+      this.dimensions,
+      inStatus,
+      commonSupport(session, exprs, { keys: this.dimensions, cover: inStatus }),
+    );
     this.cells = exprs.map((expr) => tabulate(session, expr, this.space));
     this.places = filledRows(this.space.size, this.cells);
   }

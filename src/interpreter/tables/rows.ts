@@ -26,7 +26,11 @@ export interface TableRequest {
 }
 
 /** A composite outside which every expression is NA, if there is one. */
-export function commonSupport(session: Session, exprs: readonly Expr[], { keys, cover }: Pick<TableRequest, 'keys' | 'cover'>): Composite | undefined {
+export function commonSupport(
+  session: Session,
+  exprs: readonly Expr[],
+  { keys, cover }: Pick<TableRequest, 'keys' | 'cover'>,
+): Composite | undefined {
   const supports = exprs.map(({ support }) => projectionOf(support, (base) => keys.includes(base)));
   if (supports.includes(undefined)) return undefined;
   if (new Set(supports).size <= 1) return supports[0];

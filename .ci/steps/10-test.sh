@@ -1,0 +1,4 @@
+# The first build installs what a fresh clone lacks.
+npm test
+npm run lint
+npm run types
