@@ -219,3 +219,49 @@ describe('check', () => {
     expect(linesOf('later')).toEqual([1]);
   });
 });
+
+test('COMPILE names the words that are not defined, and no keyword, local or dimension value', () => {
+  const notices = [];
+  const engine = newEngine({ onNotice: (line) => notices.push(line) });
+  engine.run(`DEFINE depot DIMENSION TEXT; MAINTAIN depot ADD 'LEEDS'; DEFINE stock DECIMAL <depot>; DEFINE p PROGRAM
+    PROGRAM
+    VARIABLE spare DECIMAL
+    DEFINE extra DECIMAL
+    LIMIT depot TO leeds IFNONE finish
+    LIMIT dpeot TO LAST 2
+    spare = extra + TOTAL(stokc depot) + RANK(stock PACKED BASEDON depot)
+    REPORT NOHEAD DOWN depot NOCOMMA stock OBJ(NUMDIMS 'stock')
+    finish:
+    END
+    COMPILE p`);
+  expect(notices.join('\n').match(/\w+ is not defined|Did you mean \w+/g)).toEqual([
+    'DPEOT is not defined',
+    'Did you mean DEPOT',
+    'STOKC is not defined',
+    'Did you mean STOCK',
+  ]);
+});
+
+test('TRACKPRG lists the calls, and MONITOR counts the runs of each line', () => {
+  let output = '';
+  const engine = newEngine({
+    directory: scratchFolder(),
+    onOutput: (text) => {
+      output += text;
+    },
+  });
+  engine.run(`DEFINE n INTEGER; DEFINE inner PROGRAM; PROGRAM 'n = n + 1'
+    DEFINE outer PROGRAM; PROGRAM 'n = 0\\nWHILE n LT 2\\ninner'
+    TRACKPRG ON; MONITOR ON outer; outer; TRACKPRG OFF; MONITOR OFF; outer
+    TRACKPRG FILE; MONITOR FILE 'lines.txt'; MONITOR RESET; MONITOR FILE
+    n = FILEOPEN('lines.txt' READ); SHOW JOINLINES(FILEGET(n) FILEGET(n) FILEGET(n) FILEGET(n))`);
+  const lines = output.trimEnd().split('\n');
+  expect(lines.map((line) => line.replace(/ +\d+\.\d{3}/g, '').replace(/ +/g, ' '))).toEqual([
+    'OUTER',
+    ' INNER OUTER',
+    ' INNER OUTER',
+    ' 1 1 n = 0',
+    ' 3 2 WHILE n LT 2',
+    ' 2 3 inner',
+  ]);
+});

@@ -1,11 +1,12 @@
 // Which values of a dimension a time-series function counts through, and in what order.
-import type { Dimension } from '../../cube/dimension.ts';
+import { Dimension } from '../../cube/dimension.ts';
 import { rankIn } from '../../cube/slot-lists.ts';
 import { standingAt } from '../../cube/space.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { NA, NA_TYPE } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import type { Syntax } from '../../language/syntax.ts';
 import type { Session } from '../session.ts';
 import type { Choice } from '../status/choice.ts';
 import { remembered } from '../status/remembered.ts';
@@ -113,6 +114,35 @@ export function trackOf(session: Session, dimension: Dimension, inStatus: boolea
     steering: others,
     runs: keptUntil(stamp, () => Runs.by(dimension, slots(), group)),
   };
+}
+
+/** `x -2` as the two items that it was typed as. */
+function apart(syntax: Syntax): [Syntax, Syntax] | undefined {
+  if (syntax.kind !== 'operation' || syntax.operator !== '-' || syntax.operands.length !== 2) return undefined;
+  const [left, right] = syntax.operands;
+  const isSign = right.offset === syntax.offset + 1 && /\s/.test(syntax.source.text[syntax.offset - 1]);
+  return isSign ? [left, { ...syntax, operands: [right] }] : undefined;
+}
+
+/**
+ * Reads an expression and the counts after it. A dimension would pass for a count, as its position, so one in that
+ * place means that a count is missing or has been subtracted from the expression.
+ */
+export function readCounted({ cursor, session }: Arguments, ...counts: string[]): Syntax[] {
+  const list = [cursor.expression()];
+  const parts = apart(list[0]);
+  for (const count of counts) {
+    const { mark } = cursor;
+    const syntax = cursor.done ? undefined : cursor.expression();
+    const named = syntax?.kind === 'name' ? session.catalog.find(syntax.value) : undefined;
+    const isCount = !(named instanceof Dimension) || (named.keyType.kind === 'number' && !parts);
+    if (syntax && isCount) list.push(syntax);
+    else {
+      cursor.rewind(mark);
+      return parts && count === counts.at(-1) ? [...parts, ...list.slice(1)] : cursor.fail(count);
+    }
+  }
+  return list;
 }
 
 /** Reads the dimension to work along, which may be left out if it is the only one of a time type. */

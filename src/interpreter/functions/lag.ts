@@ -3,17 +3,20 @@ import { projectionOf } from '../../cube/projection.ts';
 import { type Cell, LONGINTEGER, NA } from '../../cube/types.ts';
 import { maths } from '../../kernels/maths.ts';
 import { operators } from '../../kernels/operators.ts';
+import type { Syntax } from '../../language/syntax.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';
 import { apply, dimensionsOf, type Expr } from '../expression/expr.ts';
 import { checked, divide, inCommonUnits } from '../expression/operations.ts';
 import { qualify } from '../expression/references.ts';
-import { readTrack } from '../expression/track.ts';
+import { readCounted, readTrack } from '../expression/track.ts';
 import type { DmlFunction, Family } from '../records.ts';
 
-/** Reads `n [dimension] [track]`, and gives the expression that many values ahead (1) or back (-1). */
-function shifted(args: Arguments, expr: Expr, direction: 1 | -1): Expr {
-  const offset = convert(args.session, args.number(), LONGINTEGER);
+const COUNT = 'the number of values';
+
+/** Reads `[dimension] [track]`, and gives the expression `count` values ahead (1) or back (-1). */
+function shifted(args: Arguments, expr: Expr, count: Syntax, direction: 1 | -1): Expr {
+  const offset = convert(args.session, args.binder.number(count), LONGINTEGER);
   const track = readTrack(args, expr);
   const { dimension } = track;
   const parts = [offset, ...track.parts];
@@ -22,15 +25,21 @@ function shifted(args: Arguments, expr: Expr, direction: 1 | -1): Expr {
     return slot < 0 ? NA : slot;
   };
   const member = { type: dimension.type, dimensions: unionOf([dimension], dimensionsOf(parts)), parts, read };
-  const moved = qualify(expr, [[dimension, member]]);
+  const there = qualify(expr, [[dimension, member]]);
   const support = projectionOf(expr.support, (base) => base !== dimension);
-  return { ...moved, support, dimensions: unionOf(expr.dimensions, moved.dimensions), target: undefined };
+  return { ...there, support, dimensions: unionOf(expr.dimensions, there.dimensions), target: undefined };
+}
+
+function moved(args: Arguments, direction: 1 | -1): Expr {
+  const [syntax, count] = readCounted(args, COUNT);
+  return shifted(args, args.binder.bind(syntax), count, direction);
 }
 
 /** The change since an earlier value, and that value. NASKIP2 has no say: a change from NA is NA. */
 function change(args: Arguments): [difference: Expr, before: Expr] {
-  const now = args.number();
-  const [after, before] = inCommonUnits([now, shifted(args, now, -1)]);
+  const [syntax, count] = readCounted(args, COUNT);
+  const now = args.binder.number(syntax);
+  const [after, before] = inCommonUnits([now, shifted(args, now, count, -1)]);
   return [checked(apply(operators.subtract, after.type, after, before)), before];
 }
 
@@ -49,8 +58,8 @@ function lagging(name: string, what: string, bind: DmlFunction['bind']): DmlFunc
 export const lagFunctions: Family = {
   title: 'Time series',
   functions: [
-    lagging('LAG', 'The expression n values earlier.', (args) => shifted(args, args.any(), -1)),
-    lagging('LEAD', 'The expression n values later.', (args) => shifted(args, args.any(), 1)),
+    lagging('LAG', 'The expression n values earlier.', (args) => moved(args, -1)),
+    lagging('LEAD', 'The expression n values later.', (args) => moved(args, 1)),
     lagging('LAGDIF', 'The change since n values earlier.', (args) => change(args)[0]),
     lagging('LAGPCT', 'The change since n values earlier, as a fraction of the earlier value.', (args) =>
       divide(args.session, ...change(args)),

@@ -13,7 +13,7 @@ import { widest } from '../expression/operations.ts';
 import { dimensionExpr, type Qualifier, qualify, variableExpr } from '../expression/references.ts';
 import { relatedValue } from '../expression/related.ts';
 import { alongSeries, type SeriesMethod } from '../expression/series.ts';
-import { readTimeDimension, readTrack, trackOf } from '../expression/track.ts';
+import { readCounted, readTimeDimension, readTrack, trackOf } from '../expression/track.ts';
 import { NASKIP } from '../options/arithmetic.ts';
 import type { DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
@@ -83,8 +83,9 @@ const CUMSUM: DmlFunction = {
 function moving(name: string, abbreviation: string, fold: Running['fold'], what: string): DmlFunction {
   function bind(args: Arguments): Expr {
     const { session } = args;
-    const operand = args.number();
-    const settings = [args.number(), args.number(), args.number()].map((expr) => convert(session, expr, LONGINTEGER));
+    const written = readCounted(args, 'the start', 'the stop', 'the step');
+    const [operand, ...counts] = written.map((syntax) => args.binder.number(syntax));
+    const settings = counts.map((expr) => convert(session, expr, LONGINTEGER));
     const type: DataType = fold === 'total' ? widest([operand.type]) : operand.type;
     const [skipsNA, exact] = [session.option(NASKIP) === 1, Boolean(type.limit)];
     const method = (start: number, stop: number, step: number): SeriesMethod => {

@@ -39,7 +39,7 @@ function topicLines({
   const traits = [
     kind,
     family,
-    ...(abbreviations ? [`also ${abbreviations.join(', ')}`] : []),
+    ...(abbreviations?.length ? [`also ${abbreviations.join(', ')}`] : []),
     ...(extension ? ['not in Oracle'] : []),
   ];
   return [

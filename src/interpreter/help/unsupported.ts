@@ -80,9 +80,9 @@ const GAPS: readonly Gap[] = [
     function: 'FCOPEN FCQUERY',
   },
   {
-    reason: "it belongs to Oracle's console, editor, logs or profiler",
-    instead: 'Edit scripts as files, and time them with prorata run --timing.',
-    command: 'MONITOR RECAP REEDIT TRACE TRACKPRG',
+    reason: "it belongs to Oracle's console, editor or logs",
+    instead: 'Edit scripts as files, and follow them with PRGTRACE and LOG.',
+    command: 'RECAP REEDIT TRACE',
     function: 'GET',
     option: 'TRACEFILEUNIT',
   },

@@ -15,6 +15,7 @@ import type { Session } from '../session.ts';
 import { compileCommand, isAssignment } from '../statement.ts';
 import { shortenedTo } from '../vocabulary.ts';
 import { checkArguments } from './check-arguments.ts';
+import type { ObjectNames } from './check-names.ts';
 import { noSuchLabel } from './execute.ts';
 import { compileInstruction } from './headers.ts';
 import { parseDeclaration } from './locals.ts';
@@ -33,7 +34,11 @@ export class Checker {
   /** Mistakes, unless the word turns out to name something. */
   private readonly doubts = new Map<DmlError, Token>();
 
-  constructor(private readonly session: Session) {}
+  /** With `names`, it takes the objects that exist now for all that there are. */
+  constructor(
+    private readonly session: Session,
+    private readonly names?: ObjectNames,
+  ) {}
 
   /** The mistakes, in the order of their lines within each script. */
   finish(): DmlError[] {
@@ -44,7 +49,11 @@ export class Checker {
       if (this.defined.has(word) || catalog.find(word)) return false;
       if (vocabulary.commands.has(word) || mistake.message.startsWith('expected')) return true;
       if (this.mayDefineMore || word.includes('!')) return false;
-      mistake.fix ??= didYouMean(word, [...vocabulary.commands.keys(), ...this.defined]);
+      mistake.fix ??= didYouMean(word, [
+        ...vocabulary.commands.keys(),
+        ...this.defined,
+        ...catalog.objects.map(({ name }) => name),
+      ]);
       return true;
     };
     return this.mistakes.filter(stands);
@@ -152,6 +161,9 @@ export class Checker {
     if (operation === 'run' && command && 'parseRaw' in command) return;
     for (const part of [statement, ...cases.map((branch) => branch.statement)]) {
       this.attempt(part, () => this.arguments(part));
+    }
+    for (const place of this.names?.among(command?.name, groupBrackets(tokens)) ?? []) {
+      this.add(new DmlError(`${place.value} is not defined`, { place }), statement, place);
     }
     const body = BODY_WORDS.has(name) ? (statement.body ?? literalBody(statement)) : undefined;
     if (body) this.body(name, body);

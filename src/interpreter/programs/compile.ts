@@ -7,6 +7,7 @@ import { switchOption } from '../options/option.ts';
 import type { Command } from '../records.ts';
 import type { Session } from '../session.ts';
 import { Checker } from './check.ts';
+import { ObjectNames } from './check-names.ts';
 import { noteCompiled } from './compile-warning.ts';
 import { Program } from './program.ts';
 
@@ -26,7 +27,7 @@ function compile(session: Session, definition: Definition): void {
     session.vocabulary.readers.formula(definition, new Arguments(session.binder, new Cursor([], start), start));
   } else {
     if (kind === 'program') Program.of(session, definition);
-    const checker = new Checker(session);
+    const checker = new Checker(session, session.state(ObjectNames));
     checker.body(definition.mapType ?? 'PROGRAM', body);
     const mistakes = checker.finish();
     if (kind !== 'program' && mistakes.length > 0) throw mistakes[0];
@@ -38,7 +39,7 @@ function compile(session: Session, definition: Definition): void {
 export const COMPILE: Command = {
   name: 'COMPILE',
   signature: 'COMPILE name',
-  help: "Checks a program, model, formula or aggmap without running it. Each mistake in a program's statements is shown, and is an error only when that statement runs; any other mistake is an error now.",
+  help: "Checks a program, model, formula or aggmap without running it. Each mistake in a program's statements is shown, such as a name that is not defined, and is an error only when that statement runs; any other mistake is an error now.",
   parse(cursor) {
     const name = cursor.name();
     return (session) =>

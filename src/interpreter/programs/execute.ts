@@ -9,6 +9,7 @@ import { type Bound, failureIn } from '../statement.ts';
 import { Calls, EXIT, type Frame } from './frames.ts';
 import { compileInstruction } from './headers.ts';
 import type { Hold } from './loops.ts';
+import { Profile } from './profile.ts';
 import { type Instruction, labelOf, type Routine } from './routine.ts';
 
 export const PRGTRACE = switchOption(
@@ -57,14 +58,14 @@ function advance(session: Session, routine: Routine, frame: Frame, open: Open, s
   const { catalog } = session;
   // Setting an option moves the catalog's version on.
   const { version } = catalog;
-  const traces = frame.invocation !== undefined && session.option(PRGTRACE) === 1;
+  const watch = frame.invocation && watcherOf(session, frame);
   let at = start;
   session.statement = instructions[at].statement;
   session.machine.pool.poll();
   for (let count = 0; count < POLL_INTERVAL && at < instructions.length && catalog.version === version; count++) {
     const instruction = instructions[at];
     const { operation } = instruction;
-    if (traces) trace(session, frame, instruction);
+    if (watch) watch(instruction);
     if (operation === 'jump') {
       at = instruction.target;
       if (open.length > 0) unwind(open, instructions[at]);
@@ -127,9 +128,25 @@ function follow({ instructions, labels }: Routine, frame: Frame, open: Open): nu
   return at;
 }
 
-function trace(session: Session, { name }: Frame, { operation, statement }: Instruction): void {
-  const { tokens } = statement;
-  const isWritten = labelOf(statement) || tokens[0].value === 'BREAK' || tokens[0].value === 'CONTINUE';
-  if (operation === 'next' || (operation === 'jump' && !isWritten)) return;
-  session.trace(`(PRG${hasAmpersand(tokens) ? ':' : '='} ${name}) ${textOf(tokens)}`);
+/** What PRGTRACE and MONITOR do ahead of each instruction of a program, if either is on. */
+function watcherOf(session: Session, frame: Frame): ((instruction: Instruction) => void) | undefined {
+  const profile = session.state(Profile);
+  const traces = session.option(PRGTRACE) === 1;
+  const monitors = profile.monitors && profile.isMonitored(frame.name);
+  return traces || monitors ? watching(session, frame, traces, monitors ? profile : undefined) : undefined;
+}
+
+function watching(
+  session: Session,
+  frame: Frame,
+  traces: boolean,
+  profile?: Profile,
+): (instruction: Instruction) => void {
+  return ({ operation, statement }) => {
+    const { tokens } = statement;
+    const isWritten = labelOf(statement) || tokens[0].value === 'BREAK' || tokens[0].value === 'CONTINUE';
+    if (operation === 'next' || (operation === 'jump' && !isWritten)) return;
+    if (traces) session.trace(`(PRG${hasAmpersand(tokens) ? ':' : '='} ${frame.name}) ${textOf(tokens)}`);
+    profile?.reach(frame, statement);
+  };
 }

@@ -10,6 +10,7 @@ import { noteCompiled } from './compile-warning.ts';
 import { execute } from './execute.ts';
 import { Calls, type Frame } from './frames.ts';
 import { type Declaration, Locals, parseDeclaration } from './locals.ts';
+import { Profile } from './profile.ts';
 import { keywordOf, type Routine, routineOf } from './routine.ts';
 
 const programs = new WeakMap<Definition, Program>();
@@ -19,6 +20,7 @@ export class Program {
   readonly routine: Routine;
   readonly locals: Locals;
   private readonly calls: Calls;
+  private readonly profile: Profile;
   private running = 0;
   private inferring = false;
 
@@ -28,6 +30,7 @@ export class Program {
     private readonly body: Source | undefined,
   ) {
     this.calls = session.state(Calls);
+    this.profile = session.state(Profile);
     this.routine = routineOf(readStatements(body ?? sourceOf(definition.name, '')));
     const declarations: Declaration[] = this.routine.declarations.map(parseDeclaration);
     this.locals = new Locals(session, declarations);
@@ -51,6 +54,7 @@ export class Program {
     const { binder, catalog } = session;
     const outerObjects = catalog.locals;
     calls.enter(frame);
+    const endTracking = this.profile.begin(frame);
     const putBack = this.running++ > 0 ? locals.setAside() : undefined;
     try {
       locals.clear();
@@ -60,6 +64,8 @@ export class Program {
       execute(session, this.routine, frame);
       return frame.result;
     } finally {
+      this.profile.leaveLine(frame);
+      endTracking?.();
       putBack?.();
       this.running--;
       session.binder = binder;

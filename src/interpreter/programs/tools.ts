@@ -11,6 +11,7 @@ import { BADLINE, Calls } from './frames.ts';
 import { HIDE, UNHIDE } from './hiding.ts';
 import { INFILE } from './infile.ts';
 import { PARSE } from './parse.ts';
+import { MONITOR, TRACKPRG } from './profile.ts';
 import { INF_STOP_ON_ERROR } from './script.ts';
 
 const NAP_MILLISECONDS = 20;
@@ -86,7 +87,7 @@ function clock(name: string, type: DataType, help: string, compute: () => number
 
 export const programTools: Family = {
   title: 'Programs',
-  commands: [INFILE, COMPILE, ALLCOMPILE, PARSE, SLEEP, SET1, HIDE, UNHIDE],
+  commands: [INFILE, COMPILE, ALLCOMPILE, PARSE, SLEEP, SET1, HIDE, UNHIDE, MONITOR, TRACKPRG],
   functions: [BACK, WKSDATA],
   options: [
     INF_STOP_ON_ERROR,
