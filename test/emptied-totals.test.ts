@@ -20,6 +20,7 @@ AGGREGATE units takings USING both`;
 
 const MOVE = "area(shop 'Alston') = 'Coast'";
 const ENTER = "takings(shop 'Hills' term 'H1') = 7";
+const COPY = 'DELETE takings; DEFINE takings INTEGER <shop term>; takings = units';
 const REOPEN = 'UPDATE; AW DETACH plan; AW ATTACH plan RW';
 const REBUILD = "EXPORT ALL TO FILE 'plan.dml'; AW DETACH plan; INFILE 'plan.dml'";
 const BOTH = 'AGGREGATE takings USING both';
@@ -46,6 +47,7 @@ test.each([
   ['it is deleted before an export', ['DELETE area', REBUILD, RELATE, BOTH], 60],
   ['its deletion is undone', ['DELETE area', 'UNDO', BOTH], 60],
   ['it is deleted for good', ['DELETE area', 'takings = takings * 2', 'AGGREGATE takings USING by.term'], 120],
+  ['loaded totals are declared', [COPY, REOPEN, "AGGREGATED takings ALONG area AT 'Hills'", REOPEN, MOVE, BOTH], 60],
   ['the workspace is rebuilt first', [REBUILD, MOVE, BOTH], 60],
   ['it is rebuilt afterwards', [MOVE, ENTER, REBUILD, BOTH], 67],
   ['a what-if is rebuilt', [MOVE, "WHATIF CREATE 'w'", ENTER, REBUILD, "WHATIF USE 'w'", BOTH], 67],

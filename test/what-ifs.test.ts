@@ -46,6 +46,16 @@ describe('GOALSEEK', () => {
     expect([numberOf(engine, 'x * 100 + cents * 10 + tries'), printed]).toEqual([120, '']);
   });
 
+  test.each([
+    ['NUMBER(8, 2)', 'x * (1000 - 2 * x) TO 125000', 10, 250],
+    ['INTEGER', 'x * (1000 - 2 * x) TO 125000', 10, 250],
+    ['DECIMAL', 'MAX(0, 100 - ABS(x - 700)) + MIN(x, 1400 - x) / 1000 TO 100.7', 1, 700],
+  ])('reaches a goal at the peak with a %s', (type, goal, start, solution) => {
+    const engine = newEngine();
+    engine.run(`DEFINE x ${type}; x = start; GOALSEEK ${goal} CHANGING x`, { start });
+    expect(numberOf(engine, 'x')).toBeCloseTo(solution, 6);
+  });
+
   test('takes the nearest cent WITHIN a tolerance, needs single cells, and saves no try', () => {
     const engine = newEngine({ directory: scratchFolder() });
     engine.run('AW CREATE a; DEFINE cents NUMBER(8, 2); GOALSEEK cents * 3 TO 100 CHANGING cents WITHIN 0.05');

@@ -117,6 +117,15 @@ describe('the file', () => {
 });
 
 describe('a bad file', () => {
+  const plainly = (value) => Buffer.from(pack(value));
+
+  function frameOf(bytes, checksum) {
+    const prefix = Buffer.from('93ce00000000ce00000000', 'hex');
+    prefix.writeUInt32BE(bytes.length, 2);
+    prefix.writeUInt32BE(checksum, 7);
+    return Buffer.concat([prefix, bytes]);
+  }
+
   function refusal({ engine, file, directory }, bytes, mode = 'RW') {
     fs.writeFileSync(file, bytes);
     const { message } = failureOf(engine, `AW ATTACH shop ${mode}`);
@@ -152,13 +161,38 @@ describe('a bad file', () => {
     expect(refusal(place, Buffer.concat(parts.map((range) => good.subarray(...range))))).toContain('is damaged');
   });
 
+  test.each([
+    ['more cells than it has', (frames) => frames.with(1, 1_000_000), 'claims more than it holds'],
+    ['more values than a dimension holds', (frames) => frames.with(1, 2e9), 'claims more values'],
+    ['an object that it lacks', (frames) => frames.with(0, { ...frames[0], listed: [9] }), 'lacks'],
+    [
+      'a name that is none',
+      (frames) => frames.with(0, { ...frames[0], objects: [{ name: 7 }, {}, {}, {}] }),
+      'no name',
+    ],
+  ])('is called damaged when its checksums hold, but it claims %s', (_, edit, words) => {
+    const place = shop();
+    const [signature, header, ...rest] = unpackMultiple(fs.readFileSync(place.file));
+    let checksum = 0;
+    const frames = edit(rest.map(([, , value]) => value)).map((value) => {
+      const bytes = plainly(value);
+      checksum = crc32(bytes, checksum);
+      return frameOf(bytes, checksum);
+    });
+    const opening = (bytes) => {
+      const packed = plainly({ ...header[2], bytes: BigInt(bytes) });
+      return Buffer.concat([pack(signature), frameOf(packed, crc32(packed))]);
+    };
+    const body = Buffer.concat(frames);
+    expect(refusal(place, Buffer.concat([opening(opening(0).length + body.length), body]))).toMatch(
+      new RegExp(`shop.aw is damaged: .*${words}`),
+    );
+  });
+
   test('is called foreign or newer, and no command writes over it or removes it', () => {
     const place = shop();
     const header = pack({ version: 2 });
-    const prefix = Buffer.from('93ce00000000ce00000000', 'hex');
-    prefix.writeUInt32BE(header.length, 2);
-    prefix.writeUInt32BE(crc32(header), 7);
-    const newer = Buffer.concat([fs.readFileSync(place.file).subarray(0, 19), prefix, header]);
+    const newer = Buffer.concat([fs.readFileSync(place.file).subarray(0, 19), frameOf(header, crc32(header))]);
     for (const [bytes, words] of [
       [newer, 'saved by a newer Prorata'],
       [Buffer.from('store,sales\nLeeds,1\n'), 'is not a Prorata workspace'],
@@ -308,6 +342,13 @@ describe('unsaved changes', () => {
       engine.run(`UPDATE; ${dml}`);
       expect(engine.status.changed, dml).toBe(true);
     }
+  });
+
+  test('are named when their workspace is made read-only', () => {
+    const notices = [];
+    const engine = newEngine({ directory: shop().directory, onNotice: (line) => notices.push(line) });
+    engine.run('AW ATTACH shop RW; count = 1; AW ATTACH shop RO');
+    expect(notices).toEqual([expect.stringContaining('SHOP were not saved')]);
   });
 
   test('are named on leaving, but only those to a writable workspace', SLOW, () => {

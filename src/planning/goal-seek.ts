@@ -33,6 +33,10 @@ export interface Outcome {
 const SECANT_STEPS = 60;
 const CLOSING_STEPS = 150;
 const EDGE_STEPS = 40;
+const DIP_STEPS = 70;
+const MOST_DIPS = 2;
+/** The golden section. */
+const INWARD = (3 - Math.sqrt(5)) / 2;
 const MOST_JUMPS = 3;
 const RANGE = 1e13;
 const EXACT = 1e-13;
@@ -66,6 +70,7 @@ class Seeker {
       for (const side of [1, -1]) if (!this.finished) this.visit(this.search.start + side * reach);
     }
     this.followEdges();
+    this.followDips();
     const defined = [...this.tries.values()].filter(({ miss }) => !Number.isNaN(miss)).sort(byMiss);
     if (Math.abs(defined[0]?.miss) <= (this.search.tolerance ?? 0)) this.solution ??= defined[0];
     const jump = this.jumps.find((ends) => ends.some(({ miss }) => Math.abs(miss) <= Math.abs(defined[0].miss)));
@@ -165,6 +170,28 @@ class Seeker {
         if (Number.isNaN(middle.miss)) outside = middle;
         else inside = middle;
       }
+    }
+  }
+
+  /** Between two tries the result may just reach the goal and turn back, as profit does near the best price. */
+  private followDips(): void {
+    const pairs = this.neighbours();
+    const dips = pairs
+      .slice(1)
+      .map(([middle, after], index) => [pairs[index][0], middle, after])
+      .filter(([a, b, c]) => byMiss(b, a) < 0 && byMiss(b, c) < 0 && !crosses(a, b) && !crosses(b, c))
+      .sort(([, a], [, b]) => byMiss(a, b));
+    for (let [low, best, high] of dips.slice(0, MOST_DIPS)) {
+      for (let step = 0; step < DIP_STEPS && !this.finished; step++) {
+        const far = high.input - best.input > best.input - low.input ? high : low;
+        const next = this.visit(best.input + (far.input - best.input) * INWARD);
+        if (next === best || next === far || crosses(next, best)) break;
+        const [inner, outer] = byMiss(next, best) < 0 ? [next, best] : [best, next];
+        if (outer.input < inner.input) low = outer;
+        else high = outer;
+        best = inner;
+      }
+      if (Math.abs(best.miss) <= EXACT * this.search.size) this.solution ??= best;
     }
   }
 

@@ -189,10 +189,15 @@ export class Attachments {
   private marksOf(workspace: Workspace): unknown[] {
     const tree = this.whatIfs.trees.get(workspace) as Snapshots;
     const objects = inOrderOfNeed(workspace);
+    const { whatIfs } = this;
+    const variables = workspace.variables.filter(({ temporary, sessionOnly }) => !temporary && !sessionOnly);
     return [
       JSON.stringify(catalogEntry(workspace, objects)),
       ...objects.flatMap((object) => [object, ...contentMarks(object, (variable) => tree.editsOf(variable))]),
       ...this.whatIfsOf(workspace).flatMap(({ tip, origin }) => [tip, origin]),
+      ...[whatIfs.base, ...whatIfs.concerning(workspace)].flatMap((whatIf) => {
+        return variables.flatMap((variable) => whatIfs.totalsOf(variable, whatIf, workspace));
+      }),
     ];
   }
 }

@@ -186,6 +186,11 @@ export class WhatIfs {
     this.list = this.list.filter(isKept);
   }
 
+  /** A variable's `totals` in any what-if. */
+  totalsOf(variable: Variable, whatIf: WhatIf, workspace: Workspace): readonly Totals[] {
+    return whatIf === this.current ? variable.totals : (whatIf.in(workspace).totals.get(variable) ?? []);
+  }
+
   /** The what-ifs, other than BASE, that are a workspace's own or may differ there, with their ancestors. */
   concerning(workspace: Workspace): WhatIf[] {
     const found = new Set<WhatIf | undefined>();

@@ -8,7 +8,7 @@ import type { Opening, Placement } from '../../workspace/attachments.ts';
 import type { Workspace } from '../../workspace/catalog.ts';
 import { WorkspaceFile } from '../../workspace/file/workspace-file.ts';
 import type { Session } from '../session.ts';
-import { Workspaces } from './state.ts';
+import { unsavedNotice, Workspaces } from './state.ts';
 
 const EXTENSION = /\.aw$/i;
 
@@ -86,6 +86,7 @@ export function attach(session: Session, reference: Reference, options: AttachOp
     if (options.name && options.name !== known.name) throw new DmlError(`it is already attached as ${known.name}`);
     if (write) attachments.makeWritable(known, patience);
     attachments.place(known, placement);
+    if (write === false && session.state(Workspaces).unsaved.includes(known)) session.notice(unsavedNotice(known.name));
     if (write === false) attachments.fileOf(known)?.unlock();
     return known;
   }

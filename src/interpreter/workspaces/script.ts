@@ -143,11 +143,13 @@ class ScriptWriter {
   private cells(variable: Variable, cells: Cells | undefined, cover = savedValues): void {
     const { dimensions, axes, type } = variable;
     if (!cells || (type.dimension && isTemporary(type.dimension))) return;
-    this.line('');
+    let isFirst = true;
     const composites = axes.filter((axis) => axis instanceof Composite);
     const visit = (): void => {
       const value = cells[variable.currentOffset()];
       if (value === undefined || isNA(value) || (type.dimension?.members.positionOf(value as number) ?? 0) < 0) return;
+      if (isFirst) this.line('');
+      isFirst = false;
       this.assign(
         variable,
         dimensions.map(({ current }) => current),

@@ -125,7 +125,7 @@ function readDelta(reader: FrameReader, variable: Variable): Delta {
     const cells = readCells(reader, variable);
     delta.whole = new ContentsChange(variable, cells, variable.layout);
   } else {
-    const offsets = reader.numbers(new Int32Array(count));
+    const offsets = reader.numbers(new Int32Array(reader.roomFor(count, 4)));
     if (offsets.some((offset) => offset < 0 || offset >= variable.layout.size)) refuse();
     delta.hold(
       offsets,

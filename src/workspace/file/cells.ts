@@ -9,6 +9,7 @@ import { type Cells, Layout } from '../../cube/layout.ts';
 import { NO_SLOTS } from '../../cube/slot-lists.ts';
 import { type Cell, isNA, NA } from '../../cube/types.ts';
 import type { Axis, Variable } from '../../cube/variable.ts';
+import { product } from '../../kernels/lanes.ts';
 import { BLOCK_BYTES, Damage, type FrameReader, type FrameWriter } from './frames.ts';
 
 const BLOCK_CELLS = BLOCK_BYTES / 8;
@@ -189,6 +190,7 @@ export function writeCells(
 /** The inverse of `writeCells`, for a variable that has been fitted to its axes. */
 export function readCells(reader: FrameReader, variable: Variable): Cells | undefined {
   if (!reader.value<boolean>()) return undefined;
+  reader.roomFor(product(variable.axes.map(({ slotCount }) => slotCount)), variable.type.kind === 'text' ? 1 : 8);
   const { size } = variable.fit();
   if (variable.type.kind === 'text') return readList(reader, size);
   const { memory } = variable.resources.machine;

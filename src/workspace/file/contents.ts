@@ -4,13 +4,14 @@ import { Concat } from '../../cube/concat.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
 import { AliasDimension, IntegerDimension } from '../../cube/dimension-kinds.ts';
+import { MAX_MEMBERS } from '../../cube/members.ts';
 import type { Named } from '../../cube/named.ts';
 import { pick } from '../../cube/slot-lists.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { Variable } from '../../cube/variable.ts';
 import { type Compaction, readCells, readList, writeCells, writeList } from './cells.ts';
-import type { FrameReader, FrameWriter } from './frames.ts';
+import { Damage, type FrameReader, type FrameWriter } from './frames.ts';
 
 function storageOf(object: Named): Variable | undefined {
   return object instanceof Surrogate ? object.values : object instanceof Variable ? object : undefined;
@@ -63,7 +64,9 @@ export function readContents(reader: FrameReader, object: Named): void {
   else if (object instanceof Valueset) readLists(reader, object);
   else if (object instanceof Dimension || object instanceof Composite) {
     const count = reader.value<number>();
-    const column = (): Int32Array => reader.numbers(new Int32Array(count));
+    if (count > MAX_MEMBERS && object instanceof Dimension)
+      throw new Damage('it claims more values than a dimension holds');
+    const column = (): Int32Array => reader.numbers(new Int32Array(reader.roomFor(count, 4)));
     if (object instanceof Composite) object.restore(object.bases.map(column));
     else if (object instanceof Concat) object.restore(column(), column());
     else if (object instanceof Conjoint) {
@@ -91,7 +94,7 @@ function writeLists(writer: FrameWriter, compaction: Compaction, { lists, dimens
 }
 
 function readLists(reader: FrameReader, { lists, dimensions }: Valueset): void {
-  const run = reader.numbers(new Int32Array(reader.value<number>()));
+  const run = reader.numbers(new Int32Array(reader.roomFor(reader.value<number>(), 4)));
   for (let at = 0; at < run.length; ) {
     const start = at + dimensions.length + 1;
     const end = start + Math.max(run[start - 1], 0);

@@ -6,7 +6,7 @@ import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
 import { AliasDimension, IntegerDimension, NumberDimension } from '../../cube/dimension-kinds.ts';
 import type { Named, Resources } from '../../cube/named.ts';
-import type { PeriodKind } from '../../cube/periods.ts';
+import { type PeriodKind, TIME_UNITS } from '../../cube/periods.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { TimeDimension, type TimeResources } from '../../cube/time-dimension.ts';
 import { type DataType, exactNumber, NA_TYPE, NAMED_TYPES, withWidth } from '../../cube/types.ts';
@@ -138,6 +138,7 @@ function shapeOf(object: Named, indexOf: (object: Named) => number): Shape {
 
 /** Makes the object of an entry, with no values or data. `earlier` holds the objects of the entries before it. */
 export function objectOf(entry: Entry, earlier: readonly Named[], resources: FileResources): Named {
+  if (typeof entry.name !== 'string') throw new Damage('its catalog has an object with no name');
   const object = shaped(entry, earlier, resources);
   object.temporary = entry.temporary === true;
   if (entry.description !== undefined) object.description = String(fromStored(entry.description));
@@ -157,11 +158,22 @@ function dimensionAt(earlier: readonly Named[], index: number): Dimension {
 
 function typeOf({ name, precision, scale, width, dimension }: TypeEntry, earlier: readonly Named[]): DataType {
   if (dimension !== undefined) return dimensionAt(earlier, dimension).type;
-  if (precision !== undefined) return exactNumber(precision, Number(scale));
   const type = name === NA_TYPE.name ? NA_TYPE : NAMED_TYPES.get(name);
-  if (!type) throw new Damage('its catalog has an unknown type');
-  if (scale !== undefined) return { ...type, scale: Number(scale) };
-  return width === undefined || width === type.width ? type : withWidth(type, width);
+  try {
+    if (precision !== undefined) return exactNumber(precision, Number(scale));
+    if (type && scale !== undefined) return { ...type, scale: exactNumber(1, scale).scale };
+    if (type) return width === undefined || width === type.width ? type : withWidth(type, width);
+  } catch (error) {
+    if (!(error instanceof DmlError)) throw error;
+  }
+  throw new Damage('its catalog has an unknown type');
+}
+
+function periodsOf({ unit, multiple, phase }: PeriodKind): PeriodKind {
+  if (TIME_UNITS.includes(unit) && Number.isInteger(multiple) && multiple > 0 && Number.isInteger(phase)) {
+    return { unit, multiple, phase };
+  }
+  throw new Damage('its catalog has an unknown kind of period');
 }
 
 function shaped(entry: Entry, earlier: readonly Named[], resources: FileResources): Named {
@@ -176,7 +188,7 @@ function shaped(entry: Entry, earlier: readonly Named[], resources: FileResource
     case 'integer dimension':
       return new IntegerDimension(name, journal);
     case 'time dimension':
-      return Object.assign(new TimeDimension(name, entry.periods, resources), { vnf: entry.vnf });
+      return Object.assign(new TimeDimension(name, periodsOf(entry.periods), resources), { vnf: entry.vnf });
     case 'alias':
       return new AliasDimension(name, dimension(entry.base), journal);
     case 'concat': {

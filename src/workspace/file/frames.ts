@@ -175,6 +175,12 @@ export class FrameReader {
     return this.position === this.size;
   }
 
+  /** Refuses a count of items that the rest of the file has no room for, before any memory is taken for them. */
+  roomFor(count: number, bytesEach: number): number {
+    if (Number.isInteger(count) && count >= 0 && count * bytesEach <= this.size - this.position) return count;
+    throw new Damage('it claims more than it holds');
+  }
+
   value<Value>(): Value {
     const [length, checksum] = this.prefix();
     const packed = this.take(Buffer.allocUnsafe(length));

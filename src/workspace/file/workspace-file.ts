@@ -85,6 +85,8 @@ export class WorkspaceFile {
     try {
       return this.read((reader) => {
         const { objects: entries, defined, listed } = reader.value<CatalogEntry>();
+        if (![...defined, ...listed].every((index) => entries[index]))
+          throw new Damage('it lists an object that it lacks');
         for (const entry of entries) {
           objects.push(objectOf(entry, objects, this.resources));
           readContents(reader, objects[objects.length - 1]);
