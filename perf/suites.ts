@@ -8,6 +8,7 @@ import { planning } from './suites/planning.ts';
 import { programs } from './suites/programs.ts';
 import { reports } from './suites/reports.ts';
 import { series } from './suites/series.ts';
+import { shapes } from './suites/shapes.ts';
 import { startUp } from './suites/start-up.ts';
 import { status } from './suites/status.ts';
 import { largeWorkspace, workspaces } from './suites/workspaces.ts';
@@ -16,6 +17,7 @@ export const SUITES: readonly Suite[] = [
   // In the order of the table.
   budget,
   planning,
+  shapes,
   workspaces,
   largeWorkspace,
   startUp,
