@@ -8,7 +8,10 @@ interface Tree {
   readonly parent: (rank: string) => string;
 }
 
-const even = (size: number, fanOut: number): Tree => ({ size, parent: (rank) => `FLOOR((${rank} - 2) / ${fanOut}) + 1` });
+const even = (size: number, fanOut: number): Tree => ({
+  size,
+  parent: (rank) => `FLOOR((${rank} - 2) / ${fanOut}) + 1`,
+});
 /** Families grow from 2 children to many, and leaves lie at different depths. */
 const ragged = (size: number): Tree => ({ size, parent: (rank) => `FLOOR((${rank} - 1) ** 0.7)` });
 
@@ -66,7 +69,12 @@ interface Cube {
   readonly cells: number;
 }
 
-function cubeOf({ trees = [STORES, PRODUCTS, PERIODS], listing = 'after', naShare = 0.4, type = 'DECIMAL' }: Shape): Cube {
+function cubeOf({
+  trees = [STORES, PRODUCTS, PERIODS],
+  listing = 'after',
+  naShare = 0.4,
+  type = 'DECIMAL',
+}: Shape): Cube {
   const dimensions = trees.map((_, axis) => `d${axis}`);
   const each = (line: (name: string) => string): string => `${dimensions.map(line).join('\n')}\n`;
   const toLeaves = each((name) => `LIMIT ${name} TO ALL; LIMIT ${name} REMOVE ANCESTORS USING ${name}.parent`);
@@ -115,7 +123,13 @@ export const shapes: Suite = {
     for (const shape of SHAPES.filter(({ name }) => name.includes(process.env.SHAPE ?? ''))) {
       const times = await timesOf(cubeOf(shape), shape);
       for (const [at, work] of ['AGGREGATE', 'ALLOCATE', 'c = a * 1.1 + b'].entries()) {
-        table.push({ work: `ns a cell, ${shape.name}: ${work}`, ms: times[at], peer: 'the budget cube', peerMs: usual[at], goal: 1 / 3 });
+        table.push({
+          work: `ns a cell, ${shape.name}: ${work}`,
+          ms: times[at],
+          peer: 'the budget cube',
+          peerMs: usual[at],
+          goal: 1 / 3,
+        });
       }
     }
   },

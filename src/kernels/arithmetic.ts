@@ -39,9 +39,9 @@ export const EXACT_LIMIT = Number.MAX_SAFE_INTEGER;
  * as 1.005 * 100 does, counts as the half that was meant.
  */
 export function roundHalfAway(value: number): number {
-  const size = Math.abs(value);
-  const rounded = size < 1e14 ? Math.floor(size * (1 + Number.EPSILON) + 0.5) : Math.round(size);
-  return value < 0 ? 0 - rounded : rounded;
+  // Neither NA nor the sign takes a branch.
+  if (Math.abs(value) >= 1e14 + 0.5) return Math.sign(value) * Math.round(Math.abs(value));
+  return Math.trunc(value * (1 + Number.EPSILON) + (0.5 - Number(value < -0.25))) + 0;
 }
 
 /** The sign is the dividend's. Whole operands take a far quicker instruction than `%` on doubles does. */

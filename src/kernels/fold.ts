@@ -1,6 +1,7 @@
 // One pass of AGGREGATE: each parent, from the bottom up, gets the fold of its children in their order.
 import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, raise, roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
+import { isZero } from './operators.ts';
 import { type Loop, type Passage, Tiling } from './passage.ts';
 import type { Operand } from './sweep.ts';
 
@@ -35,24 +36,23 @@ export interface FoldFinding extends Finding {
 }
 
 interface Step {
-  /** No child can leave this as it is, so it tells a parent that met only NA. */
   readonly start: number;
-  /** The text that joins `value` to `held`, leaving NA out, and with no branch. */
+  /** The text that joins `value` to `held` if `flag` is 1, with no branch. */
   readonly skipping: string;
   readonly strict: string;
 }
 
-const present = (value: string): string => `(zeros[1] = ${value}, zeros[(${value} >= lowest) | 0])`;
-const pick = (takes: string): string => `(picks[0] = held, picks[1] = value, picks[(${takes}) | 0])`;
-const SUM: Step = { start: -0, skipping: `held + (value += 0, ${present('value')})`, strict: 'held + (value + 0)' };
+const orZero = (value: string, flag = `(${value} >= lowest) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
+const pick = (takes: string): string => `(picks[0] = held, picks[1] = value, picks[${takes}])`;
+const SUM: Step = { start: -0, skipping: `held + ${orZero('value', 'flag')}`, strict: 'held + value' };
 
 const STEPS: Readonly<Record<FoldMethod['fold'], Step>> = {
   sum: SUM,
   mean: SUM,
   fullMean: SUM,
-  least: { start: Infinity, skipping: pick('value < held'), strict: 'Math.min(held, value)' },
-  greatest: { start: -Infinity, skipping: pick('value > held'), strict: 'Math.max(held, value)' },
-  last: { start: -Infinity, skipping: pick('value >= lowest'), strict: 'held === held ? value : NaN' },
+  least: { start: Infinity, skipping: pick('(value < held) | 0'), strict: 'Math.min(held, value)' },
+  greatest: { start: -Infinity, skipping: pick('(value > held) | 0'), strict: 'Math.max(held, value)' },
+  last: { start: -Infinity, skipping: pick('flag'), strict: 'held === held ? value : NaN' },
 };
 
 /** All that the loop's text depends on. */
@@ -64,72 +64,73 @@ interface Shape extends FoldMethod {
   readonly watchesSum: boolean;
 }
 
+/** The bits of a trip's variant, above which comes its count of children. A hopeful trip stops at the first NA. */
+const [LAST, FIRST, HOPEFUL, COUNT] = [1, 2, 4, 8];
+
 const isMean = ({ fold }: Shape): boolean => fold === 'mean' || fold === 'fullMean';
+const when = (condition: unknown, text: string): string => (condition ? text : '');
 
 function stopText(condition: string, kind: FaultKind, value?: string): string {
-  return `if (${condition}) { ${failing(kind, value)}; tally[1] = (parent + column) | 0; break; }`;
+  return `if (${condition}) { ${failing(kind, value)}; tally[1] = own; break; }`;
 }
 
-/** Takes in the `n`th child of a round: `held` is the fold so far, and `share` the divisor of a mean. */
+/** `held` is the fold so far, and `seen` is 1 once it has met a value. */
+function joinText({ fold, skipsNA }: Shape): string {
+  return skipsNA
+    ? `seen |= flag = (value >= lowest) | 0; held = ${STEPS[fold].skipping};`
+    : `held = ${STEPS[fold].strict};`;
+}
+
+/** Takes in the `n`th child of a trip. `share` is the divisor of a mean. */
 function takeText(shape: Shape, n: number): string {
   const { fold, weights } = shape;
-  const lines = [`value = cells[(child${n} + column) | 0];`];
-  if (weights)
-    lines.push(
-      `weight = weights[(weightChild${n} + weightColumn) | 0];`,
-      `value ${shape.addsWeight ? '+' : '*'}= weight;`,
-    );
+  const weigh = `weight = weights[(weightChild${n} + weightColumn) | 0]; value ${shape.addsWeight ? '+' : '*'}= weight;`;
   // Two products that overflow would cancel to NA.
-  if (weights && !shape.overflowIsNA) lines.push(stopText('-Math.abs(value) < lowest', 'overflow'));
-  if (fold === 'mean') lines.push(`share += (t = weight + value * 0, ${present('t')});`);
-  if (fold === 'fullMean') lines.push(`share += ${weights ? present('weight') : 1};`);
-  lines.push(`held = ${STEPS[fold][shape.skipsNA ? 'skipping' : 'strict']};`);
-  if (shape.watchesSum) lines.push(stopText(`Math.abs(held) > ${EXACT_LIMIT}`, 'inexact'));
-  return lines.join('\n');
+  return `value = cells[(child${n} + column) | 0];
+    ${when(weights, weigh)}
+    ${when(weights && !shape.overflowIsNA, stopText('-Math.abs(value) < lowest', 'overflow'))}
+    ${when(fold === 'mean', `share += (t = weight + value * 0, ${orZero('t')});`)}
+    ${when(fold === 'fullMean', `share += ${weights ? orZero('weight') : 1};`)}
+    ${joinText(shape)}
+    ${when(shape.watchesSum, stopText(`Math.abs(held) > ${EXACT_LIMIT}`, 'inexact'))}`;
 }
 
-function storeText(shape: Shape): string {
+function storeText(shape: Shape, isHopeful: boolean): string {
   const whole = shape.rounding === 'whole';
-  const isEmpty = STEPS[shape.fold] === SUM ? 'held === 0 && 1 / held < 0' : 'held === start';
-  const lines = ['const own = (parent + column) | 0;'];
-  if (isMean(shape)) {
-    const byZero = shape.zeroDivisorIsNA ? 'held = NaN;' : stopText('held === held', 'zero');
-    lines.push(`if (${isEmpty}) held = NaN; else if (share === 0) { ${byZero} } else held = held / share + 0;`);
-  }
-  if (whole && (shape.weights || isMean(shape))) lines.push(`if (!(${isEmpty})) held = roundHalfAway(held);`);
-  const tooLarge =
-    shape.overflowIsNA && !whole
-      ? 'if (size > most) held = NaN;'
-      : stopText('size > most', whole ? 'range' : 'overflow', 'held');
-  // One test lets the usual result through. Zero may stand for no value at all.
-  lines.push(`const size = Math.abs(held);
-    if (!(size <= most && size > 0)) {
-      if (${isEmpty}) held = NaN; else ${tooLarge}
-      erased += ((cells[own] >= lowest) | 0) & ((held >= lowest) ^ 1);
-    }
-    cells[own] = ${shape.rounding === 'single' ? 'Math.fround(held)' : 'held'};`);
-  const text = lines.join('\n');
-  return shape.keepsStored
-    ? `if (keepsStored[index] === 0 || !(cells[(parent + column) | 0] >= lowest)) { ${text} }`
-    : text;
+  const unless = (condition: string, isNA: boolean | undefined, kind: FaultKind): string =>
+    isNA ? `if (${condition}) held = NaN;` : stopText(condition, kind, 'held');
+  const text = `${when(isMean(shape), `${unless(isZero('share + held * 0'), shape.zeroDivisorIsNA, 'zero')} held = held / share + 0;`)}
+    ${when(whole && (shape.weights || isMean(shape)), 'held = roundHalfAway(held);')}
+    ${unless('Math.abs(held) > most', shape.overflowIsNA && !whole, whole ? 'range' : 'overflow')}
+    ${when(!isHopeful, 'erased = (erased + ((cells[own] >= lowest) & ((held >= lowest) ^ 1))) | 0;')}
+    cells[own] = ${shape.rounding === 'single' ? 'Math.fround(held)' : 'held'};`;
+  return shape.keepsStored ? `if (keepsStored[index] === 0 || !(cells[own] >= lowest)) { ${text} }` : text;
 }
 
 /** One trip along the columns, which takes in some children, and stores the parent if they are its last. */
-function tripText(shape: Shape, count: number, isFirst: boolean, isLast: boolean): string {
-  const each = (text: (n: number) => string): string => Array.from({ length: count }, (_, n) => text(n)).join('\n');
-  const [weighted, mean] = [shape.weights, isMean(shape)].map((wanted) => (text: string) => (wanted ? text : ''));
+function tripText(planned: Shape, variant: number): string {
+  const [isLast, isFirst, isHopeful] = [LAST, FIRST, HOPEFUL].map((bit) => (variant & bit) !== 0);
+  const shape = isHopeful ? { ...planned, skipsNA: false } : planned;
+  const each = (text: (n: number) => string): string =>
+    Array.from({ length: Math.floor(variant / COUNT) }, (_, n) => text(n)).join('\n');
+  // An overflow below zero would pass for NA in the next trip.
+  const carry = `folds[at] = held < lowest ? -held : held; ${when(isMean(shape), 'shares[at] = share;')}`;
   return `${FAULT_LOCALS}
-    let value, weight = 1, erased = 0, t;
+    let value, flag, weight = 1, erased = 0, t, at = from | 0;
     const start = limits[0], lowest = limits[1], most = limits[2], parent = parents[index], past = to | 0;
-    ${each((n) => `const child${n} = children[step + ${n}]${weighted(`, weightChild${n} = weightChildren[step + ${n}]`)};`)}
-    for (let at = from | 0; at < past; at++) {
-      const column = columns[at]${weighted(', weightColumn = weightColumns[at]')};
-      let held = ${isFirst ? 'start' : 'folds[at]'}${mean(`, share = ${isFirst ? 0 : 'shares[at]'}`)};
+    ${each((n) => `const child${n} = children[step + ${n}]${when(shape.weights, `, weightChild${n} = weightChildren[step + ${n}]`)};`)}
+    for (; at < past; at++) {
+      const column = columns[at], own = (parent + column) | 0${when(shape.weights, ', weightColumn = weightColumns[at]')};
+      let held = start, seen = 0${when(isMean(shape), `, share = ${isFirst ? '-0' : 'shares[at]'}`)};
+      ${when(!isFirst, `value = folds[at]; ${joinText(shape)}`)}
       ${each((n) => takeText(shape, n))}
-      ${isLast ? storeText(shape) : `folds[at] = held; ${mean('shares[at] = share;')}`}
+      held += ${shape.skipsNA ? 'blanks[seen]' : 0};
+      ${when(isHopeful, 'if (held !== held) break;')}
+      ${isLast ? storeText(shape, isHopeful) : carry}
     }
     tally[0] += erased;
-    if (fault !== 0) raise(fault, faulty);`;
+    if (fault !== 0) raise(fault, faulty);
+    return at;`;
 }
 
 function shapeOf(job: Fold): Shape {
@@ -167,16 +168,21 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
       limits: Float64Array.of(STEPS[job.fold].start, -Number.MAX_VALUE, limit),
       ...tiling.scratch,
     };
-    // A variant is a count of children, with one bit for the first trip and one for the last.
-    const trip = tiling.trips(`fold ${Object.values(shape)}`, bindings, (variant) => {
-      return tripText(shape, variant >> 2, (variant & 2) !== 0, (variant & 1) !== 0);
-    });
+    const trip = tiling.trips(`fold ${Object.values(shape)}`, bindings, (variant) => tripText(shape, variant));
+    // A cube with no NA is added up twice as fast. Leaves come first, so one with NA soon shows it.
+    let hopes = tiling.isLarge && shape.fold === 'sum' && shape.skipsNA;
+    const take = (variant: number, size: number, index: number, step: number, from: number, to: number): void => {
+      const reached = hopes ? trip(variant + HOPEFUL, size)(index, step, from, to) : from;
+      if (reached === to) return;
+      hopes = false;
+      trip(variant, size)(index, step, reached, to);
+    };
     const foldParent: Loop = (index, from, to) => {
       const past = firstChild[index + 1];
-      let [step, first] = [firstChild[index], 2];
+      let [step, first] = [firstChild[index], FIRST];
       const size = past - step;
-      for (; past - step > ONE_TRIP; step += ROUND, first = 0) trip(ROUND * 4 + first, size)(index, step, from, to);
-      trip((past - step) * 4 + first + 1, size)(index, step, from, to);
+      for (; past - step > ONE_TRIP; step += ROUND, first = 0) take(ROUND * COUNT + first, size, index, step, from, to);
+      take((past - step) * COUNT + first + LAST, size, index, step, from, to);
     };
     return (chunk) => {
       tally[0] = 0;

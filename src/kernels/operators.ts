@@ -37,7 +37,7 @@ const connective = (decisive: number): Operator => ({
   na: 'all',
 });
 /** `=== 0` would branch on NA as well. */
-const isZero = (value: string): string => `${Number.MIN_VALUE} > Math.abs(${value})`;
+export const isZero = (value: string): string => `${Number.MIN_VALUE} > Math.abs(${value})`;
 /** `result` must be NA where `a` is, whatever `b` is. */
 export const unlessZero = (a: string, b: string, result: string, otherwise: string): string =>
   `(t = ${a} * 0 + ${b}, ${isZero('t')} ? ${otherwise} : ${result})`;

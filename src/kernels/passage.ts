@@ -32,18 +32,19 @@ export interface Tile {
 /** Works on one parent, for a run of the chunk's columns. */
 export type Loop = (parent: number, from: number, to: number) => void;
 
-/** A generated loop over a run of columns, for one parent and its children from `step` on. */
-export type Trip = (index: number, step: number, from: number, to: number) => void;
+/** A generated loop over a run of columns, for one parent and its children from `step` on. Returns how far it came. */
+export type Trip = (index: number, step: number, from: number, to: number) => number;
 
 const CHUNK_CELLS = 1 << 16;
 /** Where neighbouring columns are neighbours in memory, shorter runs than this defeat the prefetcher. */
 const MOST_COLUMNS = 2048;
 /** Where a column's nodes are neighbours in memory, this many columns go through the hierarchy together. */
 const COLUMN_GROUP = 16;
-/** The first trips are short, so that all of their code has run before it is compiled. */
-const FIRST_TRIP_COLUMNS = 16;
+/** Until it has been compiled a loop takes short trips, or V8 would compile it a second time to enter it halfway. */
+const SHORT_TRIP = 24;
+const SHORT_TRIPS = 2000;
 /** This many cells repay compiling a loop for them alone. */
-const SPECIALISED_CELLS = 1 << 21;
+const SPECIALISED_CELLS = 1 << 20;
 
 function columnCount({ sizes, axis }: Passage): number {
   let count = 1;
@@ -72,7 +73,13 @@ let workshop: ReturnType<typeof makeWorkshop> | undefined;
 function makeWorkshop() {
   const [folds, shares] = [new Float64Array(MOST_COLUMNS), new Float64Array(MOST_COLUMNS)];
   return {
-    scratch: { folds, shares, picks: new Float64Array(2), zeros: Float64Array.of(-0, 0) },
+    scratch: {
+      folds,
+      shares,
+      picks: new Float64Array(2),
+      zeros: Float64Array.of(-0, 0),
+      blanks: Float64Array.of(Number.NaN, 0),
+    },
     columnTables: [] as Int32Array[],
     /** Code that short jobs, such as incremental runs, share. */
     makers: new Map<string, (bindings: object) => Trip>(),
@@ -96,15 +103,19 @@ export class Tiling {
     this.columns = columnCount(passage);
   }
 
-  /** Arrays that generated code may use: `folds` and `shares` by column, `picks` and `zeros` to choose without a branch. */
+  /** Arrays that generated code may use: `folds` and `shares` by column, the others to choose without a branch. */
   get scratch(): Readonly<Record<string, Float64Array>> {
     return this.workshop.scratch;
+  }
+
+  get isLarge(): boolean {
+    return cellCount(this.passage) >= SPECIALISED_CELLS;
   }
 
   /** Whether the families of one size hold enough cells to repay code of their own. */
   isCommon(size: number): boolean {
     const { parents, firstChild } = this.passage;
-    if (cellCount(this.passage) < SPECIALISED_CELLS) return false;
+    if (!this.isLarge) return false;
     if (!this.families) {
       this.families = new Map();
       for (let parent = 0; parent < parents.length; parent++) {
@@ -122,7 +133,7 @@ export class Tiling {
   trips(key: string, bindings: object, textOf: (variant: number) => string): (variant: number, size: number) => Trip {
     const made: Trip[] = [];
     const make = (variant: number, size: number): Trip => {
-      const fresh = this.isCommon(size) || cellCount(this.passage) >= SPECIALISED_CELLS * 8;
+      const fresh = this.isCommon(size) || cellCount(this.passage) >= SPECIALISED_CELLS * 16;
       const { makers } = this.workshop;
       let maker = fresh ? undefined : makers.get(`${key} ${variant}`);
       if (!maker) {
@@ -131,16 +142,17 @@ export class Tiling {
         if (!fresh) makers.set(`${key} ${variant}`, maker);
       }
       const trip = maker(bindings);
-      let most = 0;
-      made[variant] = !fresh
-        ? trip
-        : (index, step, from, to) => {
-            for (let at = from; at < to; at += most) {
-              most += FIRST_TRIP_COLUMNS;
-              trip(index, step, at, Math.min(at + most, to));
-            }
-            if (most > MOST_COLUMNS / 4) made[variant] = trip;
-          };
+      let left = SHORT_TRIPS;
+      const inShortTrips: Trip = (index, step, from, to) => {
+        let at = from;
+        for (let end = from; at === end && at < to; left--) {
+          end = Math.min(at + SHORT_TRIP, to);
+          at = trip(index, step, at, end);
+        }
+        if (left <= 0) made[variant] = trip;
+        return at;
+      };
+      made[variant] = fresh ? inShortTrips : trip;
       return made[variant];
     };
     return (variant, size) => made[variant] ?? make(variant, size);

@@ -49,7 +49,8 @@ function tripText(family: Siblings, hasBasis: boolean): string {
       if ${isEmpty('sum')} { ${hasBasis ? ownBasis : 'sum = NaN;'} }
       weights[own] = taken === size ? -1 / 0 : sum;
       reserves[cell] = ${isEmpty('reserved')} ? -1 / 0 : reserved;
-    }`;
+    }
+    return past;`;
 }
 
 /** Its parents come from the bottom up. */

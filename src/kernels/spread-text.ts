@@ -10,6 +10,8 @@ export interface SpreadShape extends Omit<SpreadMethod, 'bounds'> {
   readonly isWhole: boolean;
   readonly hasSources: boolean;
   readonly hasLocks: boolean;
+  /** The weights are the receipts' own cells. */
+  readonly weighsItself: boolean;
   readonly marksGivers: boolean;
   readonly marksSpent: boolean;
   readonly marksFilled: boolean;
@@ -19,10 +21,15 @@ export interface SpreadShape extends Omit<SpreadMethod, 'bounds'> {
 export const CAUSES = ['locked', 'no basis', 'zero basis', 'too large'] as const;
 
 const when = (condition: unknown, text: string): string => (condition ? text : '');
-const orZero = (value: string, flag = `(${value} >= -most) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
+const orZero = (value: string, flag = `(${value} >= lowest) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
 const choose = (flag: string, yes: string, no: string): string =>
   `(picks[0] = ${no}, picks[1] = ${yes}, picks[${flag}])`;
 const isFree = (basis: string): string => `((Math.abs(${basis}) > most) ^ 1)`;
+
+/** Each cell is its own weight times a factor, so one that is NA may be stored like any other. */
+function scales({ weighsItself, operator, fallback, isWhole, isBounded }: SpreadShape): boolean {
+  return weighsItself && operator === 'PROPORTIONAL' && !fallback && !isWhole && !isBounded;
+}
 
 /** Sets `best` to the child that an operator picks. An NA basis takes part only where NAHANDLE counts it as zero. */
 function pickText(family: Siblings, by: string, { naHandling }: SpreadShape): string {
@@ -31,7 +38,7 @@ function pickText(family: Siblings, by: string, { naHandling }: SpreadShape): st
     const takes = by.startsWith('H') ? isFree(own('basis')) : own('takes');
     if (by.endsWith('FIRST')) return `best += (${child} - best) & -(${takes} & (best >>> 31));`;
     if (by.endsWith('LAST')) return `best += (${child} - best) & -${takes};`;
-    return `value = ${sign}${orZero(own('basis'))}; flag = (${own('basis')} >= -most) ^ ${naHandling === 'PREFER' ? 1 : 0};
+    return `value = ${sign}${orZero(own('basis'))}; flag = (${own('basis')} >= lowest) ^ ${naHandling === 'PREFER' ? 1 : 0};
       if (${takes} === 1 && (best < 0 || value > record || (value === record && flag > favoured))) { best = ${child}; record = value; favoured = flag; }`;
   };
   return `{ let record = 0, favoured = 0; best = -1; ${family.each(step)} }`;
@@ -90,8 +97,9 @@ function wholeSharesText(family: Siblings, shape: SpreadShape): string {
 /** Sets `takes` and `share` by one operator, and `isStuck` if the amount has nowhere to go. */
 function methodText(family: Siblings, by: string, shape: SpreadShape): string {
   const countsNA = (by === 'MIN' || by === 'MAX') && (shape.naHandling ?? 'IGNORE') !== 'IGNORE';
+  const isWeight = (basis: string): string => (shape.hasLocks ? `Math.abs(${basis}) <= most` : `${basis} >= lowest`);
   const takes = (basis: string): string =>
-    by.startsWith('H') || countsNA ? isFree(basis) : `(Math.abs(${basis}) <= most) | 0`;
+    by.startsWith('H') || countsNA ? isFree(basis) : `(${isWeight(basis)}) | 0`;
   const enlist = `takers = 0; ${family.each((own) => `takers |= ${own('takes')} = ${takes(own('basis'))};`)}`;
   if (!by.endsWith('EVEN') && by !== 'PROPORTIONAL') {
     const single = `${pickText(family, by, shape)} ${family.each((own, child) => `${own('takes')} = (best === ${child}) | 0;`)}`;
@@ -102,12 +110,15 @@ function methodText(family: Siblings, by: string, shape: SpreadShape): string {
     const weight = by === 'PROPORTIONAL' ? orZero(own('basis'), own('takes')) : own('takes');
     return `total += ${own('weight')} = ${weight}; gross += Math.abs(${own('weight')});`;
   };
-  return `{ let total = 0, gross = 0;
+  const times = (factor: string): string =>
+    family.each((own) => `${own('share')} = ${own(scales(shape) ? 'basis' : 'weight')} * ${factor};`);
+  // Starting from -0 keeps V8 from trying whole amounts as 32-bit integers first.
+  return `{ let total = -0, gross = -0;
     ${enlist}
     ${family.each(weigh)}
     isStuck = !(Math.abs(total) > 1e-12 * gross);
-    if (isStuck) { ${family.each((own) => `${own('share')} = 0;`)} }
-    else { ${shape.isWhole ? wholeSharesText(family, shape) : `const factor = rest / total; ${family.each((own) => `${own('share')} = ${own('weight')} * factor;`)}`} }
+    if (isStuck) { ${times('0')} }
+    else { ${shape.isWhole ? wholeSharesText(family, shape) : `const factor = rest / total; ${times('factor')}`} }
   }`;
 }
 
@@ -116,13 +127,13 @@ function storeText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): 
   const reserves = shape.hasLocks && !shape.operator.endsWith('COPY');
   return family.each((own, child) => {
     // A value above a lock that gets no share still gets its locked amount.
-    const isAboveLock = `((${own('reserve')} >= -most) & ((${own('basis')} > most) ^ 1))`;
+    const isAboveLock = `((${own('reserve')} >= lowest) & ((${own('basis')} > most) ^ 1))`;
     return `offset = (${family.entry('children', child)} + column) | 0;
       flag = ${own('takes')} ${when(reserves, `| ${isAboveLock}`)};
       value = ${own('share')} + ${when(reserves, `${orZero(own('reserve'))} +`)} 0;
-      if (!(Math.abs(value) <= limit)) setback(${CAUSES.indexOf('too large')}, offset, value, NaN);
+      if (${scales(shape) ? 'Math.abs(value) > limit' : '!(Math.abs(value) <= limit)'}) setback(${CAUSES.indexOf('too large')}, offset, value, NaN);
       ${when(shape.isBounded, 'value = value < bounds[0] || value > bounds[1] ? -1 / 0 : value < bounds[2] ? bounds[2] : value > bounds[3] ? bounds[3] : value;')}
-      receipts[offset] = ${choose('flag', 'value', 'receipts[offset]')};
+      receipts[offset] = ${scales(shape) ? 'value' : choose('flag', 'value', 'receipts[offset]')};
       ${when(shape.marksGivers, `givers[offset] = ${choose('flag', 'settings[2]', 'givers[offset]')};`)}
       ${when(feedsRelays, `relayed[(${family.entry('relayRows', child)} + at) | 0] = flag;`)}
       ${when(shape.marksFilled, `if (flag > filled[step + ${child}]) filled[step + ${child}] = 1;`)}`;
@@ -133,6 +144,10 @@ export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: bo
   const { operator, fallback, hasSources, hasLocks, isWhole } = shape;
   const reserves = hasLocks && !operator.endsWith('COPY');
   const ownWeight = 'weights[(weightParents[index] + weightColumn) | 0]';
+  const weightOf = (child: string): string =>
+    shape.weighsItself
+      ? `receipts[(${family.entry('children', child)} + column) | 0]`
+      : `weights[(${family.entry('weightChildren', child)} + weightColumn) | 0]`;
   const amount = hasSources
     ? `const isOwn = !(Math.abs(amount) >= 0);
       if (isOwn) { if (role === 0) continue; amount = sources[(sourceParents[index] + sourceColumns[at]) | 0]; }`
@@ -142,15 +157,15 @@ export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: bo
     rest -= reserved;
     ${when(!isWhole, 'if (Math.abs(rest) <= 1e-12 * Math.abs(amount)) rest = 0;')}`;
   const body = `
-    const column = columns[at], weightColumn = weightColumns[at], own = (parent + column) | 0;
+    const column = columns[at], weightColumn = ${shape.weighsItself ? 'column' : 'weightColumns[at]'}, own = (parent + column) | 0;
     let amount = receipts[own], value, offset, flag, best, takers, isStuck;
     ${amount}
     if (!(Math.abs(amount) <= most)) continue;
     ${when(hasLocks, `if (role < 2 && ${ownWeight} > most) continue;`)}
     ${when(hasSources, 'if (role === 3) receipts[own] = NaN;')}
     ${when(hasSources && isWhole, 'if (isOwn) amount = roundHalfAway(amount);')}
-    let rest = amount;
-    ${family.each((own, child) => `${own('basis')} = weights[(${family.entry('weightChildren', child)} + weightColumn) | 0];`)}
+    let rest = amount + -0;
+    ${family.each((own, child) => `${own('basis')} = ${weightOf(child)};`)}
     ${when(reserves, subtract)}
     ${methodText(family, operator, shape)}
     if (isStuck && rest !== 0) {
@@ -167,8 +182,9 @@ export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: bo
     handed |= takers;
     ${when(shape.marksSpent, 'if (isOwn && role !== 2) spent[own] = 1;')}`;
   return `${family.head}
-    const most = settings[0], limit = settings[1], role = roles[index], parent = parents[index], relayRow = (index + 1) * width, past = to | 0;
+    const most = settings[0], lowest = -most, limit = settings[1], role = roles[index], parent = parents[index], relayRow = (index + 1) * width, past = to | 0;
     let handed = 0;
     for (let at = from | 0; at < past; at++) { ${family.declarations} ${body} }
-    tally[0] |= handed;`;
+    tally[0] |= handed;
+    return past;`;
 }

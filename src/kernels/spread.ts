@@ -6,6 +6,7 @@
 import { apportion, familyOf } from './apportion.ts';
 import { roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
+import { sameLanes } from './lanes.ts';
 import { type Passage, Tiling } from './passage.ts';
 import { Siblings, WRITTEN_OUT } from './siblings.ts';
 import { CAUSES, type SpreadShape, spreadText } from './spread-text.ts';
@@ -91,13 +92,15 @@ export interface SpreadFinding extends Finding {
 class Stop {}
 
 function shapeOf(job: Spread): SpreadShape {
-  const { operator, fallback, remainder, naHandling } = job;
+  const { operator, fallback, remainder, naHandling, weights, receipts } = job;
   return {
     ...{ operator, fallback, remainder, naHandling },
     isBounded: job.bounds !== undefined,
     isWhole: job.limit !== undefined,
     hasSources: job.sources !== undefined,
     hasLocks: job.reserves !== undefined,
+    weighsItself:
+      weights.cells === receipts.cells && weights.base === receipts.base && sameLanes(weights.lanes, receipts.lanes),
     marksGivers: job.givers !== undefined,
     marksSpent: job.spent !== undefined,
     marksFilled: job.filled !== undefined,
