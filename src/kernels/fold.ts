@@ -107,7 +107,7 @@ function storeText(shape: Shape, isHopeful: boolean): string {
   return shape.keepsStored ? `if (keepsStored[index] === 0 || !(cells[own] >= lowest)) { ${text} }` : text;
 }
 
-/** One trip along the columns, which takes in some children, and stores the parent if they are its last. */
+/** One trip along the columns, which takes in some children, and stores the parent if they are its last. A tuple may have none. */
 function tripText(planned: Shape, variant: number): string {
   const [isLast, isFirst, isHopeful] = [LAST, FIRST, HOPEFUL].map((bit) => (variant & bit) !== 0);
   const shape = isHopeful ? { ...planned, skipsNA: false } : planned;
@@ -124,7 +124,7 @@ function tripText(planned: Shape, variant: number): string {
       let held = start, seen = 0${when(isMean(shape), `, share = ${isFirst ? '-0' : 'shares[at]'}`)};
       ${when(!isFirst, `value = folds[at]; ${joinText(shape)}`)}
       ${each((n) => takeText(shape, n))}
-      held += ${shape.skipsNA ? 'blanks[seen]' : 0};
+      held += ${shape.skipsNA || variant < COUNT ? 'blanks[seen]' : 0};
       ${when(isHopeful, 'if (held !== held) break;')}
       ${isLast ? storeText(shape, isHopeful) : carry}
     }
