@@ -1,34 +1,63 @@
-import { DIMENSIONS, defineCube, LEVELS } from '../budget-cube.ts';
+import { Engine } from '../../src/index.ts';
+import { AXES, defineShape, LARGE, limitShape, middleAndWorst, SHAPES, type Shape, SMALL } from '../shapes.ts';
 import { agree, batch, median, numpy, type Row, type Suite } from '../suite.ts';
 
-const NAMES = Object.keys(LEVELS);
-const others = (along: string): string => NAMES.filter((name) => name !== along).join(' ');
+type Peer = Record<string, { ms: number; squares: number }>;
 
-const FUNCTIONS: Readonly<Record<string, (along: string) => string>> = {
-  TOTAL: (along) => `TOTAL(sales ${others(along)})`,
-  LAG: (along) => `LAG(sales, 1, ${along})`,
-  CUMSUM: (along) => `CUMSUM(sales, ${along})`,
-  MOVINGTOTAL: (along) => `MOVINGTOTAL(sales, -2, 0, 1, ${along})`,
-  RANK: (along) => `RANK(sales MIN BASEDON ${along})`,
-};
+function jobsFor(shape: Shape): { setUp: string; jobs: { name: string; statement: string; check: string }[] } {
+  const time = AXES[shape.time];
+  const others = AXES.filter((axis) => axis !== time).join(' ');
+  const calls = {
+    TOTAL: `sums = TOTAL(sales ${others})`,
+    LAG: `result = LAG(sales, 1, ${time})`,
+    CUMSUM: `result = CUMSUM(sales, ${time})`,
+    MOVINGTOTAL: `result = MOVINGTOTAL(sales, -2, 0, 1, ${time})`,
+    RANK: `result = RANK(sales MIN BASEDON ${time})`,
+  };
+  const setUp = `${defineShape(shape)}
+DEFINE result ${shape.type} <a b c>; DEFINE sums ${shape.type} <${others}>; result = 0; sums = 0
+${limitShape(shape)}`;
+  const jobs = Object.entries(calls).map(([name, statement]) => {
+    return { name, statement, check: `TOTAL(${statement.split(' ')[0]} ** 2)` };
+  });
+  return { setUp, jobs };
+}
+
+/** By function: its first run in a new process, and a later one through the library, where the journal is on. */
+async function measure(shape: Shape, peer: Peer | undefined): Promise<{ name: string; first: Row; later: Row }[]> {
+  const { setUp, jobs } = jobsFor(shape);
+  const run = await batch(`${setUp}\n${jobs.map(({ statement, check }) => `${statement}\nSHOW ${check}`).join('\n')}`);
+  const times: number[] = [];
+  // A history that holds one step, so that the arrays of earlier ones come back for reuse.
+  const undoMemory = shape.sizes.reduce((bytes, size) => bytes * size, 12);
+  const engine = new Engine({ undoMemory, onStatement: (_, ms) => times.push(ms) });
+  engine.run(setUp);
+  const rows = jobs.map(({ name, statement, check }, index) => {
+    engine.run(`${statement}\n`.repeat(shape === SMALL ? 20 : 4));
+    for (const ours of [Number(run.lines[index]), engine.evaluate(check).values[0] as number]) {
+      agree(`${name}, ${shape.name}`, ours, peer?.[name].squares);
+    }
+    const row = { work: shape.name, peer: 'NumPy', peerMs: peer?.[name].ms, goal: 2 };
+    return { name, first: { ...row, ms: run.timesOf(statement)[0] }, later: { ...row, ms: median(times.slice(-3)) } };
+  });
+  engine.close();
+  return rows;
+}
 
 async function wholeCubes(table: Row[]): Promise<void> {
-  const jobs = Object.entries(FUNCTIONS).flatMap(([name, call]) =>
-    NAMES.map((along) => {
-      const target = name === 'TOTAL' ? `over.${along}` : 'result';
-      return { key: `${name} ${along}`, target, statement: `${target} = ${call(along)}` };
-    }),
-  );
-  const run = await batch(`${DIMENSIONS}${defineCube('sales')}
-DEFINE result VARIABLE DECIMAL <${NAMES.join(' ')}>
-${NAMES.map((along) => `DEFINE over.${along} VARIABLE DECIMAL <${others(along)}>`).join('\n')}
-COMMAS = NO
-${jobs.map(({ statement, target }) => `${`${statement}\n`.repeat(3)}SHOW TOTAL(${target} * ${target})`).join('\n')}`);
-  const peer = numpy<Record<string, { ms: number; squares: number }>>('series.py');
-  for (const [index, { key, statement }] of jobs.entries()) {
-    agree(statement, Number(run.lines[index]), peer?.[key].squares);
-    const work = `${statement.split(' = ')[1]}, 31.5 million cells`;
-    table.push({ work, ms: median(run.timesOf(statement)), peer: 'NumPy', peerMs: peer?.[key].ms, goal: 2 });
+  const shapes = [SMALL, LARGE, ...SHAPES];
+  const peers = numpy<Peer[]>('series.py', JSON.stringify(shapes));
+  const measured = [];
+  for (const [index, shape] of shapes.entries()) measured.push(await measure(shape, peers?.[index]));
+  for (const [index, { name }] of measured[0].entries()) {
+    const [small, large, ...usual] = measured.map((rows) => rows[index]);
+    table.push(
+      { ...large.first, work: `${name}, ${LARGE.name}, first run` },
+      { ...large.later, work: '  again, through the library' },
+      ...middleAndWorst(`${name}, 3 million cells, first run`, usual.map(({ first }) => first)),
+      ...middleAndWorst('  again, through the library', usual.map(({ later }) => later)),
+      { ...small.later, work: `${name}, ${SMALL.name}, through the library` },
+    );
   }
 }
 
