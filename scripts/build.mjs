@@ -1,8 +1,11 @@
 // Installs what a fresh clone lacks, compiles the grammar, bundles the entry points into dist/, and declares the
 // library's types there.
 import { execFileSync, execSync } from 'node:child_process';
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { relative } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Script } from 'node:vm';
 
 if (!existsSync('node_modules/esbuild')) {
   execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: ['ignore', 2, 2] });
@@ -29,6 +32,32 @@ await build({
   entryNames: '[name]',
   entryPoints: ['src/index.ts', 'src/cli/prorata.ts', 'src/repl/repl.tsx', 'src/**/*-worker.ts'],
 });
+
+// The command line as one function, and V8's code for it after a short run: see src/cli/prorata.ts.
+const { outputFiles } = await build({
+  ...settings,
+  splitting: false,
+  minifyWhitespace: true,
+  lineLimit: 160,
+  packages: 'bundle',
+  format: 'iife',
+  globalName: 'commandLine',
+  write: false,
+  entryPoints: ['src/cli/command-line.ts'],
+  banner: { js: "(require, url) => { 'use strict';" },
+  footer: { js: 'return commandLine; }' },
+  define: { 'import.meta.url': 'url' },
+});
+// Text that is all ASCII needs no decoding.
+const ascii = outputFiles[0].text.replace(/[\x80-\uffff]/g, (unit) => {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+});
+const url = pathToFileURL('dist/command-line.js').href;
+const script = new Script(ascii, { filename: 'command-line.js' });
+const { main } = script.runInThisContext()(createRequire(url), url);
+await main(['run', '-e', "DEFINE d DIMENSION TEXT; MAINTAIN d ADD 'a'; DEFINE v DECIMAL <d>; v = TOTAL(v) + 1"]);
+writeFileSync('dist/command-line.js', ascii);
+writeFileSync('dist/command-line.cache', script.createCachedData());
 
 // The script that EXPORT puts into an HTML page, with the parts of Chart.js that it uses.
 await build({ bundle: true, minify: true, outfile: 'dist/page.js', entryPoints: ['src/exchange/html-page/page.ts'] });

@@ -54,8 +54,14 @@ async function wholeCubes(table: Row[]): Promise<void> {
     table.push(
       { ...large.first, work: `${name}, ${LARGE.name}, first run` },
       { ...large.later, work: '  again, through the library' },
-      ...middleAndWorst(`${name}, 3 million cells, first run`, usual.map(({ first }) => first)),
-      ...middleAndWorst('  again, through the library', usual.map(({ later }) => later)),
+      ...middleAndWorst(
+        `${name}, 3 million cells, first run`,
+        usual.map(({ first }) => first),
+      ),
+      ...middleAndWorst(
+        '  again, through the library',
+        usual.map(({ later }) => later),
+      ),
       { ...small.later, work: `${name}, ${SMALL.name}, through the library` },
     );
   }

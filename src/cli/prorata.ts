@@ -1,85 +1,24 @@
 #!/usr/bin/env node
-import { isatty } from 'node:tty';
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
-import { check, type Value } from '../index.ts';
-import { type BatchOptions, runBatch } from './batch.ts';
-import { runInteractively } from './interactive.ts';
-import { Streams } from './streams.ts';
+// Compiling the engine would take longer than most runs do, so the build leaves V8's code for it beside its text. Another
+// version of Node ignores that code, and compiles the text.
+import type { main } from './command-line.ts';
 
-const USAGE_ERROR = 2;
-const WRITE_HELP = 'attach the workspace for writing, and create it if it is missing; UPDATE saves it';
+// An import of these would also load all that they export lazily.
+const { readFileSync } = process.getBuiltinModule('node:fs');
+const { createRequire } = process.getBuiltinModule('node:module');
+const { Script } = process.getBuiltinModule('node:vm');
 
-function setting(text: string, earlier: [string, Value][] = []): [string, Value][] {
-  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (!name) throw new InvalidArgumentError('Write NAME=VALUE.');
-  // A leading zero marks a code, such as 0010, which must stay as it is.
-  const isNumber = /^[+-]?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i.test(value);
-  return [...earlier, [name, isNumber ? Number(value) : value]];
-}
+const file = new URL('./command-line.js', import.meta.url);
+const require = createRequire(file);
+/** Most runs use none of these, and each takes milliseconds to load. */
+const SELDOM_USED = /^node:(child_process|crypto|tty|v8|worker_threads|zlib)$/;
+const load = (name: string): unknown =>
+  SELDOM_USED.test(name) ? new Proxy({}, { get: (_, key) => require(name)[key] }) : require(name);
 
-function threadCount(text: string): number {
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > 256)
-    throw new InvalidArgumentError('Give a whole number from 1 to 256.');
-  return Number(text);
-}
-
-const program = new Command('prorata')
-  .description('An in-memory multidimensional planning engine that speaks OLAP DML.')
-  .enablePositionalOptions()
-  .exitOverride()
-  .argument('[workspace]', 'a workspace file to attach first, read-only')
-  .option('--write', WRITE_HELP)
-  .action(async (workspace: string | undefined, { write }: BatchOptions, command: Command) => {
-    if (workspace !== undefined && !/\.aw$/i.test(workspace)) {
-      command.error(
-        `error: '${workspace}' is neither a command nor a .aw file; to run a script, write prorata run SCRIPT`,
-      );
-    }
-    if (write && workspace === undefined) command.error('error: --write needs a workspace file');
-    if (isatty(0) && isatty(1)) process.exitCode = await runInteractively(workspace, write);
-    else process.exitCode = runBatch({ workspace, write }, (engine) => engine.runFile(0));
-  });
-
-program
-  .command('run')
-  .description('run scripts, stopping at the first error that no TRAP takes')
-  .argument('[script...]', 'DML files, run in order')
-  .option('-e, --execute <dml>', 'statements to run, after any scripts', (dml, earlier: string[] = []) => [
-    ...earlier,
-    dml,
-  ])
-  .option('-w, --workspace <file>', 'a workspace file to attach first, read-only')
-  .option('--write', WRITE_HELP)
-  .option(
-    '--set <name=value>',
-    'a variable that the script can read: a number if it looks like one, else text',
-    setting,
-  )
-  .option('--threads <n>', 'how many threads to use (default: one for each core)', threadCount)
-  .option('--timing', 'print the time of each top-level statement on standard error')
-  .action((scripts: string[], options: BatchOptions & { execute?: string[] }, command: Command) => {
-    const { execute = [] } = options;
-    if (scripts.length + execute.length === 0) command.error('error: give a script, or statements with -e');
-    if (options.write && options.workspace === undefined) command.error('error: --write needs -w FILE.aw');
-    process.exitCode = runBatch(options, (engine) => {
-      for (const script of scripts) engine.runFile(script);
-      for (const dml of execute) engine.run(dml, undefined, '-e');
-    });
-  });
-
-program
-  .command('check')
-  .description('list every syntax error in scripts, without running them')
-  .argument('<script...>', 'DML files, in the order in which they would run')
-  .action((scripts: string[]) => {
-    const [mistakes, streams] = [check(scripts), new Streams()];
-    for (const mistake of mistakes) streams.warn(mistake.describe());
-    process.exitCode = mistakes.length > 0 ? 1 : 0;
-  });
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (!(error instanceof CommanderError)) throw error;
-  process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;
-}
+const cachedData = readFileSync(new URL('./command-line.cache', file));
+const script = new Script(readFileSync(file, 'latin1'), { filename: file.href, cachedData });
+const commandLine: { main: typeof main } = script.runInThisContext()(load, file.href);
+await commandLine.main(process.argv.slice(2), async (workspace, write) => {
+  const { runInteractively } = await import('./interactive.ts');
+  return runInteractively(workspace, write);
+});

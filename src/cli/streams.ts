@@ -1,4 +1,4 @@
-import { writeSync } from 'node:fs';
+import { fstatSync, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { oneLine, type Progress, printable, shorten } from '../index.ts';
 
@@ -26,11 +26,16 @@ function writeAll(descriptor: number, text: string): void {
   }
 }
 
+/** The first test spares a run into a pipe or a file from loading `node:tty`. */
+function isTerminal(descriptor: number): boolean {
+  return fstatSync(descriptor).isCharacterDevice() && isatty(descriptor);
+}
+
 /** Standard output and standard error, kept in order with each other. */
 export class Streams {
   private pending = '';
-  private readonly onTerminal = isatty(1);
-  private readonly showsProgress = isatty(2);
+  private readonly onTerminal = isTerminal(1);
+  private readonly showsProgress = isTerminal(2);
   /** When the line of progress may next be drawn, and whether one is on the screen. */
   private progressDue: number | undefined;
   private isDrawn = false;

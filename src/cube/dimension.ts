@@ -172,7 +172,10 @@ export function cellName(name: string, dimensions: readonly Dimension[], slots: 
 
 /** The dimensions of all the lists, each once, in order of first appearance. */
 export function unionOf(...lists: readonly (readonly Dimension[])[]): readonly Dimension[] {
-  return lists.length === 1 ? lists[0] : [...new Set(lists.flat())];
+  if (lists.length === 1) return lists[0];
+  const union: Dimension[] = [];
+  for (const list of lists) for (const dimension of list) if (!union.includes(dimension)) union.push(dimension);
+  return union;
 }
 
 /** Where each slot stands in the list, or -1. */

@@ -123,7 +123,7 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
   const value = session.state(Loops).cellByCell(alongRelations(session, source, dimensions), dimensions);
   const readsTarget = (expr: Expr): boolean =>
     variable !== undefined && contains(expr, (part) => part.variable === variable);
-  const early = summariesIn(value).filter(readsTarget);
+  const early = contains(value, (part) => part.prepare) ? summariesIn(value).filter(readsTarget) : [];
   const covers = ({ bases }: Composite): boolean => bases.every((base) => dimensions.includes(base));
   if (across && !covers(across))
     throw new DmlError('ACROSS needs a composite of dimensions that the target loops over');

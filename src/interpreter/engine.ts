@@ -247,9 +247,9 @@ export class Engine {
   private runSource(source: Source, parameters: Parameters | undefined): string {
     return this.enter(parameters, () => {
       runScript(this.session, source, (statement, run) => {
-        const start = performance.now();
+        const start = process.uptime();
         run();
-        const elapsed = performance.now() - start;
+        const elapsed = (process.uptime() - start) * 1000;
         this.session.onFinished?.(statement);
         this.onStatement?.(locate(statement), elapsed);
       });

@@ -1,13 +1,8 @@
-import type { Grammar, Lexer, Parser } from 'nearley';
 import { DmlError } from '../errors/dml-error.ts';
-import { lazyLibrary } from '../errors/library.ts';
 import type { Place } from '../errors/place.ts';
-import rules from './grammar.js';
-import type { Terminal } from './postprocessors.ts';
+import type { Phrase } from './postprocessors.ts';
+import { ShapeReader } from './shapes.ts';
 import { type Group, type Item, isGroup, type Literal, type Name, type Syntax } from './syntax.ts';
-
-const nearley = lazyLibrary<typeof import('nearley')>('nearley');
-let grammar: Grammar | undefined;
 
 export const MAX_EXPRESSION_ITEMS = 4000;
 
@@ -87,17 +82,6 @@ export function describeItem(item: Item | undefined): string {
   return isGroup(item) ? item.source.text[item.offset] : item.text.slice(0, 60);
 }
 
-/** The part of nearley's chart that tells which terminals may come next. */
-interface Chart {
-  readonly current: number;
-  readonly table: { scannable: { dot: number; rule: { symbols: { type: string }[] } }[] }[];
-}
-
-function expectedTypes(parser: Parser): string[] {
-  const { table, current } = parser as unknown as Chart;
-  return table[current].scannable.map(({ rule, dot }) => rule.symbols[dot].type);
-}
-
 export interface Parsed {
   readonly syntax: Syntax;
   /** The index of the first item that is not part of the expression. */
@@ -114,44 +98,34 @@ export function parseExpression(items: readonly Item[], from: number, end: Place
   if ((first === 'literal' || isName) && !INFIXES.has(second)) {
     return { syntax: items[from] as Literal | Name, next: from + 1 };
   }
-  const { Grammar, Parser } = nearley();
-  grammar ??= Grammar.fromCompiled(rules);
+  const reader = new ShapeReader();
   let next = from;
-  const lexer = {
-    reset(): void {},
-    save: (): object => ({}),
-    next(): Terminal | undefined {
-      const item = items[next];
-      const expected = expectedTypes(parser);
-      const phrase = startsSwitch(items, next) ? 'select' : holdsQualifiers(item) ? 'qualifiers' : undefined;
-      const special = phrase ?? SWITCH_PARTS.get(wordOf(item));
-      const type = special && expected.includes(special) ? special : terminalType(item);
-      if (!expected.includes(type)) return undefined;
-      if (++next - from > MAX_EXPRESSION_ITEMS) {
-        throw new DmlError(`an expression may have at most ${MAX_EXPRESSION_ITEMS} operands and operators`, {
-          place: item,
-        });
-      }
-      return { type, value: type, item, inner: () => parseParentheses(item as Group) };
-    },
-  };
-  const parser = new Parser(grammar, { lexer: lexer as unknown as Lexer });
-  const results = feed(parser);
-  if (results.length === 1) return { syntax: results[0], next };
-  if (results.length > 1) throw new Error('the grammar is ambiguous');
-  const expected = expectedTypes(parser);
-  const [, wanted = 'an expression'] = MISSING_WORDS.find(([type]) => expected.includes(type)) ?? [];
+  for (; next < items.length; next++) {
+    const item = items[next];
+    const { expected } = reader.shape;
+    const phrase = startsSwitch(items, next) ? 'select' : holdsQualifiers(item) ? 'qualifiers' : undefined;
+    const special = phrase ?? SWITCH_PARTS.get(wordOf(item));
+    const type = special && expected.has(special) ? special : terminalType(item);
+    if (!expected.has(type)) break;
+    if (next - from === MAX_EXPRESSION_ITEMS) {
+      throw new DmlError(`an expression may have at most ${MAX_EXPRESSION_ITEMS} operands and operators`, {
+        place: item,
+      });
+    }
+    reader.take(type);
+  }
+  const { expected, parses } = reader.shape;
+  if (parses.length === 1) return { syntax: parses[0](phraseAt(items, from)), next };
+  if (parses.length > 1) throw new Error('the grammar is ambiguous');
+  const [, wanted = 'an expression'] = MISSING_WORDS.find(([type]) => expected.has(type)) ?? [];
   throw unexpected(wanted, items[next], end);
 }
 
-function feed(parser: Parser): Syntax[] {
-  // nearley rewords what its lexer throws; a refusal of ours must come through as it is.
-  Object.assign(parser, {
-    reportLexerError(error: unknown): never {
-      throw error;
-    },
-  });
-  return parser.feed('').results as Syntax[];
+function phraseAt(items: readonly Item[], from: number): Phrase {
+  return {
+    item: ({ at }) => items[from + at] as never,
+    inner: ({ at }) => parseParentheses(items[from + at] as Group),
+  };
 }
 
 function parseParentheses({ items, source, close }: Group): Syntax {

@@ -4,7 +4,7 @@
 # twice: closed, and "open" for an expression that ends in an IF. Every expression has exactly one parse.
 @preprocessor esmodule
 @{%
-import { call, conditional, infix, leaf, prefix, qualified, selection, terminals, tuple } from './postprocessors.ts';
+import { bracketed, call, conditional, infix, leaf, prefix, qualified, selection, terminals, tuple } from './postprocessors.ts';
 %}
 @lexer terminals
 
@@ -35,7 +35,7 @@ openSigned -> %sign openSigned {% prefix %}
 operand -> %literal {% leaf %}
   | %name {% leaf %}
   | %name %parentheses {% call %}
-  | %parentheses {% ([group]) => group.inner() %}
+  | %parentheses {% bracketed %}
   | %name:? %parentheses %qualifiers:+ {% qualified %}
   | %angles {% tuple %}
   | %select expression %begin branch:+ %doend {% selection %}

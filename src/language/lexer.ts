@@ -1,15 +1,13 @@
-import { lazyLibrary } from '../errors/library.ts';
+import moo from 'moo';
 import type { Source } from '../errors/place.ts';
 import type { Token } from './syntax.ts';
-
-const moo = lazyLibrary<typeof import('moo')>('moo');
 
 // Any character past Latin-1's punctuation may be in a name, except the blocks of spaces, dashes and quotes.
 const LETTER = 'A-Za-z_$\\u00c0-\\u1fff\\u3040-\\ud7ff';
 const NAME_PART = `[${LETTER}0-9.#@!]`;
 const NUMBER = '(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][+-]?[0-9]+)?';
 
-const lexer = moo().compile({
+const lexer = moo.compile({
   // DOS editors end a file with Ctrl-Z.
   blank: new RegExp(`[ \\t\\f\\u00a0\\ufeff${String.fromCharCode(26)}]+`),
   comment: /"[^\r\n]*/,

@@ -158,5 +158,5 @@ function toMember(session: Session, expr: Expr, dimension: Dimension, place: Pla
     if (slot >= 0) return slot;
     throw Object.assign(dimension.noSuchValue(value), { place });
   });
-  return { ...member, pure: true };
+  return Object.assign(member, { pure: true });
 }

@@ -65,7 +65,8 @@ export function dimensionsOf(parts: readonly Expr[]): readonly Dimension[] {
 
 /** The same cells under another type. */
 export function retype(expr: Expr, type: DataType): Expr {
-  return { ...expr, type, target: undefined };
+  // V8 takes ten times as long over a spread that is followed by a new property.
+  return Object.assign({}, expr, { type, target: undefined });
 }
 
 export function contains(expr: Expr, test: (part: Expr) => unknown): boolean {
@@ -127,8 +128,6 @@ export function compute<Values extends Cell[]>(
     const values = parts.map((part) => part.read());
     return values.some(isNA) ? NA : call(...values);
   };
-  return {
-    ...derived(type, parts, parts.length === 1 ? closureMaker(readingOne)(parts[0].read, call) : readAll),
-    support: supportOf('any', parts),
-  };
+  const read = parts.length === 1 ? closureMaker(readingOne)(parts[0].read, call) : readAll;
+  return { type, dimensions: dimensionsOf(parts), parts, read, support: supportOf('any', parts) };
 }

@@ -29,18 +29,16 @@ export function variableExpr(variable: Variable): Expr {
     locate: (loop) => loop.locate(variable),
   };
   const support = variable.axes.find((axis) => axis instanceof Composite);
-  const reference = { type, dimensions, parts: [], variable, target, support, pure: true };
-  if (!members) return { ...reference, read: () => variable.read(), fuse: (loop) => loop.read(variable) };
   // A relation's cell may hold a value that has since been deleted.
-  const read = (): Cell => {
-    const slot = variable.read() as number;
-    return members.positionOf(slot) < 0 ? NA : slot;
-  };
-  return {
-    ...reference,
-    read,
-    fuse: (loop) => (members.order.length === members.keys.length ? loop.read(variable) : undefined),
-  };
+  const read: Expr['read'] = members
+    ? () => {
+        const slot = variable.read() as number;
+        return members.positionOf(slot) < 0 ? NA : slot;
+      }
+    : () => variable.read();
+  const fuse: Expr['fuse'] = (loop) =>
+    members?.order.length === members?.keys.length ? loop.read(variable) : undefined;
+  return { type, dimensions, parts: [], variable, target, support, pure: true, read, fuse };
 }
 
 /** The dimension's current value. */
