@@ -46,6 +46,12 @@ describe('typing', () => {
     await repl.print('\r', /^3,000$/m);
   });
 
+  test('takes a long program from a terminal that does not mark pastes', async () => {
+    const repl = startRepl();
+    const body = '\tn = n + 1\r'.repeat(3000);
+    await repl.print(`DEFINE n INTEGER; n = 0\rDEFINE p PROGRAM\rPROGRAM\r${body}END\rp\rSHOW n\r`, /^3,000$/m);
+  });
+
   test('keeps history between runs, without passwords, and searches it', async () => {
     const historyFile = join(scratchFolder(), 'history');
     const first = startRepl({ historyFile });
@@ -74,6 +80,9 @@ describe('typing', () => {
     setEnvironment('VISUAL', `"${process.execPath}" "${editor}"`);
     await repl.print('DEFINE p PROGRAM\rPROGRAM\rSHOW 7 * 11\rEND\rEDIT p\r', 'P is changed.');
     expect(await repl.print('p\r', /^1,001$/m)).toMatch(/^77$/m);
+    writeFileSync(editor, "require('fs').appendFileSync(process.argv[2], 'SHOW 1 +')");
+    await repl.print('EDIT p\r', /P is changed[\s\S]*warning: .*\n +SHOW 1 \+/);
+    expect(await repl.print('UNDO; DESCRIBE p\r', /^END$/m)).toContain('SHOW 1000 + 1\nEND');
     setEnvironment('VISUAL', 'exit 1 #');
     await repl.print('EDIT p\r', 'nothing has changed');
   });

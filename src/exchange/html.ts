@@ -15,7 +15,7 @@ th, td { padding: .25em .7em; text-align: right; white-space: pre; font-weight: 
 thead { position: sticky; top: 0; z-index: 1 }
 thead th { background: #f3f4f6 }
 th[colspan]:not([colspan="1"]) { text-align: center; border-left: 1px solid #d1d5db }
-th[scope=row], .corner { text-align: left; position: sticky; left: 0 }
+th[scope=row], .corner { text-align: left; position: sticky; left: 0; max-width: 35vw; overflow: hidden; text-overflow: ellipsis }
 .text { text-align: left }
 .total, .total > * { font-weight: 600 }
 .na, .corner, #hint { color: #6b7280 }

@@ -8,6 +8,8 @@ import { menuRows, promptRows } from './prompt-view.ts';
 /** What a key asks of the shell. */
 export type Intent = 'submit' | 'abandon' | 'complete' | 'leave' | 'clear' | undefined;
 
+const LONG_BLOCK = 100;
+
 function sharedStart(choices: readonly string[]): string {
   const [first] = choices;
   let length = 0;
@@ -26,6 +28,8 @@ export class Prompt {
   private recall: { index: number; draft: string } | undefined;
   private search: { query: string; index: number; draft: string; failed: boolean } | undefined;
   private menu: (Completion & { chosen: number }) | undefined;
+  /** How many times Enter has found the entry unfinished. */
+  private openLines = 0;
 
   constructor(private readonly history: History) {}
 
@@ -33,16 +37,20 @@ export class Prompt {
   take(): string {
     const { text } = this.editor;
     this.editor.set('');
+    this.openLines = 0;
     [this.recall, this.search, this.menu] = [undefined, undefined, undefined];
     return text;
   }
 
-  press(key: Key): Intent {
+  /** `isFollowed` says that more keys have already arrived. */
+  press(key: Key, isFollowed: boolean): Intent {
     if (this.pressInMenu(key) || this.pressInSearch(key)) return undefined;
     const { editor } = this;
     switch (key.name) {
       case 'return':
-        if (isComplete(editor.text)) return 'submit';
+        // An unmarked paste comes key by key, and a long block would be read anew at each of its lines.
+        if (!(isFollowed && this.openLines >= LONG_BLOCK) && isComplete(editor.text)) return 'submit';
+        this.openLines++;
         this.breakLine();
         break;
       case 'meta+return':

@@ -108,11 +108,11 @@ export class Shell {
   async start(): Promise<void> {
     const { terminal, options } = this;
     const { file, write } = options;
-    terminal.print(welcome(terminal.width, file !== undefined));
     this.pager.begin(Infinity);
     const { failure, overview } = await this.busy(this.link.call('open', file, write));
     this.overview = overview;
     if (failure) throw new Error(failure.description);
+    terminal.print(welcome(terminal.width, file !== undefined));
     for (let leaves = false; !leaves; ) {
       try {
         const entry = await this.read();
@@ -195,7 +195,7 @@ export class Shell {
         // The whole job stops, with an npx that is waiting for us.
         terminal.lend(() => process.kill(0, 'SIGTSTP'));
       }
-      const intent = prompt.press(key);
+      const intent = prompt.press(key, this.keys.length > 0);
       if (intent === 'leave') return undefined;
       if (intent === 'clear') terminal.print('\x1b[2J\x1b[H');
       if (intent === 'complete')
@@ -268,6 +268,7 @@ export class Shell {
         failure ? 'Your text is not lost: Up brings it back, and EDIT reopens it.' : `${name} is changed.`,
         'hint',
       );
+      if (!failure) await this.run(`COMPILE ${name}`);
     }
   }
 

@@ -127,7 +127,7 @@ export class Pivot {
     );
     this.measureAxis.openTo(0);
     if (measures.length > 1 || this.sides.across.length === 0) this.sides.across.push(this.measureAxis);
-    this.picked = this.axes[0];
+    this.picked = this.axes.find(({ outline }) => outline.size > 1) ?? this.axes[0];
   }
 
   /** In the order in which the screen names them. */

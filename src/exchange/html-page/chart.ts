@@ -46,11 +46,11 @@ export function drawChart(canvas: HTMLCanvasElement, view: View): void {
     const colour = COLOURS[index % COLOURS.length];
     return { label: measure.title, data, backgroundColor: colour, borderColor: colour };
   });
-  const subject =
-    along === across && down.data.name ? `${down.data.labels[down.at]} by ${along.data.name}` : along.data.name;
+  const names = [measures.length === 1 && measures[0].title, along === across && down.data.labels[down.at]];
+  const subject = `${names.filter(Boolean).join(', ')} by ${along.data.name}`.trim();
   const text = parts.length > points.length ? `${subject}: the first ${MOST_POINTS}` : subject;
   Chart.getChart(canvas)?.destroy();
-  (canvas.parentElement as HTMLElement).hidden = measures.length === 0;
+  (canvas.parentElement as HTMLElement).hidden = measures.length === 0 || !along.data.name;
   canvas.ariaLabel = `Chart: ${text}`;
   new Chart(canvas, {
     type: along.data.isTime ? 'line' : 'bar',

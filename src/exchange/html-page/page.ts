@@ -12,8 +12,8 @@ let helpings = 1;
 function choices(): HTMLElement[] {
   const names = view.axes.map(({ data }) => data.name);
   const edges = (['down', 'across'] as const).map((edge) =>
-    choice(edge === 'down' ? 'Rows' : 'Columns', names, view.axes.indexOf(view[edge]), (index) => {
-      view.place(edge, view.axes[index]);
+    choice(edge === 'down' ? 'Rows' : 'Columns', ['(none)', ...names], view.axes.indexOf(view[edge]) + 1, (index) => {
+      view.place(edge, view.axes[index - 1]);
       draw();
     }),
   );

@@ -7,7 +7,7 @@ const COLUMNS_AT_A_TIME = 200;
 
 function heading(axis: Axis, index: number, edge: 'row' | 'col', redraw: () => void): HTMLTableCellElement {
   const label = axis.data.labels[index];
-  const cell = element('th', { scope: edge, className: axis.isParent(index) ? 'total' : '' }, [label]);
+  const cell = element('th', { scope: edge, title: label, className: axis.isParent(index) ? 'total' : '' }, [label]);
   if (edge === 'row') cell.style.paddingLeft = `${axis.depths[index] * 1.1 + (axis.isParent(index) ? 0.3 : 1.6)}em`;
   if (!axis.isParent(index)) return cell;
   const onclick = (event: Event): void => {

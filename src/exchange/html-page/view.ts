@@ -42,8 +42,8 @@ export class View {
     return this.axes.filter((axis) => axis !== this.down && axis !== this.across);
   }
 
-  /** An axis that is on the other edge changes places with this edge's. */
-  place(edge: 'down' | 'across', axis: Axis): void {
+  /** An axis that is on the other edge changes places with this edge's. With none, the edge is emptied. */
+  place(edge: 'down' | 'across', axis = new Axis(NOTHING)): void {
     const other = edge === 'down' ? 'across' : 'down';
     if (this[other] === axis) this[other] = this[edge];
     this[edge] = axis;
