@@ -136,3 +136,30 @@ test('a text converted to INFILE reads back as itself', () => {
   });
   fc.assert(readsBack, { seed: 1 });
 });
+
+test('a long text gives the same lines and characters in whatever order they are asked for', () => {
+  const line = fc.string({ unit: fc.constantFrom('a', 'b', 'é', '😀'), maxLength: 4 });
+  const cases = [
+    fc.array(line, { minLength: 90, maxLength: 120 }),
+    fc.array(fc.integer({ min: 1, max: 130 }), { minLength: 20, maxLength: 20 }),
+  ];
+  const check = (lines, places) => {
+    const engine = newEngine();
+    engine.run(`DEFINE list TEXT; list = '${lines.join('\\n')}'
+      DEFINE turn DIMENSION INTEGER; MAINTAIN turn ADD ${places.length}; DEFINE at INTEGER <turn>
+      ${places.map((place, index) => `at(turn ${index + 1}) = ${place}`).join('\n')}`);
+    const agrees = (dml, expected) =>
+      expect(Array.from(engine.evaluate(dml).values), dml).toEqual(places.map(expected));
+    const characters = Array.from(lines.join(''));
+    agrees("NAFILL(EXTLINES(list at 2) '-')", (at) =>
+      at > lines.length ? '-' : lines.slice(at - 1, at + 1).join('\n'),
+    );
+    agrees('REMLINES(list at 3)', (at) => lines.toSpliced(at - 1, 3).join('\n'));
+    agrees("INSLINES(list 'x' at)", (at) => lines.toSpliced(at, 0, 'x').join('\n'));
+    agrees("FINDLINES(list NAFILL(EXTLINES(list at 1) 'x'))", (at) => lines.indexOf(lines[at - 1]) + 1);
+    agrees('JOINCHARS(EXTCHARS(list at 2))', (at) => characters.slice(at - 1, at + 1).join(''));
+    agrees("FINDCHARS(list 'b' at)", (at) => characters.indexOf('b', at - 1) + 1);
+    engine.close();
+  };
+  fc.assert(fc.property(...cases, check), { seed: 8, numRuns: 30 });
+});

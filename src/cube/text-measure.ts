@@ -4,24 +4,40 @@
 const NOT_PLAIN = /[^ -~]/;
 const LINE_BREAK = 10;
 
+/** A shorter text is quicker to read again than to remember. */
+const LONG_TEXT = 200;
+
+/** A place in a text, and the units before it. */
+interface Walk {
+  index: number;
+  units: number;
+  length?: number;
+}
+
 export class Measure {
+  /** The latest long text, so that a loop over its positions does not count from the start each time. */
+  private latest: { readonly text: string; readonly walk: Walk | undefined } | undefined;
+
   constructor(
     private readonly unit: 'character' | 'byte',
     private readonly countsBreaks: boolean,
   ) {}
 
   length(text: string): number {
-    if (!NOT_PLAIN.test(text)) return text.length;
-    let length = 0;
-    for (let index = 0; index < text.length; index++) length += this.sizeOf(text.charCodeAt(index));
-    return length;
+    const walk = this.walkOver(text);
+    if (!walk) return text.length;
+    walk.length ??= this.unitsIn(text, 0, text.length);
+    return walk.length;
   }
 
   /** The index in the string just past its first `count` units. */
   after(text: string, count: number): number {
-    if (!NOT_PLAIN.test(text)) return Math.max(0, Math.min(count, text.length));
-    let index = 0;
-    for (let left = count; left > 0 && index < text.length; index++) left -= this.sizeOf(text.charCodeAt(index));
+    const walk = this.walkOver(text);
+    if (!walk) return Math.max(0, Math.min(count, text.length));
+    let { index, units } = walk;
+    while (index > 0 && units >= count) units -= this.sizeOf(text.charCodeAt(--index));
+    while (index < text.length && units < count) units += this.sizeOf(text.charCodeAt(index++));
+    [walk.index, walk.units] = [index, units];
     return isSecondHalf(text.charCodeAt(index)) ? index + 1 : index;
   }
 
@@ -34,7 +50,11 @@ export class Measure {
 
   /** The position of what stands at an index in the string; 0 for the index -1. */
   positionOf(text: string, index: number): number {
-    return index < 0 ? 0 : this.length(text.slice(0, index)) + 1;
+    const walk = index >= 0 && this.walkOver(text);
+    if (!walk) return index + 1;
+    walk.units += this.unitsIn(text, walk.index, index) - this.unitsIn(text, index, walk.index);
+    walk.index = index;
+    return walk.units + 1;
   }
 
   extract(text: string, position: number, length: number): string {
@@ -54,6 +74,20 @@ export class Measure {
   /** The text with blanks after it, up to a length. */
   padded(text: string, length: number): string {
     return text + ' '.repeat(Math.max(0, length - this.length(text)));
+  }
+
+  /** Undefined where each index in the string is one unit. */
+  private walkOver(text: string): Walk | undefined {
+    if (text.length >= LONG_TEXT && this.latest?.text === text) return this.latest.walk;
+    const walk = NOT_PLAIN.test(text) ? { index: 0, units: 0, length: undefined } : undefined;
+    if (text.length >= LONG_TEXT) this.latest = { text, walk };
+    return walk;
+  }
+
+  private unitsIn(text: string, from: number, to: number): number {
+    let units = 0;
+    for (let index = from; index < to; index++) units += this.sizeOf(text.charCodeAt(index));
+    return units;
   }
 
   private sizeOf(code: number): number {

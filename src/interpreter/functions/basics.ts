@@ -1,4 +1,4 @@
-import { isNA, NA, TEXT } from '../../cube/types.ts';
+import { TEXT } from '../../cube/types.ts';
 import { operators } from '../../kernels/operators.ts';
 import { convert } from '../expression/convert.ts';
 import { apply, derived, type Expr } from '../expression/expr.ts';
@@ -6,6 +6,7 @@ import { inCommonUnits, looseType, unify } from '../expression/operations.ts';
 import { qualify } from '../expression/references.ts';
 import { DIVIDEBYZERO } from '../options/arithmetic.ts';
 import type { DmlFunction, Family } from '../records.ts';
+import { stacked } from './lines.ts';
 
 /** `value`, or where that is NA a filler of the same type. */
 export function filled(value: Expr, filler: Expr): Expr {
@@ -56,10 +57,7 @@ const JOINLINES: DmlFunction = {
   help: 'One text with the lines of all its arguments. NA arguments are left out.',
   bind(args) {
     const parts = [args.text(), ...args.rest()].map((part) => convert(args.session, part, TEXT));
-    return derived(TEXT, parts, () => {
-      const lines = parts.map((part) => part.read()).filter((line) => !isNA(line));
-      return lines.length > 0 ? lines.join('\n') : NA;
-    });
+    return derived(TEXT, parts, () => stacked(parts.map((part) => part.read())));
   },
 };
 

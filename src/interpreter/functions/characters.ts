@@ -21,10 +21,15 @@ export function joining(args: Arguments, join: (texts: string[]) => string): Exp
   });
 }
 
-function joinOnOneLine(texts: readonly string[]): string {
-  let line = '';
-  for (const piece of texts) line += piece.includes('\n') ? piece.replaceAll('\n', '') : piece;
-  return line;
+/** Its last result has no breaks, and searching it would copy a text that grows in a loop on every pass. */
+function oneLineJoiner(): (texts: readonly string[]) => string {
+  let last = '';
+  return (texts) => {
+    let line = '';
+    for (const piece of texts) line += piece !== last && piece.includes('\n') ? piece.replaceAll('\n', '') : piece;
+    last = line;
+    return line;
+  };
 }
 
 function change(source: string, old: string, fresh: string, most: number, upcase: string): string {
@@ -53,7 +58,7 @@ function family(suffix: string, unit: string, measure: Measure): DmlFunction[] {
         'Its arguments as one line of text. NA arguments and line breaks are left out.',
         "'Week ' 7",
       ],
-      (args) => joining(args, joinOnOneLine),
+      (args) => joining(args, oneLineJoiner()),
     ),
     positional(
       [`NUM${suffix}(text)`, `The number of ${unit} in all the lines of a text.`, "'Zürich'"],

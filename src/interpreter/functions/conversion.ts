@@ -124,7 +124,10 @@ function toLiteral(args: Arguments, value: Expr): Expr {
       if (escapes === 0 && /\p{Cc}/u.test(character)) return escapeOf(character, base);
       return /['"\\]/.test(character) ? `\\${character}` : character;
     };
-    return `'${Array.from(text, (character, index) => (index > 0 && index % most === 0 ? '-\n' : '') + spell(character)).join('')}'`;
+    // A blank that starts a continued line would be taken for indentation.
+    const continuing = (character: string): string =>
+      `-\n${/[ \t]/.test(character) ? escapeOf(character, base) : spell(character)}`;
+    return `'${Array.from(text, (character, index) => (index > 0 && index % most === 0 ? continuing : spell)(character)).join('')}'`;
   });
 }
 

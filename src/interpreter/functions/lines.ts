@@ -1,19 +1,23 @@
 // Functions on the lines of a text, and on the columns of its lines.
+import { LineIndex } from '../../cube/text-lines.ts';
 import { CHARACTERS } from '../../cube/text-measure.ts';
-import { BOOLEAN, type Cell, INTEGER, isNA, NA, TEXT } from '../../cube/types.ts';
+import { BOOLEAN, type Cell, type DataType, INTEGER, isNA, NA, TEXT } from '../../cube/types.ts';
 import { Binder } from '../expression/binder.ts';
 import { compute, derived, type Expr } from '../expression/expr.ts';
+import { lastResult } from '../expression/last-result.ts';
 import { textOrder } from '../options/locale.ts';
 import type { DmlFunction, Family } from '../records.ts';
 import { joining } from './characters.ts';
 import {
   bounded,
   count,
+  type Description,
   described,
   filled,
   keyword,
   LONGEST_LINE,
   optional,
+  type Parameter,
   positional,
   start,
   text,
@@ -31,20 +35,32 @@ function textOf(lines: readonly Cell[]): Cell {
   return lines.length > 0 ? lines.join('\n') : NA;
 }
 
-function spliceLines(source: Cell, index: number, removed: number, inserted: Cell): Cell {
-  const lines = linesOf(source);
-  return textOf([...lines.slice(0, index), ...linesOf(inserted), ...lines.slice(index + removed)]);
+/** Joined with `+`, which does not copy a long text that grows in a loop. */
+export function stacked(texts: readonly (Cell | undefined)[]): Cell {
+  let result: string | undefined;
+  for (const part of texts) if (typeof part === 'string') result = result === undefined ? part : `${result}\n${part}`;
+  return result ?? NA;
 }
 
-function findLines(source: string, wanted: string): number {
-  const index = `\n${source}\n`.indexOf(`\n${wanted}\n`);
-  return index < 0 ? 0 : linesOf(source.slice(0, index)).length;
+function spliceLines(lines: LineIndex | undefined, index: number, removed: number, inserted: Cell): Cell {
+  if (!lines || index === Infinity) return stacked([lines?.text, inserted]);
+  return stacked([lines.slice(0, index), inserted, lines.from(index + removed)]);
 }
 
-function holdsAll(master: Cell, list: string): number {
-  if (!list.includes('\n')) return Number(master !== NO_LINES && findLines(master as string, list) > 0);
-  const known = new Set(linesOf(master));
-  return Number(linesOf(list).every((line) => known.has(line)));
+/** As `positional`, with the first argument indexed for as long as it stays the same. A list with no lines is undefined. */
+function indexed<Lines extends LineIndex | undefined, Values extends Cell[]>(
+  description: Description,
+  type: DataType,
+  parameters: readonly Parameter[],
+  body: (lines: Lines, ...values: Values) => Cell,
+): DmlFunction {
+  return described(description, (args) => {
+    const indexOf = lastResult((source) => new LineIndex(source));
+    const parts = parameters.map((parameter) => parameter(args));
+    return compute(type, parts, (source: Cell, ...values: Values) =>
+      body((typeof source === 'string' ? indexOf(source) : undefined) as Lines, ...values),
+    );
+  });
 }
 
 /** The line at an index, or the last where there are too few. */
@@ -125,13 +141,13 @@ const list = filled(text, NO_LINES);
 const column = bounded('column', 1, LONGEST_LINE);
 
 const LINES: readonly DmlFunction[] = [
-  positional(
+  indexed(
     ['NUMLINES(text)', 'The number of lines in a text.', LIST],
     INTEGER,
     [text],
-    (source: string) => linesOf(source).length,
+    (lines: LineIndex) => lines.count,
   ),
-  positional(
+  indexed(
     [
       'EXTLINES(text [start [count]])',
       'So many lines from a line number, or all the rest. It is NA if there are none.',
@@ -139,10 +155,10 @@ const LINES: readonly DmlFunction[] = [
     ],
     TEXT,
     [text, optional(start, 1), optional(count, Infinity)],
-    (source: string, from: number, length: number) =>
-      textOf(source.split('\n', Math.min(from - 1 + length, source.length + 1)).slice(from - 1)),
+    (lines: LineIndex, from: number, length: number) =>
+      (length === Infinity ? lines.from(from - 1) : lines.slice(from - 1, from - 1 + length)) ?? NA,
   ),
-  positional(
+  indexed(
     [
       'REMLINES(text start [count])',
       'The text without so many lines, one by default. It is NA if none are left.',
@@ -150,9 +166,9 @@ const LINES: readonly DmlFunction[] = [
     ],
     TEXT,
     [text, start, optional(count, 1)],
-    (source: string, from: number, length: number) => spliceLines(source, from - 1, length, NO_LINES),
+    (lines: LineIndex, from: number, length: number) => spliceLines(lines, from - 1, length, NO_LINES),
   ),
-  positional(
+  indexed(
     [
       'INSLINES(text lines [after])',
       'The text with lines put in after a line number, or at its end. An NA text has no lines.',
@@ -160,16 +176,16 @@ const LINES: readonly DmlFunction[] = [
     ],
     TEXT,
     [list, list, optional(count, Infinity)],
-    (source: Cell, lines: Cell, after: number) => spliceLines(source, after, 0, lines),
+    (lines: LineIndex | undefined, inserted: Cell, after: number) => spliceLines(lines, after, 0, inserted),
   ),
-  positional(
+  indexed(
     ['REPLLINES(text lines [start])', 'The text with its lines from a line number overwritten.', `${LIST} 'west' 3`],
     TEXT,
     [text, text, optional(start, 1)],
-    (source: string, lines: string, from: number) =>
-      from > linesOf(source).length ? source : spliceLines(source, from - 1, linesOf(lines).length, lines),
+    (lines: LineIndex, fresh: string, from: number) =>
+      lines.from(from - 1) === undefined ? lines.text : spliceLines(lines, from - 1, linesOf(fresh).length, fresh),
   ),
-  positional(
+  indexed(
     [
       'FINDLINES(text lines)',
       'The line number at which a line, or a block of lines, first occurs; 0 if it does not.',
@@ -177,9 +193,9 @@ const LINES: readonly DmlFunction[] = [
     ],
     INTEGER,
     [text, text],
-    findLines,
+    (lines: LineIndex, wanted: string) => lines.numberOf(wanted),
   ),
-  positional(
+  indexed(
     [
       'INLIST(master list)',
       'Whether every line of the list is a line of the master. An NA master has no lines.',
@@ -187,7 +203,7 @@ const LINES: readonly DmlFunction[] = [
     ],
     BOOLEAN,
     [list, text],
-    holdsAll,
+    (master: LineIndex | undefined, wanted: string) => Number(linesOf(wanted).every((line) => master?.numberOf(line))),
   ),
   positional(
     [
