@@ -23,6 +23,14 @@ test('spreads a percentage around a held cell, marks what changed, and undoes it
   await repl.type(`${DOWN}${DOWN}${RIGHT}5\r`, 'is held, or is under a');
 });
 
+test('looks as the manual shows it', async () => {
+  const repl = await browsing('BROWSE budget');
+  repl.resize(80, 18);
+  await repl.type(`${DOWN}${DOWN}h${UP}${UP}+10%\r`, 'BY 10 PERCENT');
+  const manual = readFileSync('docs/repl.md', 'utf8').replaceAll('\r', '');
+  expect(manual).toContain(`\`\`\`text\n${repl.screen().replace(/ +$/gm, '')}\n\`\`\``);
+});
+
 test('turns its edits into a script that a batch run can repeat', async () => {
   const repl = await browsing();
   await repl.type(`30,000\r${RIGHT}-5%\r${DOWN}1\ru`, 'UNDO');
