@@ -52,6 +52,8 @@ export interface DmlFunction extends Topic {
 export interface Option<Value extends Cell = Cell> extends Topic {
   readonly type: DataType;
   readonly initial: Value;
+  /** What assigning NA sets it to. Most options refuse NA. */
+  readonly whenNA?: Value;
   /** Each outfile has a value of its own. */
   readonly perOutfile?: boolean;
   /** Returns the value to keep, or throws. NA is refused before it is asked. */

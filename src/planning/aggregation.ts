@@ -1,6 +1,6 @@
 // AGGREGATE over a box that holds the ancestors of all its values. Each RELATION is one pass. A cell gets its value
 // from the last pass in whose dimension it is a total, so a pass keeps to the leaves of the dimensions still to come.
-import { type Box, regionOf, slotsIn, withSlots } from '../cube/box.ts';
+import { type Box, boxSize, regionOf, slotsIn, withSlots } from '../cube/box.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
 import { type DataType, DECIMAL, fromUnits, SHORTDECIMAL } from '../cube/types.ts';
@@ -11,7 +11,7 @@ import type { Walk } from '../kernels/lanes.ts';
 import { type Branches, runPassage } from '../kernels/passage.ts';
 import { type Operand, runSweep } from '../kernels/sweep.ts';
 import type { AggregationOperator } from './aggregation-operators.ts';
-import { bottomUp, isTotal } from './ancestry.ts';
+import { bottomUp, inWorkingOrder, isTotal } from './ancestry.ts';
 import { branchesOf, childrenAt, type Evaluator, Grid, lineageIn, narrowed } from './grid.ts';
 import { scratchVariable } from './scratch.ts';
 
@@ -38,6 +38,12 @@ export interface AggregationPass {
 
 /** A pass, or a model to run over a box. */
 export type AggregationStep = AggregationPass | ((box: Box) => void);
+
+interface AveragedRun {
+  readonly box: Box;
+  readonly first: number;
+  readonly last: number;
+}
 
 export function isPass(step: AggregationStep): step is AggregationPass {
   return typeof step !== 'function';
@@ -105,7 +111,8 @@ export class Aggregation {
       }
       for (const { only, method } of step.variants) {
         if (!method || !this.variable.cells) continue;
-        if (method.ofLeaves) this.average(index, method, narrowed(box, only));
+        if (method.ofLeaves)
+          for (const run of this.averagedWith(index, narrowed(box, only))) this.average(index, method, run);
         else this.erased += this.fold(this.variable, step, method, narrowed(covered, only));
       }
     });
@@ -126,7 +133,7 @@ export class Aggregation {
     const { dimension, keepsStored } = pass;
     const { fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA } = method;
     let erased = 0;
-    for (const hierarchy of pass.hierarchies) {
+    for (const hierarchy of inWorkingOrder(pass.hierarchies)) {
       const branches = branchesFor(hierarchy, method, slotsIn(box, dimension));
       const lineage = lineageIn(variable.axes, box, dimension, branches);
       lineage?.addAncestors();
@@ -164,14 +171,33 @@ export class Aggregation {
     return erased;
   }
 
-  /** Passes that all say AVERAGE and follow each other take one average together, over all their leaves. */
-  private average(index: number, method: AggregationMethod, box: Box): void {
+  /**
+   * Passes that say AVERAGE and follow each other take one average together, over all their leaves. Operator variables
+   * may make that so for only some cells, so the box comes back in parts, each with its first and last such pass.
+   */
+  private averagedWith(index: number, box: Box): AveragedRun[] {
+    const { steps } = this;
+    const averaged = steps.filter(isPass).filter(({ variants }) => variants.some(({ method }) => method?.ofLeaves));
+    const canJoin = (step: AggregationStep | undefined): step is AggregationPass =>
+      averaged.some(
+        (pass) =>
+          pass === step && pass.variants.every(({ only }) => !averaged.some(({ dimension }) => only.has(dimension))),
+      );
+    const extend = (run: AveragedRun, end: 'first' | 'last'): AveragedRun[] => {
+      const next = run[end] + (end === 'first' ? -1 : 1);
+      const step = steps[next];
+      if (!canJoin(steps[index]) || !canJoin(step)) return [run];
+      return step.variants.flatMap(({ only, method }) => {
+        const part = { ...run, box: narrowed(run.box, only) };
+        if (boxSize(part.box) === 0) return [];
+        return method?.ofLeaves ? extend({ ...part, [end]: next }, end) : [part];
+      });
+    };
+    return extend({ box, first: index, last: index }, 'first').flatMap((run) => extend(run, 'last'));
+  }
+
+  private average(index: number, method: AggregationMethod, { box, first, last }: AveragedRun): void {
     const { steps, variable } = this;
-    const joins = (step: AggregationStep | undefined): boolean =>
-      step !== undefined && isPass(step) && step.variants.length === 1 && step.variants[0].method?.ofLeaves === true;
-    let [first, last] = [index, index];
-    while (joins(steps[index]) && joins(steps[first - 1])) first--;
-    while (joins(steps[index]) && joins(steps[last + 1])) last++;
     let wide = box;
     for (const { dimension } of steps.slice(first, last + 1).filter(isPass)) {
       if (!this.talliesAreCurrent) wide = withSlots(wide, dimension, dimension.members.order);

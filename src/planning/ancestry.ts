@@ -39,6 +39,20 @@ export function bottomUp(hierarchy: Hierarchy, slots: Int32Array): Int32Array {
   return slots.filter(isParent).sort((a, b) => depths[b] - depths[a]);
 }
 
+/** As listed, so that the last wins a conflict; but one whose totals are leaves of an earlier one runs before that too. */
+export function inWorkingOrder(hierarchies: readonly Hierarchy[]): readonly Hierarchy[] {
+  if (hierarchiesAgree(hierarchies)) return hierarchies;
+  const [order, begun] = [[] as Hierarchy[], new Set<Hierarchy>()];
+  const add = (one: Hierarchy): void => {
+    begun.add(one);
+    for (const other of hierarchies)
+      if (!begun.has(other) && one.children.some((child) => one.isLeaf(child) && !other.isLeaf(child))) add(other);
+    order.push(one);
+  };
+  hierarchies.forEach(add);
+  return order;
+}
+
 const agreement = new WeakMap<Hierarchy, { hierarchies: readonly Hierarchy[]; agree: boolean }>();
 
 /** Whether every value that counts towards another has the same children in all hierarchies that it is part of. */

@@ -11,6 +11,7 @@ import { product } from '../kernels/lanes.ts';
 import { Aggregation, type AggregationStep, isPass, Tallies } from './aggregation.ts';
 import { affectedBy, hierarchiesAgree, withAncestors } from './ancestry.ts';
 import { distinct } from './grid.ts';
+import { scratchVariable } from './scratch.ts';
 
 /** With more writes than this, everything counts as changed. */
 const MOST_WRITES = 20_000;
@@ -18,6 +19,17 @@ const MOST_WRITES = 20_000;
 const BOX_OVERHEAD = 100_000;
 
 type Write = { readonly layout: Layout; readonly offset: number } | Region;
+
+/** What lets a run be partial. */
+export interface Repeatable {
+  /** Changes whenever a method or a weight may have. */
+  readonly signature: readonly unknown[];
+  /** A cell depends on others along these, as one line item does on another, so they are always covered in full. */
+  readonly linked: readonly Dimension[];
+}
+
+/** The work is done in a copy that lasts from run to run. `run` does it for a box, which is loaded first and stored after. */
+export type Staging = (box: Box, run: () => void) => void;
 
 function same(a: readonly unknown[], b: readonly unknown[]): boolean {
   return a.length === b.length && a.every((item, index) => item === b[index]);
@@ -27,7 +39,7 @@ function same(a: readonly unknown[], b: readonly unknown[]): boolean {
 export function aggregateOnce(variable: Variable, steps: readonly AggregationStep[], status: Box): number {
   const aggregator = new Aggregator(variable);
   try {
-    return aggregator.run(steps, status, undefined);
+    return aggregator.run(steps, status);
   } finally {
     aggregator.dispose();
   }
@@ -40,10 +52,17 @@ export class Aggregator implements Watcher {
   private signature: readonly unknown[] = [];
   private status: readonly (Int32Array | undefined)[] = [];
   private readonly tallies: Tallies;
+  private copy: Variable | undefined;
 
   constructor(private readonly variable: Variable) {
     this.tallies = new Tallies(variable);
     variable.watchers.push(this);
+  }
+
+  /** Where a run with a Staging works. */
+  get stage(): Variable {
+    this.copy ??= scratchVariable(this.variable, this.variable.type);
+    return this.copy;
   }
 
   cell(offset: number): void {
@@ -55,11 +74,11 @@ export class Aggregator implements Watcher {
     else this.note(region);
   }
 
-  /**
-   * Aggregates the values that `status` stands for, and returns how many totals became NA. `signature` changes whenever
-   * a method or a weight may have; without one, the run is always a full one.
-   */
-  run(steps: readonly AggregationStep[], status: Box, signature: readonly unknown[] | undefined): number {
+  /** Aggregates the values that `status` stands for, and returns how many totals became NA. */
+  run(steps: readonly AggregationStep[], status: Box, again?: Repeatable, staging?: Staging): number {
+    const cells = staging ? this.stage : this.variable;
+    const runBox = (aggregation: Aggregation, box: Box): void =>
+      staging ? staging(box, () => aggregation.run(box)) : aggregation.run(box);
     const { dimensions } = this.variable;
     const passes = steps.filter(isPass);
     const hierarchies = new Map(passes.map((pass) => [pass.dimension, pass.hierarchies]));
@@ -72,22 +91,23 @@ export class Aggregator implements Watcher {
     const isWhole = limits.every((limit) => !limit);
     const averages = passes.some(({ variants }) => variants.some(({ method }) => method?.ofLeaves));
     const repeatable =
-      signature &&
-      passes.length === steps.length &&
-      (isWhole || !averages) &&
+      again &&
+      (isWhole || (!averages && again.linked.length === 0)) &&
       passes.every((pass) => hierarchiesAgree(pass.hierarchies));
     const retractions = this.variable.axes.map((axis) => (axis instanceof Composite ? axis.retractions : 0));
-    const full = repeatable ? [...signature, ...retractions, ...passes.flatMap((pass) => pass.hierarchies)] : [];
+    const full = repeatable
+      ? [cells, ...again.signature, ...retractions, ...passes.flatMap((pass) => pass.hierarchies)]
+      : [];
     const sameStatus = same(limits, this.status);
     const known = repeatable && same(full, this.signature) && (sameStatus || this.status.every((limit) => !limit));
     const writes = known ? this.writes : undefined;
     this.writes = undefined;
 
-    const partial = writes && new Aggregation(this.variable, steps, this.tallies, true);
-    const done =
-      writes && partial && this.runOver(partial, this.boxesFor(writes, hierarchies, isWhole ? undefined : affected));
-    const aggregation = done ? partial : new Aggregation(this.variable, steps, this.tallies, false);
-    if (!done) aggregation.run(affected);
+    const boxes = writes && this.boxesFor(writes, hierarchies, again?.linked ?? [], isWhole ? undefined : affected);
+    const partial = new Aggregation(cells, steps, this.tallies, true);
+    const done = boxes && this.runOver(boxes, (box) => runBox(partial, box));
+    const aggregation = done ? partial : new Aggregation(cells, steps, this.tallies, false);
+    if (!done) runBox(aggregation, affected);
 
     // After a run over part of what the last one covered, the writes still stand for the rest.
     if (done && !sameStatus) this.writes = writes;
@@ -98,6 +118,7 @@ export class Aggregator implements Watcher {
 
   dispose(): void {
     this.tallies.dispose();
+    this.copy?.dispose();
     this.variable.watchers.splice(this.variable.watchers.indexOf(this), 1);
   }
 
@@ -106,9 +127,9 @@ export class Aggregator implements Watcher {
   }
 
   /** A total may overflow while only some changes have reached it, so a fault is for a full run to confirm. */
-  private runOver(aggregation: Aggregation, boxes: readonly Box[]): boolean {
+  private runOver(boxes: readonly Box[], run: (box: Box) => void): boolean {
     try {
-      for (const box of boxes) aggregation.run(box);
+      for (const box of boxes) run(box);
       return true;
     } catch (fault) {
       if (fault instanceof Fault) return false;
@@ -120,6 +141,7 @@ export class Aggregator implements Watcher {
   private boxesFor(
     writes: readonly Write[],
     hierarchies: ReadonlyMap<Dimension, readonly Hierarchy[]>,
+    linked: readonly Dimension[],
     within: Box | undefined,
   ): Box[] {
     const { variable } = this;
@@ -127,6 +149,7 @@ export class Aggregator implements Watcher {
     const allowed = within && new Map(dimensions.map((dimension) => [dimension, new Set(slotsIn(within, dimension))]));
     const raise = (box: Box): Box =>
       boxOver(dimensions, (dimension) => {
+        if (linked.includes(dimension)) return dimension.members.order;
         const slots = withAncestors(hierarchies.get(dimension) ?? [], slotsIn(box, dimension));
         return allowed ? slots.filter((slot) => allowed.get(dimension)?.has(slot)) : slots;
       });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Engine } from '../../dist/index.js';
+import { failureOf } from '../transcript.ts';
 import {
   cellsOf,
   defineDimensions,
@@ -98,5 +99,58 @@ test('after edits, an incremental run gives bit for bit what a full run gives, u
       });
     }),
     RUNS,
+  );
+});
+
+const withLines = jobs.chain((job) =>
+  fc.record({
+    job: fc.constant(job),
+    stored: fc.tuple(...job.shape.map((parents) => maybe(fc.subarray(nodesOf(parents), { minLength: 1 }), 2))),
+    modelAt: maybe(fc.nat(job.passes.length), 2),
+    weighs: fc.boolean(),
+  }),
+);
+
+test('incremental equals full with PRECOMPUTE, a model, and one line weighted by another', () => {
+  fc.assert(
+    fc.property(withLines, ({ job, stored, modelAt, weighs }) => {
+      const engine = load(job);
+      const dimensions = nodesOf(job.shape).map((axis) => `d${axis}`);
+      const steps = job.passes.map(({ axis }) => {
+        const kept = stored[axis] ? `PRECOMPUTE (${stored[axis].map((node) => node + 1).join(' ')})` : '';
+        return `RELATION p${axis} ${kept} OPERATOR how ${weighs ? 'ARGS WEIGHTBY weight' : ''}`;
+      });
+      const body = (modelAt === null ? steps : steps.toSpliced(modelAt, 0, 'MODEL earn')).join('\n');
+      engine.run(`DEFINE line DIMENSION TEXT; MAINTAIN line ADD 'price' 'units' 'income'
+        DEFINE how TEXT <line>; how(line 'price') = '${weighs ? 'WAVERAGE' : 'AVERAGE'}'
+        DEFINE weight RELATION line <line>; weight(line 'price') = 'units'
+        DEFINE earn MODEL\nMODEL\nDIMENSION line\nincome = price * units\nEND
+        ${['roll', 'other'].map((map) => `CONSIDER ${map}\nAGGMAP\n${body}\nEND`).join('\n')}
+        DEFINE plan <${dimensions.join(' ')} line>; DEFINE whole <${dimensions.join(' ')} line>
+        plan(line 'price') = dense; plan(line 'units') = w
+        AGGREGATE plan USING roll`);
+      job.edits.forEach(([index, cell], round) => {
+        const edit = setCell('plan', everyCell(job.shape)[index], cell).replace('(', `(line ${1 + (round % 2)} `);
+        engine.run(`${edit}; whole = plan; AGGREGATE plan USING roll; AGGREGATE whole USING other`);
+        expect(readCells(engine, 'plan')).toEqual(readCells(engine, 'whole'));
+      });
+    }),
+    { ...RUNS, numRuns: RUNS.numRuns >> 1 },
+  );
+});
+
+test('a total that its type cannot hold fails the statement, and changes nothing', () => {
+  fc.assert(
+    fc.property(jobs, ({ shape, cells, sparse }) => {
+      const engine = new Engine();
+      const large = cells.map((cell) => (cell === null ? null : 1_000_000_000 + Math.round(cell * 1e6)));
+      engine.run(`${defineDimensions(shape)}\n${defineVariable('n', 'INTEGER', shape, sparse - 1)}\n${fillVariable('n', shape, large)}
+        DEFINE roll AGGMAP\nAGGMAP\n${shape.map((_, axis) => `RELATION p${axis}`).join('\n')}\nEND`);
+      const passes = shape.map((_, axis) => ({ axis, operator: 'SUM' }));
+      fc.pre(aggregate({ shape, cells: large, passes, skipsNA: true }).some((total) => total >= 2 ** 31));
+      expect(failureOf(engine, 'AGGREGATE n USING roll').message).toContain('N(');
+      expect(readCells(engine, 'n')).toEqual(large);
+    }),
+    { ...RUNS, numRuns: RUNS.numRuns >> 2 },
   );
 });

@@ -1,5 +1,5 @@
 // What the AGGREGATE command does to one variable.
-import { type Box, boxOver, slotsIn } from '../../cube/box.ts';
+import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import { without } from '../../cube/slot-lists.ts';
 import { inStatus } from '../../cube/space.ts';
@@ -11,7 +11,7 @@ import type { Operator } from '../../kernels/operators.ts';
 import { type AggregationPass, type AggregationStep, CellFault } from '../../planning/aggregation.ts';
 import { affectedBy, isTotal } from '../../planning/ancestry.ts';
 import { distinct } from '../../planning/grid.ts';
-import { Aggregator, aggregateOnce } from '../../planning/incremental.ts';
+import { Aggregator, aggregateOnce, type Repeatable } from '../../planning/incremental.ts';
 import { scratchAxes, scratchCopy, scratchVariable } from '../../planning/scratch.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { assignment, storeInto } from '../assignment.ts';
@@ -129,15 +129,21 @@ export function aggregate(session: Session, { variable, map, from, counter }: Ag
       planAggregation(session, variable, map, inStatus).forEach((plan, index) => {
         count += retireOthers(variable, plan.passes);
         for (const pass of plan.passes) count += retireTotals(variable, pass);
+        const before = from && map.dropsLeaves ? temporaryCopy(session, variable) : undefined;
         if (from) loadLeaves(session, variable, plan, from);
         count += session.state(Workspaces).provenance.explaining(
           () => explainTotal(session, variable, plan.passes) ?? [],
           () =>
             plan.passes.some(({ precomputed }) => precomputed)
-              ? storeSome(session, variable, map, index)
-              : aggregatorFor(variable, map).run(stepsFor(session, plan, variable, false), plan.status, plan.signature),
+              ? storeSome(session, variable, map, plan, index)
+              : aggregatorFor(variable, map).run(
+                  stepsFor(session, plan, variable, false),
+                  plan.status,
+                  repeatable(plan),
+                ),
         );
         if (counter) storeCounts(session, variable, counter, plan);
+        if (before) loadLeaves(session, variable, plan, variableExpr(before));
       });
       return count;
     });
@@ -147,16 +153,54 @@ export function aggregate(session: Session, { variable, map, from, counter }: Ag
   session.notice(`AGGREGATE erased ${subject} of ${variable.name}, for want of values below`);
 }
 
-/** PRECOMPUTE: the totals that are left out are still needed on the way up, so the work is done on a copy. */
-function storeSome(session: Session, variable: Variable, map: AggregationSpecification, index: number): number {
+function repeatable({ signature, linked, passes }: AggregationPlan): Repeatable | undefined {
+  return signature && { linked, signature: [...signature, ...passes.map(({ precomputed }) => precomputed?.join())] };
+}
+
+function temporaryCopy(session: Session, variable: Variable): Variable {
   const copy = scratchCopy(variable);
   session.defer(() => copy.dispose());
+  return copy;
+}
+
+/**
+ * PRECOMPUTE: the totals that are left out are still needed on the way up, so the work is done on a copy. That of a
+ * dense variable is kept, so that the next run can be partial.
+ */
+function storeSome(
+  session: Session,
+  variable: Variable,
+  map: AggregationSpecification,
+  own: AggregationPlan,
+  index: number,
+): number {
+  const { passes, steps, status } = own;
+  if (passes.every(({ precomputed }) => precomputed?.length === 0) && passes.length === steps.length) return 0;
+  const aggregator = aggregatorFor(variable, map);
+  const isKept =
+    own.signature &&
+    variable.axes.every(({ kind }) => kind === 'dimension') &&
+    [...status].every(([{ size }, { length }]) => length === size);
+  const copy = isKept ? aggregator.stage : temporaryCopy(session, variable);
   const plan = planAggregation(session, variable, map, inStatus, copy)[index];
-  const storesNothing =
-    plan.passes.every(({ precomputed }) => precomputed?.length === 0) && plan.passes.length === plan.steps.length;
-  if (storesNothing) return 0;
-  const erased = aggregateOnce(copy, stepsFor(session, plan, copy, false, leftOut), plan.status);
-  storeInto(session, variable, variableExpr(copy), spaceIn(copy, except(affectedBox(plan), plan.passes, leftOut)));
+  const store = (box: Box): void =>
+    storeInto(session, variable, variableExpr(copy), spaceIn(copy, except(box, passes, leftOut)));
+  if (isKept) {
+    return aggregator.run(stepsFor(session, plan, copy, false, leftOut), status, repeatable(plan), (box, run) => {
+      storeInto(session, copy, variableExpr(variable), spaceIn(copy, box));
+      run();
+      store(box);
+    });
+  }
+  // A total outside the status counts as stored, unless it is one that is never stored.
+  const affected = affectedBox(plan);
+  const keeps = (pass: PlannedPass): ((slot: number) => boolean) => {
+    const [isLeftOut, ranks] = [leftOut(pass), ranksOf(pass.dimension, slotsIn(affected, pass.dimension))];
+    return (slot) => ranks[slot] < 0 || Boolean(isLeftOut?.(slot));
+  };
+  const wide = passes.reduce((box, { dimension }) => withSlots(box, dimension, dimension.members.order), status);
+  const erased = aggregateOnce(copy, stepsFor(session, plan, copy, false, keeps), wide);
+  store(affected);
   return erased;
 }
 

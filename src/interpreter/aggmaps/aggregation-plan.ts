@@ -2,18 +2,22 @@
 import { type Box, boxOver, withSlots } from '../../cube/box.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { type Hierarchy, hierarchyDimension, hierarchyOf } from '../../cube/hierarchy.ts';
-import { Space } from '../../cube/space.ts';
-import { DECIMAL, TEXT, typeName } from '../../cube/types.ts';
+import { Space, standingAt } from '../../cube/space.ts';
+import { DECIMAL, NA, TEXT, typeName } from '../../cube/types.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { operators } from '../../kernels/operators.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { readStatements, sourceOf } from '../../language/reader.ts';
-import type { AggregationMethod, AggregationPass } from '../../planning/aggregation.ts';
+import type { AggregationMethod, AggregationPass, Variant } from '../../planning/aggregation.ts';
 import { AGGREGATION_OPERATORS } from '../../planning/aggregation-operators.ts';
+import type { Definition } from '../../workspace/definition.ts';
 import { rescale } from '../expression/convert.ts';
 import { apply, constant, contains, type Expr } from '../expression/expr.ts';
+import { listedBlocks } from '../models/blocks.ts';
+import { compileModel } from '../models/compile.ts';
+import type { Reference } from '../models/references.ts';
 import { DECIMALOVERFLOW, DIVIDEBYZERO, NASKIP } from '../options/arithmetic.ts';
 import type { Session } from '../session.ts';
 import {
@@ -25,7 +29,7 @@ import {
   type RelationStatement,
   readAggregationArguments,
 } from './aggregation-specification.ts';
-import { bindWeights, forCellsOf, operandOver, operatorWord, variantsOf } from './operands.ts';
+import { bindWeights, forCellsOf, operandOver, operatorWord, valuesOf, variantsOf } from './operands.ts';
 
 export interface PlannedPass extends AggregationPass {
   readonly relation: Variable;
@@ -40,6 +44,8 @@ export interface AggregationPlan {
   readonly status: Box;
   /** Changes whenever a method or a weight may have. Undefined if that cannot be told. */
   readonly signature: readonly unknown[] | undefined;
+  /** The line dimensions along which a model or a weight reads other cells of the variable. */
+  readonly linked: readonly Dimension[];
 }
 
 /** `cover` gives the values to aggregate. Weights that the map takes from the variable itself come from `cells`. */
@@ -67,7 +73,7 @@ export function planAggregation(
     }
     if (variable.dimensions.includes(dimension)) relations.set(step, relation);
   }
-  if (relations.size === 0 && !map.steps.some((step) => 'model' in step)) {
+  if (relations.size === 0 && map.details.length === 0 && !map.steps.some((step) => 'model' in step)) {
     throw new DmlError(`the map has no RELATION for any dimension of ${variable.name}`);
   }
   const shared = variable.dimensions.filter((own) =>
@@ -91,11 +97,12 @@ export function planAggregation(
       if (!relation) return 'model' in step ? [step] : [];
       const pass = planner.pass(step, relation);
       if (step.loadStatus)
-        status = withSlots(status, pass.dimension, planner.valuesOf(step.loadStatus, pass.dimension));
+        status = withSlots(status, pass.dimension, valuesOf(session, step.loadStatus, pass.dimension));
       return [pass];
     });
     const passes = steps.filter((step) => 'relation' in step);
-    plans.push({ steps, passes, status, signature: shared.length > 0 ? undefined : planner.signature() });
+    const signature = shared.length > 0 ? undefined : planner.signature(steps);
+    plans.push({ steps, passes, status, signature, linked: [...planner.linked] });
   });
   return plans;
 }
@@ -103,6 +110,11 @@ export function planAggregation(
 class Planner {
   /** The expressions that decide methods and weights. */
   private readonly inputs: Expr[] = [];
+  /** Each line's weights are complete before they are used. */
+  private isOrdered = true;
+  readonly linked = new Set<Dimension>();
+  /** For a method that weighs by other lines of the variable, the relation that names them. */
+  private readonly weightLines = new Map<AggregationMethod | undefined, Expr>();
 
   constructor(
     private readonly session: Session,
@@ -129,8 +141,6 @@ class Planner {
         return { only, method: this.method(statement, word, 'kind' in args ? parseArguments(written) : args) };
       },
     );
-    // A line that is weighted by another line needs that line's totals first.
-    variants.sort((a, b) => Number(a.method?.weights !== undefined) - Number(b.method?.weights !== undefined));
     const precompute = statement.precompute ?? this.map.precompute;
     const precomputed = precompute?.select(binder, dimension, dimension.members.order);
     const hierarchies = this.hierarchies(statement, relation);
@@ -138,35 +148,94 @@ class Planner {
       dimension,
       relation,
       hierarchies,
-      variants,
+      variants: this.weightsFirst(variants, statement),
       precomputed: precomputed?.length === dimension.size ? undefined : precomputed,
     };
   }
 
-  valuesOf(name: RelationStatement['relation'], dimension: Dimension): Int32Array {
-    const valueset = this.session.binder.object<Valueset>(name, 'valueset');
-    if (valueset.dimension === dimension) return valueset.status;
-    throw new DmlError(`${valueset.name} holds values of ${valueset.dimension.name}, not of ${dimension.name}`, {
-      place: name,
-    });
+  /** A line that is weighted by another needs that line's totals first, so such lines go in rounds. */
+  private weightsFirst(
+    variants: Variant<AggregationMethod | undefined>[],
+    { relation: place }: RelationStatement,
+  ): typeof variants {
+    const [first] = variants.flatMap(({ method }) => this.weightLines.get(method) ?? []);
+    const lines = first?.type.dimension;
+    const isSimple = ({ only, method }: (typeof variants)[number]): boolean =>
+      [...only.keys(), ...(this.weightLines.get(method)?.dimensions ?? [])].every((own) => own === lines);
+    if (!lines) return variants;
+    if (!variants.every(isSimple)) {
+      this.isOrdered = false;
+      return variants.toSorted(
+        (a, b) => Number(this.weightLines.has(a.method)) - Number(this.weightLines.has(b.method)),
+      );
+    }
+    const weighedBy = new Map<number, number>();
+    const slotsOf = ({ only }: (typeof variants)[number]): number[] => [...(only.get(lines) ?? lines.members.order)];
+    for (const variant of variants) {
+      const relation = this.weightLines.get(variant.method);
+      for (const slot of slotsOf(variant))
+        weighedBy.set(slot, relation ? (standingAt(lines, slot, relation.read) as number) : NA);
+    }
+    const rounds: typeof variants = [];
+    while (weighedBy.size > 0) {
+      const ready = new Set([...weighedBy].flatMap(([slot, other]) => (weighedBy.has(other) ? [] : slot)));
+      if (ready.size === 0) {
+        const names = Array.from(weighedBy.keys(), (slot) => `'${lines.label(slot)}'`).join(', ');
+        throw new DmlError(`the weights of ${names} lead round in a circle`, { place });
+      }
+      for (const slot of ready) weighedBy.delete(slot);
+      for (const variant of variants) {
+        const own = slotsOf(variant).filter((slot) => ready.has(slot));
+        if (own.length > 0) rounds.push({ only: new Map([[lines, new Set(own)]]), method: variant.method });
+      }
+    }
+    return rounds;
   }
 
-  signature(): unknown[] | undefined {
+  /** Whether running a model again changes only the lines of cells whose own lines have changed. */
+  private isLocal({ model }: ModelStatement): boolean {
+    const { session, cells } = this;
+    const { dimensions, equations, root } = compileModel(
+      session,
+      session.binder.object<Definition>(model, 'model'),
+      cells,
+    );
+    const staysInCell = ({ variable, line, moves }: Reference): boolean =>
+      variable !== cells || (line !== undefined && moves.length === 0);
+    this.linked.add(dimensions[0]);
+    this.inputs.push(...equations.map(({ value }) => value));
+    return (
+      dimensions.length === 1 &&
+      [root, ...listedBlocks(root)].every(({ kind }) => kind === 'SIMPLE') &&
+      equations.every(({ target, sources }) => target.variable === cells && [target, ...sources].every(staysInCell))
+    );
+  }
+
+  signature(steps: AggregationPlan['steps']): unknown[] | undefined {
+    const readsItself = this.inputs.some((expr) => contains(expr, (part) => part.variable === this.variable));
+    const [model, another] = steps.filter((step) => 'model' in step).filter(({ isStored }) => isStored);
+    // A weight must not be a line that a later model computes.
+    if (
+      readsItself ||
+      !this.isOrdered ||
+      another ||
+      (model && ((this.linked.size > 0 && model !== steps[0]) || !this.isLocal(model)))
+    )
+      return undefined;
+    if (steps.some((step) => 'relation' in step && this.linked.has(step.dimension))) return undefined;
     const { session, variable } = this;
     const signature: unknown[] = [
       this.map,
       ...[NASKIP, DIVIDEBYZERO, DECIMALOVERFLOW].map((option) => session.option(option)),
     ];
     const visit = (part: Expr): boolean => {
-      if (part.variable) signature.push(part.variable, part.variable.version);
+      if (part.variable && part.variable !== this.cells) signature.push(part.variable, part.variable.version);
       for (const own of part.dimensions)
         signature.push(own.members.version, variable.dimensions.includes(own) || own.current);
-      // A part with no parts, and that is none of these, may read anything.
-      const isOpaque = part.parts.length === 0 && !part.variable && !part.constant && part.dimensions.length === 0;
       if (part.constant) signature.push(String(part.read()));
-      return Boolean(part.volatile || part.prepare || isOpaque || part.variable === this.cells);
+      return Boolean(part.volatile || !(part.pure || part.constant));
     };
-    if (this.inputs.some((expr) => !expr.constant)) signature.push(session.catalog.version);
+    if (model || this.inputs.some((expr) => !expr.constant)) signature.push(session.catalog.version);
     return this.inputs.some((expr) => contains(expr, visit)) ? undefined : signature;
   }
 
@@ -188,7 +257,7 @@ class Planner {
       chosen.set(
         dimension,
         isValueset
-          ? this.valuesOf(choice, dimension)
+          ? valuesOf(this.session, choice, dimension)
           : Int32Array.of(binder.member(choices[++index], dimension).read() as number),
       );
     }
@@ -248,12 +317,20 @@ class Planner {
     const skipped =
       operator.addsWeight && method.skipsNA ? apply(operators.fillNumber, DECIMAL, bound, constant(DECIMAL, 0)) : bound;
     const inUnits = operator.addsWeight ? rescale(skipped, variable.type) : skipped;
-    this.inputs.push(forCellsOf(session, variable, inUnits));
-    return {
+    const named = session.binder.bind(weights);
+    const lines = variable.dimensions.find((own) => own === named.type.dimension);
+    const fill = naWeight ? [session.binder.decimal(naWeight)] : [];
+    this.inputs.push(...[named, ...fill].map((expr) => forCellsOf(session, variable, expr)));
+    const weighted: AggregationMethod = {
       ...method,
       weights: (hierarchy) => (space) =>
         operandOver(session, forCellsOf(session, variable, inUnits, statement.parentAlias, hierarchy), space),
     };
+    if (lines) {
+      this.linked.add(lines);
+      this.weightLines.set(weighted, named);
+    }
+    return weighted;
   }
 }
 

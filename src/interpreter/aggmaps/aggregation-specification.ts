@@ -7,10 +7,12 @@ import { type CommonSpecification, readClauses, readOperator, specificationParse
 
 export const AGGREGATION_WORDS = [...Object.keys(AGGREGATION_OPERATORS), 'NOAGG'];
 
-/** An operator's full name from that name or its first three letters. */
+/** An operator's full name from that name, its first three letters, or the two by which Express knew it. */
 export function aggregationWord(text: string): string | undefined {
   const word = text.trim().toUpperCase();
-  return AGGREGATION_WORDS.find((known) => known === word || known.slice(0, 3) === word);
+  return AGGREGATION_WORDS.find((known) =>
+    [known, known.slice(0, 3), known.startsWith('WM') ? known : known.slice(0, 2)].includes(word),
+  );
 }
 
 export interface AggregationArguments {
@@ -44,11 +46,23 @@ export interface ModelStatement {
   readonly isStored: boolean;
 }
 
+/** DROP DIMENSION, or BREAKOUT DIMENSION if it has relations. */
+export interface DetailStatement {
+  readonly dimension: Name;
+  relations?: Name[];
+  values?: Name | 'ALL';
+  operator?: Syntax;
+  args?: AggregationArguments;
+}
+
 export interface AggregationSpecification extends CommonSpecification {
   readonly steps: (RelationStatement | ModelStatement)[];
   precompute?: Precompute;
   indexes: boolean;
   cache?: string;
+  readonly details: DetailStatement[];
+  /** CACHE NOLEAF: leaves that come FROM elsewhere are not stored. */
+  dropsLeaves?: boolean;
 }
 
 const yesOrNo = (cursor: Cursor): boolean => cursor.expect('YES', 'NO') === 'YES';
@@ -85,6 +99,13 @@ function readPrecompute(outer: Cursor): Precompute {
   return { text: cursor.textSince(mark), select };
 }
 
+function readAggregationOperator(cursor: Cursor): Syntax {
+  return readOperator(
+    cursor,
+    AGGREGATION_WORDS.flatMap((word) => [word, word.slice(0, 3)]),
+  );
+}
+
 const RELATION_CLAUSES = ['OPERATOR', 'PARENTALIAS', 'ARGS', 'LOAD_STATUS'];
 
 function readRelation(cursor: Cursor): RelationStatement {
@@ -94,12 +115,7 @@ function readRelation(cursor: Cursor): RelationStatement {
   list?.end();
   readClauses(cursor, {
     PRECOMPUTE: () => Object.assign(statement, { precompute: readPrecompute(cursor) }),
-    OPERATOR() {
-      statement.operator = readOperator(cursor, [
-        ...AGGREGATION_WORDS,
-        ...AGGREGATION_WORDS.map((word) => word.slice(0, 3)),
-      ]);
-    },
+    OPERATOR: () => Object.assign(statement, { operator: readAggregationOperator(cursor) }),
     PARENTALIAS: () => Object.assign(statement, { parentAlias: cursor.name('an alias') }),
     ARGS() {
       const { mark } = cursor;
@@ -115,17 +131,28 @@ function readRelation(cursor: Cursor): RelationStatement {
   return statement;
 }
 
-const refuseStatement =
-  (word: string) =>
-  (cursor: Cursor): never => {
-    throw new DmlError(`${word} DIMENSION is not supported`, {
-      place: cursor.place,
-      fix: 'Use AGGREGATE ... FROM a formula that applies TOTAL.',
+const readDetail =
+  (breaksOut: boolean) =>
+  (cursor: Cursor, { details }: AggregationSpecification): void => {
+    cursor.expect('DIMENSION');
+    const statement: DetailStatement = { dimension: cursor.name('a dimension') };
+    if (breaksOut) {
+      cursor.expect('BY');
+      statement.relations = cursor.names('a relation', 'OPERATOR', 'ARGS', 'VALUES', 'IGNORE');
+      cursor.refuse(['IGNORE']);
+    }
+    readClauses(cursor, {
+      VALUES: () => Object.assign(statement, { values: cursor.accept('ALL') ?? cursor.name('a valueset') }),
+      OPERATOR: () => Object.assign(statement, { operator: readAggregationOperator(cursor) }),
+      ARGS: () => Object.assign(statement, { args: readAggregationArguments(cursor) }),
     });
+    if (statement.args?.overflowIsNA)
+      throw new DmlError('DECIMALOVERFLOW YES is not supported in DROP or BREAKOUT', { place: statement.dimension });
+    details.push(statement);
   };
 
 export const parseAggregation = specificationParser<AggregationSpecification>(
-  () => ({ pins: [], steps: [], indexes: true }),
+  () => ({ pins: [], steps: [], details: [], indexes: true }),
   {
     RELATION: (cursor, { steps }) => void steps.push(readRelation(cursor)),
     MODEL(cursor, { steps }) {
@@ -140,10 +167,10 @@ export const parseAggregation = specificationParser<AggregationSpecification>(
     },
     CACHE(cursor, into) {
       into.cache = cursor.accept('NOSTORE', 'NONE', 'STORE', 'SESSION', 'DEFAULT');
-      cursor.accept('LEAF', 'NOLEAF');
+      into.dropsLeaves = cursor.accept('LEAF', 'NOLEAF') === 'NOLEAF';
       cursor.accept('NA', 'NONA');
     },
-    BREAKOUT: refuseStatement('BREAKOUT'),
-    DROP: refuseStatement('DROP'),
+    BREAKOUT: readDetail(true),
+    DROP: readDetail(false),
   },
 );

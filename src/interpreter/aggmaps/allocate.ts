@@ -17,6 +17,7 @@ import { type AllocateSyntax, type Path, pathsFor, planAllocation, targetOf } fr
 import { parseAllocation } from './allocation-specification.ts';
 import { SetbackLog } from './setbacks.ts';
 import { mapFor, withPins } from './specification.ts';
+import { recordAllocated } from './totalling.ts';
 
 export interface AllocateClauses extends AllocateSyntax {
   using?: Name;
@@ -33,7 +34,16 @@ export function allocate(session: Session, syntax: AllocateClauses, write?: (lin
   const run = (): void => {
     const plan = planAllocation(session, syntax, map);
     if (map.detectsChildLocks) log.detectChildLocks(plan);
-    if (new Allocation(session, plan, log).run()) handedDown = true;
+    if (!new Allocation(session, plan, log).run()) return;
+    handedDown = true;
+    for (const { statement, hierarchy, descent } of plan.passes)
+      if (hierarchy)
+        recordAllocated(
+          session,
+          target,
+          session.binder.object<Variable>(statement.name, 'relation'),
+          descent.branches.parents,
+        );
   };
   const inEach = (slices: readonly Box[] | undefined, work: () => void): void => {
     if (!slices) work();

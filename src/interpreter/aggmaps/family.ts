@@ -1,6 +1,6 @@
 import { hierarchyDimension, hierarchyOf } from '../../cube/hierarchy.ts';
 import type { Named } from '../../cube/named.ts';
-import { Space } from '../../cube/space.ts';
+import { inStatus, Space } from '../../cube/space.ts';
 import { BOOLEAN, type Cell, type DataType, INTEGER, NA, TEXT } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -14,6 +14,7 @@ import { summary } from '../expression/summary.ts';
 import type { DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 import { leafCounts } from './aggregate.ts';
+import { planAggregation } from './aggregation-plan.ts';
 import { AGGREGATION_WORDS, parseAggregation } from './aggregation-specification.ts';
 import { parseAllocation } from './allocation-specification.ts';
 import { AGGMAP_COMMANDS } from './commands.ts';
@@ -56,12 +57,15 @@ function readWithDefaultMap(object: Named, { session }: Arguments): Expr | undef
 const AGGCOUNT: DmlFunction = {
   name: 'AGGCOUNT',
   signature: 'AGGCOUNT(variable)',
-  help: 'How many leaves with a value are behind each cell, along the relations that the variable has been aggregated with. NA where there is none.',
+  help: 'How many leaves with a value are behind each cell, along the relations that the variable has been aggregated with, or that its default map names. NA where there is none.',
   bind({ binder, cursor, session }) {
     const variable = binder.object<Variable>(cursor.name('a variable'), 'variable');
     const compute = (space: Space): Float64Array => {
+      const usual = variable.properties.has('$AGGMAP')
+        ? planAggregation(session, variable, bindRequest(session, variable, {}).map, inStatus)[0]?.passes
+        : [];
       const lasting = variable.totals.filter(({ relation }) => !relation.removed);
-      const relations = new Map(lasting.map(({ dimension, relation }) => [dimension, relation]));
+      const relations = new Map([...(usual ?? []), ...lasting].map(({ dimension, relation }) => [dimension, relation]));
       const passes = [...relations].map(([dimension, relation]) => {
         const hierarchies: ReturnType<typeof hierarchyOf>[] = [];
         Space.of(relation.dimensions.filter((own) => own !== dimension)).forEach(

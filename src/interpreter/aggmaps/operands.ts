@@ -6,6 +6,7 @@ import type { Hierarchy } from '../../cube/hierarchy.ts';
 import { Layout } from '../../cube/layout.ts';
 import { Space } from '../../cube/space.ts';
 import { type DataType, DECIMAL, isNA, NA } from '../../cube/types.ts';
+import type { Valueset } from '../../cube/valueset.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
@@ -51,6 +52,14 @@ export function spaceIn({ dimensions, axes }: Variable, box: Box): Space {
 export function perSlot(type: DataType, dimension: Dimension, valueAt: (slot: number) => number): Expr {
   const read = (): number => (dimension.current < 0 ? NA : valueAt(dimension.current));
   return { type, dimensions: [dimension], parts: [], read, fuse: (loop) => bySlot(loop, dimension, valueAt) };
+}
+
+export function valuesOf({ binder }: Session, name: Name, dimension: Dimension): Int32Array {
+  const valueset = binder.object<Valueset>(name, 'valueset');
+  if (valueset.dimension === dimension) return valueset.status;
+  throw new DmlError(`${valueset.name} holds values of ${valueset.dimension.name}, not of ${dimension.name}`, {
+    place: name,
+  });
 }
 
 export interface Weighting {

@@ -5,9 +5,11 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name } from '../../language/syntax.ts';
 import type { Definition } from '../../workspace/definition.ts';
+import { convert } from '../expression/convert.ts';
 import type { Session } from '../session.ts';
 import type { Aggregating } from './aggregate.ts';
 import { type AggregationSpecification, parseAggregation } from './aggregation-specification.ts';
+import { gathered } from './detail.ts';
 import { namedBy } from './operands.ts';
 import { mapFor, propertyName, readClauses } from './specification.ts';
 
@@ -60,12 +62,24 @@ export function bindRequest(session: Session, variable: Variable, clauses: Reque
   const from = given ? clauses.from : propertyName(variable, '$AGGREGATE_FROM');
   const fromVar = given ? clauses.fromVar : propertyName(variable, '$AGGREGATE_FROMVAR');
   const counter = clauses.counters?.[index] ?? propertyName(variable, '$COUNTVAR');
+  const map = specificationOf(session, mapFor(binder, clauses.using, variable, 'AGGMAP'));
+  const [first] = map.details;
+  const detail = from
+    ? first
+      ? binder.bind(from)
+      : binder.as(from, variable.type)
+    : fromVar && namedBy(session, binder.text(fromVar), variable.type, fromVar);
+  if (first && !detail) {
+    throw new DmlError(`the map gathers detail along ${first.dimension.value}, so AGGREGATE needs FROM`, {
+      place: clauses.using,
+    });
+  }
+  const leaves =
+    detail && map.details.reduce((expr, statement) => gathered(session, variable, expr, statement), detail);
   return {
     variable,
-    map: specificationOf(session, mapFor(binder, clauses.using, variable, 'AGGMAP')),
-    from: from
-      ? binder.as(from, variable.type)
-      : fromVar && namedBy(session, binder.text(fromVar), variable.type, fromVar),
+    map,
+    from: leaves && convert(session, leaves, variable.type, from),
     counter: counter && binder.object<Variable>(counter, 'variable'),
   };
 }

@@ -7,6 +7,7 @@ import type { Setback, SpreadFinding } from '../../kernels/spread.ts';
 import { display } from '../expression/display.ts';
 import { faultError } from '../failure.ts';
 import { textOption } from '../options/option.ts';
+import type { Option } from '../records.ts';
 import type { Session } from '../session.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
 import type { AllocationSpecification } from './allocation-specification.ts';
@@ -18,11 +19,14 @@ export const ALLOCERRLOGFORMAT = textOption(
   '%8p %8y %8z %e (%n)',
   `A line of ALLOCATE's ERRORLOG file. ${FIELDS}`,
 );
-export const ALLOCERRLOGHEADER = textOption(
-  'ALLOCERRLOGHEADER',
-  'Dim      Source   Basis\n%-8d %-8v %-8b Description\n-------- -------- -------- -----------',
-  "The heading of ALLOCATE's ERRORLOG file, with the fields of ALLOCERRLOGFORMAT. An empty text gives none.",
-);
+export const ALLOCERRLOGHEADER: Option<string> = {
+  whenNA: '',
+  ...textOption(
+    'ALLOCERRLOGHEADER',
+    'Dim      Source   Basis\n%-8d %-8v %-8b Description\n-------- -------- -------- -----------',
+    "The heading of ALLOCATE's ERRORLOG file, with the fields of ALLOCERRLOGFORMAT. NA or an empty text gives none.",
+  ),
+};
 
 const [DEADLOCK, CHILD_LOCK] = [5, 10];
 /** Beyond this many, notices only count the deadlocks. A log file takes them all. */

@@ -1,9 +1,11 @@
 // How a variable's totals come about, for statements that must keep them right without being told.
 import type { Dimension } from '../../cube/dimension.ts';
+import { Totals } from '../../cube/totals.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { sourceOf } from '../../language/reader.ts';
 import type { Name } from '../../language/syntax.ts';
+import { distinct } from '../../planning/grid.ts';
 import { Definition } from '../../workspace/definition.ts';
 import type { Session } from '../session.ts';
 import { mapsUsedOn } from './aggregate.ts';
@@ -59,6 +61,23 @@ export function parentRelation(session: Session, dimension: Dimension, variable?
     relations.find((relation) => maps.some((map) => statementFor(map, relation))) ??
     relations[0]
   );
+}
+
+/** ALLOCATE stores totals that PRECOMPUTE leaves out. Once they are on record, the closing AGGREGATE clears them. */
+export function recordAllocated(session: Session, variable: Variable, relation: Variable, parents: Int32Array): void {
+  const leavesSomeOut = (map: AggregationSpecification): boolean => {
+    const statement = statementFor(map, relation);
+    return Boolean(statement && (statement.precompute ?? map.precompute));
+  };
+  const earlier = variable.totals.find((totals) => totals.relation === relation);
+  if (parents.every((slot) => earlier?.has(slot)) || ![...definedMaps(session).keys()].some(leavesSomeOut)) return;
+  const totals = new Totals(
+    variable,
+    relation,
+    distinct([earlier?.slots ?? parents, parents]),
+    earlier && [...earlier.entered],
+  );
+  session.journal.set(variable, 'totals', [...variable.totals.filter((other) => other !== earlier), totals]);
 }
 
 function methodOf({ operator, args }: RelationStatement): unknown {

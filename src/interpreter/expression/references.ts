@@ -66,7 +66,8 @@ export function bySlot(loop: Fusion, dimension: Dimension, numberAt: (slot: numb
 }
 
 export function optionExpr(session: Session, option: Option): Expr {
-  const store = (value: Cell): void => {
+  const store = (given: Cell): void => {
+    const value = isNA(given) ? (option.whenNA ?? given) : given;
     if (option.compute && !option.assign) throw new DmlError(`${option.name} cannot be set`);
     if (isNA(value)) throw new DmlError(`${option.name} cannot be NA`);
     session.setOption(option, option.accept?.(value, session) ?? value);

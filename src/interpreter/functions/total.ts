@@ -29,7 +29,7 @@ function sparseIn({ support }: Expr, groupings: readonly Grouping[]): Composite 
 }
 
 /** A summary with one cell for each group. */
-function perGroup(
+export function perGroup(
   session: Session,
   { expr, groupings, inStatusOnly }: Breakdown,
   type: DataType,
