@@ -265,3 +265,10 @@ test('TRACKPRG lists the calls, and MONITOR counts the runs of each line', () =>
     ' 2 3 inner',
   ]);
 });
+
+test('FILEREAD names the delimiter that a file seems to have', () => {
+  const directory = scratchFolder();
+  writeFileSync(join(directory, 'crops.csv'), 'oats\t4\n');
+  const error = failureOf(newEngine({ directory }), `${CROPS}FILEREAD FILEOPEN('crops.csv' READ) CSV crop n`);
+  expect(error.fix).toContain("DELIMITER '\\t'");
+});

@@ -37,6 +37,20 @@ export function truthOf(word: string): number | undefined {
 /** Expressions that are shares of amounts, with what gives them in a type's units so that they still add up. */
 export const apportioned = new WeakMap<Expr, (units: DataType) => Expr>();
 
+/** `make` of the operands, where it passes shares on whole, as a sum does and a product does not. */
+export function keepingShares(
+  session: Session,
+  operands: readonly Expr[],
+  make: (operands: readonly Expr[]) => Expr,
+): Expr {
+  const result = make(operands);
+  if (operands.includes(result) || !operands.some((operand) => apportioned.has(operand))) return result;
+  apportioned.set(result, (units) => {
+    return convert(session, make(operands.map((operand) => apportioned.get(operand)?.(units) ?? operand)), units);
+  });
+  return result;
+}
+
 export function convert(session: Session, expr: Expr, type: DataType, place?: Place): Expr {
   if (expr.type === type) return expr;
   const shares = type.kind === 'number' && type.limit && type.scale !== undefined && apportioned.get(expr);

@@ -28,7 +28,7 @@ import { integerOption, switchOption } from '../options/option.ts';
 import { Loops } from '../programs/loops.ts';
 import type { Session } from '../session.ts';
 import type { Binder } from './binder.ts';
-import { convert } from './convert.ts';
+import { convert, keepingShares } from './convert.ts';
 import { apply, constant, contains, derived, type Expr } from './expr.ts';
 import { type Qualifier, qualify } from './references.ts';
 import { alongRelations } from './related.ts';
@@ -116,8 +116,9 @@ function expand(session: Session, rule: Rule): Expr {
     const syntax = rule.body && syntaxOf(rule.body);
     const written = syntax ? session.binder.unscoped.bind(syntax) : constant(NA_TYPE, NA);
     const expr = session.state(Loops).cellByCell(written, rule.dimensions);
-    const typed = convert(session, expr, rule.type ?? expr.type, syntax);
-    box.expr = forcedInto(session, typed, rule.dimensions);
+    box.expr = keepingShares(session, [expr], ([value]) =>
+      forcedInto(session, convert(session, value, rule.type ?? value.type, syntax), rule.dimensions),
+    );
     // NUMBER holds any number as it is, so a formula's exact units stay exact.
     const exact = rule.type === NUMBER && expr.type.kind === 'number' && rule.owner.kind === 'formula';
     return exact ? forcedInto(session, expr, rule.dimensions) : box.expr;

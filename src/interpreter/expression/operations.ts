@@ -11,7 +11,7 @@ import { binaryOrder } from '../../report/locales.ts';
 import { DECIMALOVERFLOW, DIVIDEBYZERO, NASKIP2, ROOTOFNEGATIVE } from '../options/arithmetic.ts';
 import { textOrder } from '../options/locale.ts';
 import type { Session } from '../session.ts';
-import { convert, rescale, toDecimal, toNumber } from './convert.ts';
+import { convert, keepingShares, rescale, toDecimal, toNumber } from './convert.ts';
 import { dateSum, isWithin, periodSides } from './date-operations.ts';
 import { apply, compute, constant, type Expr } from './expr.ts';
 import { likeTest } from './like.ts';
@@ -159,6 +159,11 @@ export function compare(session: Session, word: string, left: Expr, right: Expr,
 
 /** Binds an operator as written over its bound operands. */
 export function operate(session: Session, word: string, operands: readonly Expr[], place: Place): Expr {
+  const make = (given: readonly Expr[]): Expr => operation(session, word, given, place);
+  return word === '+' || word === '-' || word === 'IF' ? keepingShares(session, operands, make) : make(operands);
+}
+
+function operation(session: Session, word: string, operands: readonly Expr[], place: Place): Expr {
   const [left, right] = operands;
   const condition = (expr: Expr): Expr => convert(session, expr, BOOLEAN, place);
   if (word in COMPARISONS) return compare(session, word, left, right, place);

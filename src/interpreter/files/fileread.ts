@@ -58,6 +58,8 @@ function recordFailure(view: RecordView, thrown: unknown): DmlError {
   const { settings, count } = view.file;
   const part = isNA(view.position) ? '' : `, ${view.fields ? 'field' : 'column'} ${view.position}`;
   error.message += ` (${settings.binary ? 'record' : 'line'} ${count} of ${settings.name}${part})`;
+  const [mark] = (view.fields?.length === 1 && /[;\t|,]/.exec(view.fields[0])) || [];
+  if (mark) error.fix = `The record is all one field. To part it, write DELIMITER '${mark === '\t' ? '\\t' : mark}'.`;
   if (count === 1) error.fix ??= 'To pass over a heading, first run FILEREAD with STOPAFTER 1 and no actions.';
   view.trouble ??= 'VALUE';
   return error;

@@ -1,6 +1,6 @@
 import { TEXT } from '../../cube/types.ts';
 import { operators } from '../../kernels/operators.ts';
-import { convert } from '../expression/convert.ts';
+import { convert, keepingShares } from '../expression/convert.ts';
 import { apply, derived, type Expr } from '../expression/expr.ts';
 import { inCommonUnits, looseType, unify } from '../expression/operations.ts';
 import { qualify } from '../expression/references.ts';
@@ -20,8 +20,10 @@ const NAFILL: DmlFunction = {
   help: 'The expression, or the filler where it is NA.',
   example: 'SHOW NAFILL(sales 0)',
   bind(args) {
-    const [value, filler] = unify(args.session, [args.any(), args.any()], args.place);
-    return filled(value, filler);
+    return keepingShares(args.session, [args.any(), args.any()], (operands) => {
+      const [value, filler] = unify(args.session, operands, args.place);
+      return filled(value, filler);
+    });
   },
 };
 

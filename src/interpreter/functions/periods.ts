@@ -151,7 +151,7 @@ function directConversion(
 const TCONVERT: DmlFunction = {
   name: 'TCONVERT',
   signature: 'TCONVERT(expression time-dimension method [BY PERIOD | BY DAY] [STATUS | NOSTATUS] [method ...])',
-  help: 'The expression along another time dimension. Toward longer periods the method is SUM, AVERAGE or LAST, and toward shorter ones its partner: SPLIT, REPEAT or INTERPOLATE. A period counts where it ends, or with BY DAY wherever its days fall. SUM and AVERAGE keep to the status of the source. Stored straight into an integer or a NUMBER(p, s), the shares of SPLIT and of SUM BY DAY add up exactly.',
+  help: 'The expression along another time dimension. Toward longer periods the method is SUM, AVERAGE or LAST, and toward shorter ones its partner: SPLIT, REPEAT or INTERPOLATE. A period counts where it ends, or with BY DAY wherever its days fall. SUM and AVERAGE keep to the status of the source. Stored in an integer or a NUMBER(p, s), the shares of SPLIT and of SUM BY DAY add up exactly.',
   example: 'REPORT TCONVERT(sales, week, SPLIT BY DAY)',
   bind(args) {
     const { session } = args;
