@@ -6,7 +6,7 @@ export { Engine } from './interpreter/engine.ts';
 export { quote } from './language/lexer.ts';
 export { oneLine, printable } from './report/printable.ts';
 
-// The REPL and the reference pages use the rest. The package's declarations leave it out.
+// The command line, the REPL and the reference pages use the rest. The package's declarations leave it out.
 
 /** @internal */
 export type { Assistant, Overview } from './interpreter/console/assistant.ts';
@@ -26,6 +26,8 @@ export type { HelpTopic } from './interpreter/help/topics.ts';
 export type { TopicKind, Unsupported } from './interpreter/help/unsupported.ts';
 /** @internal */
 export { isComplete } from './interpreter/programs/script.ts';
+/** @internal */
+export { type StarterOptions, starterScript } from './interpreter/tables/starter.ts';
 /** @internal */
 export type { Role, Span } from './report/pivot-screen.ts';
 /** @internal */

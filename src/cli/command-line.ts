@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
-import { check, type Value } from '../index.ts';
+import { check, DmlError, type StarterOptions, starterScript, type Value } from '../index.ts';
 import { type BatchOptions, runBatch } from './batch.ts';
 import type { runInteractively } from './interactive.ts';
 import { Streams } from './streams.ts';
@@ -19,6 +19,11 @@ function setting(text: string, earlier: [string, Value][] = []): [string, Value]
 function threadCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text) || Number(text) > 256)
     throw new InvalidArgumentError('Give a whole number from 1 to 256.');
+  return Number(text);
+}
+
+function lineCount(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
   return Number(text);
 }
 
@@ -76,6 +81,26 @@ export async function main(args: readonly string[], interact: typeof runInteract
       const [mistakes, streams] = [check(scripts), new Streams()];
       for (const mistake of mistakes) streams.warn(mistake.describe());
       process.exitCode = mistakes.length > 0 ? 1 : 0;
+    });
+
+  program
+    .command('init')
+    .description('print a script that defines, imports, aggregates and reports a table')
+    .argument('<data>', 'a CSV or xlsx file')
+    .option('--sheet <name>', 'the sheet that holds the table (default: the longest)')
+    .option('--skip <n>', 'the number of lines above the header', lineCount)
+    .option('--delimiter <character>', 'what separates the fields')
+    .option('--encoding <name>', 'the character set, such as windows-1250')
+    .action((data: string, options: StarterOptions) => {
+      const streams = new Streams();
+      try {
+        streams.print(starterScript(data, options));
+        streams.flush();
+      } catch (error) {
+        if (!(error instanceof DmlError)) throw error;
+        streams.warn(error.describe());
+        process.exitCode = 1;
+      }
     });
 
   try {

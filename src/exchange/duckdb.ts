@@ -1,7 +1,7 @@
 // On the helper thread: everything that runs in DuckDB. It only scans. Rows arrive in the order of the source and the
 // binder adds them up, so no sum depends on thread timing.
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult } from '@duckdb/node-api';
 import type { DuckdbScan, Link, ParquetWriting } from './jobs.ts';
 import { duckdb, FigureDecoder, LabelDecoder } from './read/vectors.ts';
@@ -14,8 +14,9 @@ function literal(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }
 
-/** DuckDB takes a file name as a pattern. */
+/** DuckDB takes a file name as a pattern, in which a backslash separates folders on any system. */
 function onlyFile(path: string): string {
+  if (sep === '/' && path.includes('\\')) throw new Error('its path has a backslash');
   return literal(path.replace(/[*?[]/g, '[$&]'));
 }
 

@@ -69,6 +69,8 @@ export interface Source {
   slowDown?(error?: DmlError): boolean;
 }
 
+export const TOTAL_NAME = /^(?:(?:grand|sub)[- ]?)?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt)\b:?$/i;
+
 export const BATCH_ROWS = 16_384;
 
 export function newFigures(count: number): Figures {
@@ -104,6 +106,14 @@ export function folded(header: string): string {
 /** A header as a name would spell it: `Cost centre` is COST.CENTRE or COST_CENTRE. */
 export function asName(header: string): string {
   return folded(header).replace(/[ ._-]+/g, '.');
+}
+
+/** What a column with no header is called: `column B`, as in a spreadsheet. */
+export function nameless(column: number): string {
+  let letters = '';
+  for (let left = column; left >= 0; left = Math.floor(left / 26) - 1)
+    letters = String.fromCharCode(65 + (left % 26)) + letters;
+  return `column ${letters}`;
 }
 
 /** The header of a variable's column in which each cell stands in several rows, which must not be added up. */

@@ -5,7 +5,7 @@ import { isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { formatNumber, PLAIN } from '../../report/number.ts';
-import { type Batch, counted, folded, listed, repeatedTitle } from '../table.ts';
+import { type Batch, counted, folded, listed, repeatedTitle, shown, TOTAL_NAME } from '../table.ts';
 import { TupleTable } from '../tuple-table.ts';
 import { acrossColumns } from './across.ts';
 import { FigureColumn } from './figures.ts';
@@ -42,7 +42,6 @@ interface Shape {
 }
 
 const WARMED_ROWS = 256;
-export const TOTAL_NAME = /^(?:(?:grand|sub)[- ]?)?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt)\b:?$/i;
 
 class Binder implements Pass {
   readonly shapes: Shape[] = [];
@@ -102,7 +101,11 @@ class Binder implements Pass {
           if (![...feeds.values()].some((list) => list.some(hasValue))) continue;
           this.reading.flag(
             row,
-            { reason: 'the key is blank', fix: () => 'Fill it in, or remove the row if it is a total.' },
+            {
+              reason: 'the key is blank',
+              fix: () =>
+                `FILLDOWN (${shown(key.header)}) takes the name above it, and OMIT (${shown(key.header)} = '') passes over such rows.`,
+            },
             key.header,
           );
         }

@@ -267,8 +267,8 @@ export class LabelColumn {
     this.ids = ids;
     for (let row = 0; row < batch.count; row++) {
       const code = codes[row];
-      // Codes are given out in the order of the rows, so a new one is always the next.
-      if (code === this.named) this.name(code, row);
+      // Codes are given out in the order of the rows, so a new one is the next, unless FILLDOWN has hidden a blank.
+      while (code >= this.named) this.name(this.named, row);
       ids[row] = this.byCode[code];
       if (ids[row] === UNUSABLE && this.flaws.has(code)) reading.flag(row, this.flaws.get(code) as Flaw, header);
     }

@@ -184,9 +184,12 @@ export function readLevels(plan: LevelsPlan, reading: Reading): () => string[] {
         );
       }
     }
-    const notes = [`${relation.name}: ${counted(members.size, 'value')}, ${dimension.size - size} of them new`];
+    const notes = [
+      `${relation.name}: ${counted(members.size, 'value')}, ${(dimension.size - size).toLocaleString('en-US')} of them new`,
+    ];
     if (moved > 0) notes.push(`${moved} moved to another parent`);
-    if (headless) notes.push(`${headless} has no ${shown(headers[0])}, and does not take that of the row above`);
+    if (headless)
+      notes.push(`${headless} has no ${shown(headers[0])}, and only FILLDOWN would give it that of the row above`);
     const inner = [...ends].find((id) => !hierarchy.isLeaf(slots[id]));
     if (inner !== undefined)
       notes.push(

@@ -17,6 +17,8 @@ export interface ReadingOptions {
   readonly dateOrder?: string;
   /** Bad rows are set aside, and do not stop the import. */
   readonly rejects?: boolean;
+  /** The headers of the columns in which a blank stands for the text above it. */
+  readonly filled?: readonly string[];
   readonly omissions?: readonly Omission[];
 }
 
@@ -48,6 +50,8 @@ export class Reading {
   /** The rows of the present batch that are bad, or omitted. */
   readonly passedOver = new Set<number>();
   private omitted = 0;
+  /** For each label column that is filled down, the code of its last text. */
+  private above = new Map<number, number>();
   /** For each omission: its label column, and by code whether the text is one of its own. */
   private filters: { input: number; texts: Set<string>; matches: boolean[] }[] = [];
   /** By row of the present batch, its first flaw. */
@@ -160,6 +164,13 @@ export class Reading {
           };
         });
         pass = begin();
+        const filled = (this.options.filled ?? []).map((header) => requireColumn(this, header));
+        const amounts = filled.find((column) => this.request.figures.includes(column));
+        if (amounts !== undefined)
+          throw new DmlError(`FILLDOWN is for names, and ${shown(headers[amounts])} holds amounts`);
+        this.above = new Map(
+          this.request.labels.flatMap((column, input) => (filled.includes(column) ? [[input, -1]] : [])),
+        );
         return this.request;
       },
       take: (batch) => this.take(batch, pass as Work),
@@ -176,6 +187,7 @@ export class Reading {
     this.passedOver.clear();
     for (const [index, { fresh }] of batch.labels.entries()) for (const text of fresh) this.texts[index].push(text);
     this.omit(batch);
+    this.fillDown(batch);
     for (const [row, reason] of batch.flaws ?? []) {
       this.flag(row, {
         reason,
@@ -201,6 +213,18 @@ export class Reading {
       for (let row = 0; row < count; row++) if (matches[codes[row]]) this.passedOver.add(row);
     }
     this.omitted += this.passedOver.size;
+  }
+
+  private fillDown({ count, labels }: Batch): void {
+    for (const [input, first] of this.above) {
+      const [{ codes }, texts] = [labels[input], this.texts[input]];
+      let last = first;
+      for (let row = 0; row < count; row++) {
+        if (texts[codes[row]].trim() !== '') last = codes[row];
+        else if (last >= 0) codes[row] = last;
+      }
+      this.above.set(input, last);
+    }
   }
 
   private reject(batch: Batch): void {

@@ -25,6 +25,14 @@ export function filledIn(row: Row): number {
   return row.filter(isFilled).length;
 }
 
+/** Whether a row is a header with a blank corner: it spans all the amounts of the row below, and not its names. */
+function headsCrossTable(row: Row, below: Row): boolean {
+  const start = row.findIndex(isFilled);
+  const isAmount = (field: Field): boolean => /^(?!(?:19|20)\d\d$)[^\p{L}\d]*\d[\d.,' ]*\W*$/u.test(textOf(field));
+  const under = below.slice(start).filter(isFilled);
+  return start > below.findIndex(isFilled) && under.length <= filledIn(row) && under.some(isAmount);
+}
+
 /** The first row with the most of the headers that are sought. Among equals, a title has too few cells. */
 export function findHeader(rows: readonly Row[], sought: readonly string[]): { index: number; matches: number } {
   const names = new Set(sought.map(asName));
@@ -33,7 +41,8 @@ export function findHeader(rows: readonly Row[], sought: readonly string[]): { i
   const widths = rows.map((row, index) => (found[index].size === matches ? filledIn(row) : 0));
   const usual = widths.filter(Boolean).sort((a, b) => a - b);
   const least = usual[usual.length >> 1] * 0.7;
-  return { index: widths.findIndex((width) => width > least), matches };
+  const index = widths.findIndex((width) => width > least);
+  return { index: widths[index - 1] > 1 && headsCrossTable(rows[index - 1], rows[index]) ? index - 1 : index, matches };
 }
 
 /** Takes the rows under a header. It passes over empty ones. */

@@ -38,8 +38,9 @@ export class WorkbookSource implements Source {
     const names = new Set(batcher.request.labels);
     // A name that is merged down over several rows belongs to each. An amount counts once.
     for (const { column, top, bottom } of merges) {
-      if (top <= header || top >= rows.length || !names.has(column)) continue;
-      for (let row = top + 1; row <= bottom && row < rows.length; row++) rows[row][column] = rows[top][column] ?? '';
+      const name = rows[top]?.[column];
+      if (top <= header || !(names.has(column) || (visitor.wantsRows && typeof name === 'string'))) continue;
+      for (let row = top + 1; name && row <= bottom && rows[row]?.[column] === ''; row++) rows[row][column] = name;
     }
     for (let row = header + 1; row < rows.length; row++) {
       batcher.fraction = row / rows.length;

@@ -1,4 +1,4 @@
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { DmlError } from '../../errors/dml-error.ts';
 import { attempt } from '../../errors/system.ts';
@@ -27,6 +27,9 @@ export function fileSource(name: string, path: string, options: FileOptions, hel
     throw new DmlError(`${ending} files cannot be imported`, { fix: 'Save the table as .xlsx, .csv or .parquet.' });
   }
   attempt(`read ${name}`, () => accessSync(path, constants.R_OK));
+  // A source may be scanned again, which a pipe does not allow, and DuckDB would read all the files in a folder.
+  if (!statSync(path).isFile())
+    throw new DmlError(`cannot read ${name}: it is not a regular file`, { errorName: 'FILE' });
   if (ending === '.xlsx' || ending === '.xlsm') {
     allowOnly(options, 'a workbook', 'sheet', 'skip');
     return new WorkbookSource(name, path, options, helper);

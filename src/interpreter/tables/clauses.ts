@@ -14,6 +14,14 @@ export type Clauses<Table extends Readers> = { [Word in keyof Table]?: ReturnTyp
 export const flag = (): true => true;
 export const value = (cursor: Cursor): Syntax => cursor.expression();
 
+/** `(expression...)` */
+export function list(cursor: Cursor): Syntax[] {
+  const inside = cursor.group('parentheses');
+  const expressions = inside.expressions();
+  inside.end();
+  return expressions;
+}
+
 /** Reads clauses in any order, each at most once. */
 export function readClauses<Table extends Readers>(cursor: Cursor, readers: Table): Clauses<Table> {
   const clauses: Record<string, unknown> = {};
@@ -55,9 +63,7 @@ export function readPairs<Key>(cursor: Cursor, readKey: (cursor: Cursor) => Key)
   do {
     const key = readKey(inside);
     inside.expect('=');
-    const several = inside.acceptGroup('parentheses');
-    pairs.push({ key, values: several ? several.expressions() : [inside.expression()] });
-    several?.end();
+    pairs.push({ key, values: inside.peek()?.kind === 'parentheses' ? list(inside) : [inside.expression()] });
   } while (!inside.done);
   return pairs;
 }

@@ -109,13 +109,13 @@ export const IMPORT: Command = {
     'IMPORT object... FROM source [COLUMNS (object = column...)] [ACROSS dimension] [APPEND] [ADD] [DUPLICATES SUM | LAST | ERROR] [option...]',
     "IMPORT HIERARCHY relation FROM source LEVELS column... [TOP 'value'] [QUALIFY] [LEVELREL relation] [option...]",
     "source: FILE 'name' [SHEET 'name'] | SQL 'query' [CONNECT 'postgres://...'] [PARAMETERS (expression...)]",
-    "option: OMIT (column = text...) | REJECTS 'file' | DECIMAL ',' | DELIMITER ';' | ENCODING 'name' | DATEORDER 'DMY' | SKIP lines",
+    "option: OMIT (column = text...) | FILLDOWN (column...) | REJECTS 'file' | DECIMAL ',' | DELIMITER ';' | ENCODING 'name' | DATEORDER 'DMY' | SKIP lines",
   ].join('\n'),
   help:
     'Loads variables and relations, or a hierarchy, from a CSV, xlsx or Parquet file or from a query. Headers match ' +
     'the names of objects and dimensions, unless COLUMNS names others. ACROSS reads a wide table, whose headers are ' +
     'values of the dimension. APPEND adds unknown values. Rows with the same key are summed, and the sum replaces ' +
-    'the cell, or with ADD is added to it. OMIT passes over rows, such as totals. ' +
+    'the cell, or with ADD is added to it. OMIT passes over rows, such as totals, and FILLDOWN gives a blank the name above it. ' +
     'One bad row stops the whole import, unless REJECTS names a file for such rows.',
   example: "IMPORT sales FROM FILE 'workspaces/takings.csv' COLUMNS (store = 'Branch') ACROSS month APPEND",
   lacks: 'EIF files and worksheets',

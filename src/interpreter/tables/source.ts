@@ -14,18 +14,14 @@ import type { Syntax } from '../../language/syntax.ts';
 import { requiredText } from '../commands/basics.ts';
 import { toValue } from '../host-values.ts';
 import type { Session } from '../session.ts';
-import { type Clauses, choiceOf, decimalOf, delimiterOf, readPairs, value } from './clauses.ts';
+import { type Clauses, choiceOf, decimalOf, delimiterOf, list, readPairs, value } from './clauses.ts';
 import { progressOf, TableHelper } from './helper.ts';
 
 export const SOURCE_CLAUSES = {
   SHEET: value,
   CONNECT: value,
-  PARAMETERS(cursor: Cursor): Syntax[] {
-    const inside = cursor.group('parentheses');
-    const list = inside.expressions();
-    inside.end();
-    return list;
-  },
+  PARAMETERS: list,
+  FILLDOWN: list,
   OMIT: (cursor: Cursor) => readPairs(cursor, value),
   REJECTS: value,
   DECIMAL: value,
@@ -116,6 +112,7 @@ export function importFrom(
     decimal: decimalOf(session, clauses.DECIMAL),
     dateOrder: choiceOf(session, clauses.DATEORDER, 'DATEORDER', DATE_ORDER.ways),
     rejects: rejects !== undefined,
+    filled: clauses.FILLDOWN?.map((header) => requiredText(session, header, 'a header')),
     omissions: clauses.OMIT?.map(({ key, values }) => ({
       header: requiredText(session, key, 'a header'),
       texts: values.map((text) => requiredText(session, text, 'a text to omit')),
