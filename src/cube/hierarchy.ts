@@ -12,6 +12,8 @@ export class Hierarchy {
   readonly topDown: Int32Array;
   /** 0 for a root. */
   readonly depths: Int32Array;
+  /** The slots that have children, in the order of `topDown`. */
+  readonly totals: Int32Array;
 
   /** `parents` holds -1 for a root. `name` is the relation's, for messages. */
   constructor(
@@ -35,10 +37,13 @@ export class Hierarchy {
       this.depths[slot] = depth;
     };
     for (const slot of order) if (parents[slot] < 0) reach(slot, 0);
+    const totals: number[] = [];
     for (let index = 0; index < reached; index++) {
       const parent = this.topDown[index];
+      if (starts[parent] < starts[parent + 1]) totals.push(parent);
       for (let at = starts[parent]; at < starts[parent + 1]; at++) reach(this.children[at], this.depths[parent] + 1);
     }
+    this.totals = Int32Array.from(totals);
     if (reached < order.length) throw this.cycleFrom(order.find((slot) => this.depths[slot] < 0) as number);
   }
 
@@ -48,6 +53,29 @@ export class Hierarchy {
 
   isLeaf(slot: number): boolean {
     return this.firstChild[slot] === this.firstChild[slot + 1];
+  }
+
+  /** By slot: 1 for a value that has a flagged one somewhere above it. */
+  under(flags: Uint8Array): Uint8Array {
+    const { totals, firstChild, children } = this;
+    const found = new Uint8Array(flags.length);
+    for (let index = 0; index < totals.length; index++) {
+      const parent = totals[index];
+      if ((flags[parent] | found[parent]) === 0) continue;
+      for (let at = firstChild[parent]; at < firstChild[parent + 1]; at++) found[children[at]] = 1;
+    }
+    return found;
+  }
+
+  /** By slot: 1 for a value that has a flagged one somewhere below it. */
+  over(flags: Uint8Array): Uint8Array {
+    const { topDown, parents } = this;
+    const found = new Uint8Array(flags.length);
+    for (let index = topDown.length - 1; index >= 0; index--) {
+      const slot = topDown[index];
+      if (parents[slot] >= 0) found[parents[slot]] |= flags[slot] | found[slot];
+    }
+    return found;
   }
 
   private cycleFrom(start: number): DmlError {

@@ -12,7 +12,7 @@ import { type Branches, runPassage } from '../kernels/passage.ts';
 import { type Operand, runSweep } from '../kernels/sweep.ts';
 import type { AggregationOperator } from './aggregation-operators.ts';
 import { bottomUp, inWorkingOrder, isTotal } from './ancestry.ts';
-import { branchesOf, childrenAt, type Evaluator, Grid, lineageIn, narrowed } from './grid.ts';
+import { branchesAt, branchesOf, childrenAt, type Evaluator, Grid, lineageIn, narrowed } from './grid.ts';
 import { scratchVariable } from './scratch.ts';
 
 export interface AggregationMethod extends AggregationOperator, FoldMethod {
@@ -265,7 +265,7 @@ function branchesFor(hierarchy: Hierarchy, { children }: AggregationOperator, sl
   const isWhole = slots.length === hierarchy.topDown.length;
   const all =
     (isWhole && wholeBranches.get(hierarchy)) ||
-    branchesOf(bottomUp(hierarchy, slots), (parent) => hierarchy.childrenOf(parent));
+    branchesAt(hierarchy, bottomUp(hierarchy, slots));
   if (isWhole) wholeBranches.set(hierarchy, all);
   if (!children) return all;
   let index = 0;

@@ -35,7 +35,7 @@ export function affectedBy(hierarchies: readonly Hierarchy[], status: Int32Array
 export function bottomUp(hierarchy: Hierarchy, slots: Int32Array): Int32Array {
   const { depths, topDown } = hierarchy;
   const isParent = (slot: number): boolean => !hierarchy.isLeaf(slot);
-  if (slots.length === topDown.length) return topDown.filter(isParent).reverse();
+  if (slots.length === topDown.length) return hierarchy.totals.toReversed();
   return slots.filter(isParent).sort((a, b) => depths[b] - depths[a]);
 }
 

@@ -1,10 +1,10 @@
 // Which values of a dimension one pass of ALLOCATE goes through, given the status and the protected values.
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
-import { inDimensionOrder } from '../cube/slot-lists.ts';
+import { inDimensionOrder, NO_SLOTS, setFlags } from '../cube/slot-lists.ts';
 import type { Branches } from '../kernels/passage.ts';
 import { Role } from '../kernels/spread.ts';
-import { branchesOf, childrenAt } from './grid.ts';
+import { branchesAt, branchesOf, childrenAt, distinct } from './grid.ts';
 
 export interface Protection {
   readonly slots: Int32Array;
@@ -32,9 +32,16 @@ export interface Descent {
   readonly reach: Int32Array;
 }
 
-function flagged(dimension: Dimension, slots: Int32Array | undefined): Uint8Array {
+function flagged(dimension: Dimension, slots: Int32Array = NO_SLOTS): Uint8Array {
   const flags = new Uint8Array(dimension.slotCount);
-  for (const slot of slots ?? []) flags[slot] = 1;
+  setFlags(flags, slots, 1);
+  return flags;
+}
+
+/** Flags where `first` has one, or where both of the others have. */
+function either(first: Uint8Array, second: Uint8Array, third = second): Uint8Array {
+  const flags = new Uint8Array(first.length);
+  for (let slot = 0; slot < flags.length; slot++) flags[slot] = first[slot] | (second[slot] & third[slot]);
   return flags;
 }
 
@@ -52,48 +59,46 @@ export function descentOf(
   protection?: Protection,
   outOfStatus: number = Lock.KEEPS_AMOUNT,
 ): Descent {
-  const { dimension, topDown, parents } = hierarchy;
+  const { dimension, topDown, totals, parents } = hierarchy;
   const [inStatus, isProtected] = [flagged(dimension, status), flagged(dimension, protection?.slots)];
-  const [below, above, shielded] = [0, 1, 2].map(() => new Uint8Array(dimension.slotCount));
-  for (const slot of topDown) {
-    const parent = parents[slot];
-    if (parent >= 0) below[slot] = inStatus[parent] | below[parent];
-    if (!protection?.handsDown) shielded[slot] = isProtected[slot] | (parent >= 0 ? shielded[parent] : 0);
-  }
-  for (const slot of topDown.toReversed()) if (parents[slot] >= 0) above[parents[slot]] |= inStatus[slot] | above[slot];
+  const below = hierarchy.under(inStatus);
   const namesSources = !status.some((slot) => below[slot]);
-  const isWalked = (slot: number): boolean => (inStatus[slot] | (below[slot] & (namesSources ? 1 : above[slot]))) === 1;
-  const givers = topDown.filter(
-    (slot) => isWalked(slot) && !shielded[slot] && hierarchy.childrenOf(slot).some(isWalked),
-  );
-  const branches = branchesOf(givers, (parent) => hierarchy.childrenOf(parent));
+  const leadsOn = namesSources ? either(inStatus, below) : hierarchy.over(inStatus);
+  const isWalked = either(inStatus, below, leadsOn);
+  const shields = protection?.handsDown === false;
+  const shielded = shields ? either(isProtected, hierarchy.under(isProtected)) : flagged(dimension);
+  const givers = totals.filter((slot) => isWalked[slot] & leadsOn[slot] & ~shielded[slot]);
+  const branches = branchesAt(hierarchy, givers);
 
-  const [roles, locks, touched] = [0, 1, 2].map(() => new Uint8Array(dimension.slotCount));
+  const [roles, locks, isGiver] = [flagged(dimension), flagged(dimension), flagged(dimension, givers)];
   for (const slot of givers) {
     roles[slot] = isProtected[slot] ? Role.LOCKED_SOURCE : namesSources && !inStatus[slot] ? Role.RELAY : Role.SOURCE;
   }
-  for (const slot of branches.children) {
-    locks[slot] = isProtected[slot] ? lockOf(protection) : isWalked(slot) ? Lock.FREE : outOfStatus;
-    touched[slot] = 1;
-  }
-  const [isGiver, hasLocks] = [flagged(dimension, givers), locks.some(Boolean)];
+  const locked = namesSources && !protection ? [] : branches.children.filter((slot) => isProtected[slot] || !isWalked[slot]);
+  for (const slot of locked) locks[slot] = isProtected[slot] ? lockOf(protection) : outOfStatus;
+  const hasLocks = locked.some((slot) => locks[slot]);
+  const underLocks: number[] = [];
   for (const slot of hasLocks ? topDown : []) {
     const parent = parents[slot];
-    if (parent >= 0 && locks[parent] && !isGiver[parent]) [locks[slot], touched[slot]] = [locks[parent], 1];
+    if (parent < 0 || !locks[parent] || isGiver[parent]) continue;
+    locks[slot] = locks[parent];
+    underLocks.push(slot);
   }
   // A receiver with nothing free under it will get its locked amount, so other passes have nothing to do there.
   const isShut = locks.slice();
-  for (const slot of hasLocks ? givers.toReversed() : [])
-    if (touched[slot] && hierarchy.childrenOf(slot).every((child) => isShut[child])) isShut[slot] = 1;
-  const isOpened = (slot: number): boolean => isGiver[slot] === 1 || (locks[slot] > 0 && !hierarchy.isLeaf(slot));
+  for (const slot of hasLocks ? givers.toReversed() : []) {
+    const receives = isGiver[parents[slot]] === 1 || locks[slot] > 0;
+    if (receives && hierarchy.childrenOf(slot).every((child) => isShut[child])) isShut[slot] = 1;
+  }
+  const isOpened = (slot: number): number => isGiver[slot] | locks[slot];
   return {
     dimension,
     branches,
-    allBranches: hasLocks ? branchesOf(topDown.filter(isOpened), (parent) => hierarchy.childrenOf(parent)) : branches,
+    allBranches: hasLocks ? branchesAt(hierarchy, totals.filter(isOpened)) : branches,
     roles,
     locks: hasLocks ? locks : undefined,
-    open: status.filter((slot) => !(isProtected[slot] | shielded[slot] | isShut[slot])).sort(),
-    reach: topDown.filter((slot) => inStatus[slot] | touched[slot]).sort(),
+    open: distinct([status.filter((slot) => !(isProtected[slot] | shielded[slot] | isShut[slot]))]),
+    reach: distinct([status, branches.children, Int32Array.from(underLocks)]),
   };
 }
 

@@ -3,6 +3,7 @@
 import { type Box, regionAt, slotsIn, stepsIn, withSlots } from '../cube/box.ts';
 import { Composite } from '../cube/composite.ts';
 import type { Dimension } from '../cube/dimension.ts';
+import type { Hierarchy } from '../cube/hierarchy.ts';
 import type { Region } from '../cube/layout.ts';
 import { negativesIn, pick } from '../cube/slot-lists.ts';
 import { type Course, Space } from '../cube/space.ts';
@@ -27,6 +28,19 @@ export function branchesOf(parents: Int32Array, childrenOf: (parent: number) => 
   return { parents, firstChild, children };
 }
 
+/** The branches of a hierarchy at some of its parents. */
+export function branchesAt({ firstChild: starts, children: all }: Hierarchy, parents: Int32Array): Branches {
+  const firstChild = new Int32Array(parents.length + 1);
+  for (let index = 0; index < parents.length; index++) {
+    firstChild[index + 1] = firstChild[index] + starts[parents[index] + 1] - starts[parents[index]];
+  }
+  const children = new Int32Array(firstChild[parents.length]);
+  for (let index = 0, to = 0; index < parents.length; index++) {
+    for (let from = starts[parents[index]]; to < firstChild[index + 1]; from++) children[to++] = all[from];
+  }
+  return { parents, firstChild, children };
+}
+
 export function childrenAt({ firstChild, children }: Branches, index: number): Int32Array {
   return children.subarray(firstChild[index], firstChild[index + 1]);
 }
@@ -39,22 +53,24 @@ export function reversed(branches: Branches): Branches {
 
 /** The distinct values of the lists, ascending. */
 export function distinct(lists: readonly Int32Array[]): Int32Array {
-  const all = new Int32Array(lists.reduce((length, list) => length + list.length, 0));
-  lists.reduce((at, list) => {
-    all.set(list, at);
-    return at + list.length;
-  }, 0);
-  all.sort();
-  let count = 0;
-  for (let index = 0; index < all.length; index++)
-    if (index === 0 || all[index] !== all[count - 1]) all[count++] = all[index];
-  return all.subarray(0, count);
+  const length = lists.reduce((sum, list) => sum + list.length, 0);
+  const span = Math.max(-1, ...lists.map(greatest)) + 1;
+  if (length * 64 > span) {
+    const marks = new Int32Array(span);
+    for (const list of lists) mark(marks, list);
+    return negativesIn(marks);
+  }
+  return Int32Array.from(new Set(lists.flatMap((list) => [...list]))).sort();
 }
 
-/** As `distinct`, by way of an array of zeros with a place for every value. */
-function marked(marks: Int32Array, lists: readonly Int32Array[]): Int32Array {
-  for (const list of lists) for (let index = 0; index < list.length; index++) marks[list[index]] = -1;
-  return negativesIn(marks);
+function greatest(list: Int32Array): number {
+  let most = -1;
+  for (let index = 0; index < list.length; index++) most = Math.max(most, list[index]);
+  return most;
+}
+
+function mark(marks: Int32Array, list: Int32Array): void {
+  for (let index = 0; index < list.length; index++) marks[list[index]] = -1;
 }
 
 export class Grid {
@@ -77,10 +93,7 @@ export class Grid {
     this.branches = lineage?.branches() ?? branches;
     const { parents, firstChild, children } = this.branches;
     const stepOf = new Int32Array(own.slotCount);
-    const nodes =
-      (parents.length + children.length) * 64 > stepOf.length
-        ? marked(stepOf, [parents, children])
-        : distinct([parents, children]);
+    const nodes = distinct([parents, children]);
     for (let step = 0; step < nodes.length; step++) stepOf[nodes[step]] = step;
     this.steps = axes.map((other, index) => (index === axis ? nodes : stepsIn(box, other)));
     const sizes = this.steps.map(({ length }) => length);
