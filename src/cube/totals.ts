@@ -70,7 +70,8 @@ export class Totals implements Watcher {
         boxOver(relation.dimensions, ({ members }) => members.order),
       );
       const parents = relation.cells && !relation.removed ? gather(machine, relation.cells, live) : undefined;
-      for (const parent of parents ?? []) if (!Number.isNaN(parent)) isParent[parent as number] = 1;
+      for (let at = 0; parents && at < parents.length; at++)
+        if (!Number.isNaN(parents[at])) isParent[parents[at] as number] = 1;
       releaseCells(machine, parents);
       this.childless = {
         stamp,

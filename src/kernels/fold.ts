@@ -117,10 +117,10 @@ function tripText(planned: Shape, variant: number): string {
   const carry = `folds[at] = held < lowest ? -held : held; ${when(isMean(shape), 'shares[at] = share;')}`;
   return `${FAULT_LOCALS}
     let value, flag, weight = 1, erased = 0, t, at = from | 0;
-    const start = limits[0], lowest = limits[1], most = limits[2], parent = parents[index], past = to | 0;
-    ${each((n) => `const child${n} = children[step + ${n}]${when(shape.weights, `, weightChild${n} = weightChildren[step + ${n}]`)};`)}
+    const start = limits[0], lowest = limits[1], most = limits[2], parent = cellParents[index], past = to | 0;
+    ${each((n) => `const child${n} = cellChildren[step + ${n}]${when(shape.weights, `, weightChild${n} = weightChildren[step + ${n}]`)};`)}
     for (; at < past; at++) {
-      const column = columns[at], own = (parent + column) | 0${when(shape.weights, ', weightColumn = weightColumns[at]')};
+      const column = cellColumns[at], own = (parent + column) | 0${when(shape.weights, ', weightColumn = weightColumns[at]')};
       let held = start, seen = 0${when(isMean(shape), `, share = ${isFirst ? '-0' : 'shares[at]'}`)};
       ${when(!isFirst, `value = folds[at]; ${joinText(shape)}`)}
       ${each((n) => takeText(shape, n))}
@@ -149,22 +149,12 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
   prepare(job) {
     const tiling = new Tiling(job);
     const { firstChild, limit, keepsStored } = job;
-    const { cells, columns, parents, children } = tiling.tile(job.values);
-    const weights = job.weights && tiling.tile(job.weights);
     const tally = new Int32Array(2);
     const shape = shapeOf(job);
     const bindings = {
-      cells,
-      columns,
-      parents,
-      children,
-      keepsStored,
-      tally,
-      raise,
-      roundHalfAway,
-      weights: weights?.cells,
-      weightColumns: weights?.columns,
-      weightChildren: weights?.children,
+      ...tiling.bindings(job.values, 'cell'),
+      ...tiling.bindings(job.weights, 'weight'),
+      ...{ keepsStored, tally, raise, roundHalfAway },
       limits: Float64Array.of(STEPS[job.fold].start, -Number.MAX_VALUE, limit),
       ...tiling.scratch,
     };

@@ -5,6 +5,7 @@ import type { Finding, Kernel } from './kernel.ts';
 import { laneOffset, offsetAt, product, simplify } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
+import { WRITTEN_OUT } from './siblings.ts';
 import type { Operand } from './sweep.ts';
 
 /** The children of `parents[p]` are `children[firstChild[p]]` up to `children[firstChild[p + 1]]`. */
@@ -22,7 +23,7 @@ export interface Passage extends Branches {
 }
 
 /** An array as a chunk sees it: a cell's offset is its column's plus its node's. */
-export interface Tile {
+interface Tile {
   readonly cells: Float64Array;
   readonly columns: Int32Array;
   readonly parents: Int32Array;
@@ -67,6 +68,13 @@ function cellCount(passage: Passage): number {
   return columnCount(passage) * passage.children.length;
 }
 
+function familySizes({ firstChild }: Passage): Int32Array {
+  const counts = new Int32Array(WRITTEN_OUT + 2);
+  for (let at = 1; at < firstChild.length; at++)
+    counts[Math.min(firstChild[at] - firstChild[at - 1], WRITTEN_OUT + 1)]++;
+  return counts;
+}
+
 /** A thread works on one passage at a time, so these serve them all. */
 let workshop: ReturnType<typeof makeWorkshop> | undefined;
 
@@ -95,7 +103,7 @@ export class Tiling {
   private readonly movers: ((from: number, count: number) => void)[] = [];
   private readonly tiles = new Map<Operand, Tile>();
   /** How many families there are of each size. */
-  private families: Map<number, number> | undefined;
+  private families: Int32Array | undefined;
 
   constructor(private readonly passage: Passage) {
     workshop = this.workshop;
@@ -112,18 +120,11 @@ export class Tiling {
     return cellCount(this.passage) >= SPECIALISED_CELLS;
   }
 
-  /** Whether the families of one size hold enough cells to repay code of their own. */
+  /** Whether the families of one size are small enough to write out, and hold enough cells to repay code of their own. */
   isCommon(size: number): boolean {
-    const { parents, firstChild } = this.passage;
-    if (!this.isLarge) return false;
-    if (!this.families) {
-      this.families = new Map();
-      for (let parent = 0; parent < parents.length; parent++) {
-        const children = firstChild[parent + 1] - firstChild[parent];
-        this.families.set(children, (this.families.get(children) ?? 0) + 1);
-      }
-    }
-    return (this.families.get(size) ?? 0) * size * this.columns >= SPECIALISED_CELLS / 2;
+    if (!this.isLarge || size > WRITTEN_OUT) return false;
+    this.families ??= familySizes(this.passage);
+    return this.families[size] * size * this.columns >= SPECIALISED_CELLS / 2;
   }
 
   /**
@@ -133,7 +134,7 @@ export class Tiling {
   trips(key: string, bindings: object, textOf: (variant: number) => string): (variant: number, size: number) => Trip {
     const made: Trip[] = [];
     const make = (variant: number, size: number): Trip => {
-      const fresh = this.isCommon(size) || cellCount(this.passage) >= SPECIALISED_CELLS * 16;
+      const fresh = this.isCommon(size) || cellCount(this.passage) >= SPECIALISED_CELLS * (size > WRITTEN_OUT ? 2 : 16);
       const { makers } = this.workshop;
       let maker = fresh ? undefined : makers.get(`${key} ${variant}`);
       if (!maker) {
@@ -158,7 +159,18 @@ export class Tiling {
     return (variant, size) => made[variant] ?? make(variant, size);
   }
 
-  tile(operand: Operand): Tile {
+  /** An operand's tile for generated code: for the name `weight`, `weights`, `weightColumns` and so on. */
+  bindings(operand: Operand | undefined, name: string): object {
+    const { cells, columns, parents, children }: Partial<Tile> = operand ? this.tile(operand) : {};
+    return {
+      [`${name}s`]: cells,
+      [`${name}Columns`]: columns,
+      [`${name}Parents`]: parents,
+      [`${name}Children`]: children,
+    };
+  }
+
+  private tile(operand: Operand): Tile {
     const known = this.tiles.get(operand);
     if (known) return known;
     const { axis, parents, children } = this.passage;

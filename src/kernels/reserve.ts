@@ -4,7 +4,7 @@
 // A value above a lock weighs the sum of its free children's weights. A locked total reserves what is under it.
 import type { Finding, Kernel } from './kernel.ts';
 import { type Passage, Tiling } from './passage.ts';
-import { Siblings, WRITTEN_OUT } from './siblings.ts';
+import { Siblings } from './siblings.ts';
 import type { Operand } from './sweep.ts';
 
 export const LOCKED = Infinity;
@@ -22,7 +22,7 @@ export interface Reserving extends Passage {
 function tripText(family: Siblings, hasBasis: boolean): string {
   const isEmpty = (sum: string): string => `(${sum} === 0 && 1 / ${sum} < 0)`;
   const reserved = family.each((_, child) => {
-    return `zeros[1] = value = reserves[(${family.entry('children', child)} + columns[at]) | 0] + 0; reserved += zeros[(value >= -most) | 0];
+    return `zeros[1] = value = reserves[(${family.entry('reserveChildren', child)} + reserveColumns[at]) | 0] + 0; reserved += zeros[(value >= -most) | 0];
       locks |= value <= most;`;
   });
   const weighed = family.each((_, child) => {
@@ -30,13 +30,13 @@ function tripText(family: Siblings, hasBasis: boolean): string {
       sum += zeros[(Math.abs(value) <= most) | 0];
       taken += (Math.abs(value) > most) | 0;`;
   });
-  const ownBasis = `let given = 0;
-    ${family.each((_, child) => `given |= basis[(${family.entry('basisChildren', child)} + basisColumns[at]) | 0] <= most;`)}
-    sum = given === 0 ? basis[(basisParents[index] + basisColumns[at]) | 0] : NaN;`;
+  const ownBasis = (): string => `let given = 0;
+    ${family.each((_, child) => `given |= bases[(${family.entry('baseChildren', child)} + baseColumns[at]) | 0] <= most;`)}
+    sum = given === 0 ? bases[(baseParents[index] + baseColumns[at]) | 0] : NaN;`;
   return `${family.head}
     const most = ${Number.MAX_VALUE}, past = to | 0;
     for (let at = from | 0; at < past; at++) {
-      const cell = (parents[index] + columns[at]) | 0;
+      const cell = (reserveParents[index] + reserveColumns[at]) | 0;
       let value, reserved = -0, sum = -0, taken = 0, locks = (reserves[cell] <= most) | 0;
       ${reserved}
       if (locks === 0) continue;
@@ -46,7 +46,7 @@ function tripText(family: Siblings, hasBasis: boolean): string {
         continue;
       }
       ${weighed}
-      if ${isEmpty('sum')} { ${hasBasis ? ownBasis : 'sum = NaN;'} }
+      if ${isEmpty('sum')} { ${hasBasis ? ownBasis() : 'sum = NaN;'} }
       weights[own] = taken === size ? -1 / 0 : sum;
       reserves[cell] = ${isEmpty('reserved')} ? -1 / 0 : reserved;
     }
@@ -59,32 +59,12 @@ export const reserveKernel: Kernel<Reserving, Finding> = {
   prepare(job) {
     const tiling = new Tiling(job);
     const { firstChild, keepsOwn } = job;
-    const basis = tiling.tile(job.basis ?? job.weights);
-    const { cells: reserves, columns, parents, children } = tiling.tile(job.reserves);
-    const {
-      cells: weights,
-      columns: weightColumns,
-      parents: weightParents,
-      children: weightChildren,
-    } = tiling.tile(job.weights);
     const bindings = {
       ...tiling.scratch,
-      ...{
-        basis: basis.cells,
-        basisColumns: basis.columns,
-        basisParents: basis.parents,
-        basisChildren: basis.children,
-      },
-      firstChild,
-      keepsOwn,
-      reserves,
-      columns,
-      parents,
-      children,
-      weights,
-      weightColumns,
-      weightParents,
-      weightChildren,
+      ...tiling.bindings(job.reserves, 'reserve'),
+      ...tiling.bindings(job.weights, 'weight'),
+      ...tiling.bindings(job.basis, 'base'),
+      ...{ firstChild, keepsOwn },
     };
     const hasBasis = job.basis !== undefined;
     const trip = tiling.trips(`reserve ${hasBasis}`, bindings, (size) =>
@@ -93,7 +73,7 @@ export const reserveKernel: Kernel<Reserving, Finding> = {
     return (chunk) =>
       void tiling.visit(chunk, (index, from, to) => {
         const size = firstChild[index + 1] - firstChild[index];
-        trip(size <= WRITTEN_OUT && tiling.isCommon(size) ? size : 0, size)(index, firstChild[index], from, to);
+        trip(tiling.isCommon(size) ? size : 0, size)(index, firstChild[index], from, to);
       });
   },
 };

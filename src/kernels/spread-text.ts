@@ -24,6 +24,8 @@ const when = (condition: unknown, text: string): string => (condition ? text : '
 const orZero = (value: string, flag = `(${value} >= lowest) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
 const choose = (flag: string, yes: string, no: string): string =>
   `(picks[0] = ${no}, picks[1] = ${yes}, picks[${flag}])`;
+/** The same number, which V8 will not try as a 32-bit integer first, only to compile the loop again. */
+const double = (value: string): string => `(${value} + -0)`;
 const isFree = (basis: string): string => `((Math.abs(${basis}) > most) ^ 1)`;
 
 /** Each cell is its own weight times a factor, so one that is NA may be stored like any other. */
@@ -45,7 +47,7 @@ function pickText(family: Siblings, by: string, { naHandling }: SpreadShape): st
 }
 
 /** Whole shares of `units`. Doubles in registers do the usual cases; `apportion` decides any that they leave in doubt. */
-function apportionText(family: Siblings, cuts: boolean): string {
+function apportionText(family: Siblings, cuts: boolean, weightsAreWhole: boolean): string {
   const { size } = family;
   const call = `amountCell[0] = units; apportion(family, size, ${cuts});`;
   if (size === undefined) return call;
@@ -55,14 +57,17 @@ function apportionText(family: Siblings, cuts: boolean): string {
       return `flag = (${family.local('fraction', first)} >= ${family.local('fraction', later)}) | 0; ${b} += flag; ${a} += flag ^ 1;`;
     }).join(''),
   );
-  return `const divisor = Math.abs(total), signed = total < 0 ? -units : units;
-    let spare = units, odd = 0, near = 0;
-    ${family.each((own) => `odd += Math.abs(${own('weight')} - Math.floor(${own('weight')}));`)}
+  return `const divisor = ${double('Math.abs(total)')}, signed = total < 0 ? -0 - units : units;
+    let spare = units, odd = -0, near = 0;
+    ${when(
+      !weightsAreWhole,
+      family.each((own) => `odd += ${own('weight')} - Math.floor(${own('weight')});`),
+    )}
     const doubt = odd === 0 && (units + 1) * gross < ${2 ** 52} ? 0 : ${(size + 4) * Number.EPSILON} * units * gross * gross / divisor;
     ${family.each((own) => {
       const [weight, share, fraction] = ['weight', 'share', 'fraction'].map(own);
       const isNear = `((Math.abs(${fraction}) <= doubt) | (divisor - Math.abs(${fraction}) <= doubt)) & (Math.abs(${weight}) > 0)`;
-      return `value = signed * ${weight}; ${share} = Math.${cuts ? 'trunc' : 'floor'}(value / divisor); ${fraction} = value - ${share} * divisor;
+      return `value = signed * ${weight}; ${share} = ${double(`Math.${cuts ? 'trunc' : 'floor'}(value / divisor)`)}; ${fraction} = value - ${share} * divisor;
         ${cuts ? `near |= ${isNear};` : `spare -= ${share}; ${own('ahead')} = 0;`}`;
     })}
     ${when(
@@ -82,14 +87,14 @@ function apportionText(family: Siblings, cuts: boolean): string {
     }`;
 }
 
-function wholeSharesText(family: Siblings, shape: SpreadShape): string {
+function wholeSharesText(family: Siblings, by: string, shape: SpreadShape): string {
   const { remainder } = shape;
   const giveRemainder = `let left = units;
     ${family.each((own) => `left -= ${own('share')};`)}
     ${pickText(family, remainder ?? '', shape)}
     ${family.each((own, child) => `flag = (best === ${child}) & (Math.abs(left) > 0); ${own('share')} += left * flag; ${own('takes')} |= flag;`)}`;
-  return `const units = Math.abs(rest), sign = rest < 0 ? -1 : 1;
-    ${apportionText(family, remainder !== undefined)}
+  return `const units = ${double('Math.abs(rest)')}, sign = rest < 0 ? -1 : 1;
+    ${apportionText(family, remainder !== undefined, shape.weighsItself || by !== 'PROPORTIONAL')}
     ${when(remainder && remainder !== 'NONE', giveRemainder)}
     ${family.each((own) => `${own('share')} *= sign;`)}`;
 }
@@ -112,13 +117,12 @@ function methodText(family: Siblings, by: string, shape: SpreadShape): string {
   };
   const times = (factor: string): string =>
     family.each((own) => `${own('share')} = ${own(scales(shape) ? 'basis' : 'weight')} * ${factor};`);
-  // Starting from -0 keeps V8 from trying whole amounts as 32-bit integers first.
-  return `{ let total = -0, gross = -0;
+  return `{ let total = ${double('0')}, gross = total;
     ${enlist}
     ${family.each(weigh)}
     isStuck = !(Math.abs(total) > 1e-12 * gross);
     if (isStuck) { ${times('0')} }
-    else { ${shape.isWhole ? wholeSharesText(family, shape) : `const factor = rest / total; ${times('factor')}`} }
+    else { ${shape.isWhole ? wholeSharesText(family, by, shape) : `const factor = rest / total; ${times('factor')}`} }
   }`;
 }
 
@@ -128,7 +132,7 @@ function storeText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): 
   return family.each((own, child) => {
     // A value above a lock that gets no share still gets its locked amount.
     const isAboveLock = `((${own('reserve')} >= lowest) & ((${own('basis')} > most) ^ 1))`;
-    return `offset = (${family.entry('children', child)} + column) | 0;
+    return `offset = (${family.entry('receiptChildren', child)} + column) | 0;
       flag = ${own('takes')} ${when(reserves, `| ${isAboveLock}`)};
       value = ${own('share')} + ${when(reserves, `${orZero(own('reserve'))} +`)} 0;
       if (${scales(shape) ? 'Math.abs(value) > limit' : '!(Math.abs(value) <= limit)'}) setback(${CAUSES.indexOf('too large')}, offset, value, NaN);
@@ -146,7 +150,7 @@ export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: bo
   const ownWeight = 'weights[(weightParents[index] + weightColumn) | 0]';
   const weightOf = (child: string): string =>
     shape.weighsItself
-      ? `receipts[(${family.entry('children', child)} + column) | 0]`
+      ? `receipts[(${family.entry('receiptChildren', child)} + column) | 0]`
       : `weights[(${family.entry('weightChildren', child)} + weightColumn) | 0]`;
   const amount = hasSources
     ? `const isOwn = !(Math.abs(amount) >= 0);
@@ -157,14 +161,14 @@ export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: bo
     rest -= reserved;
     ${when(!isWhole, 'if (Math.abs(rest) <= 1e-12 * Math.abs(amount)) rest = 0;')}`;
   const body = `
-    const column = columns[at], weightColumn = ${shape.weighsItself ? 'column' : 'weightColumns[at]'}, own = (parent + column) | 0;
+    const column = receiptColumns[at], weightColumn = ${shape.weighsItself ? 'column' : 'weightColumns[at]'}, own = (parent + column) | 0;
     let amount = receipts[own], value, offset, flag, best, takers, isStuck;
     ${amount}
     if (!(Math.abs(amount) <= most)) continue;
     ${when(hasLocks, `if (role < 2 && ${ownWeight} > most) continue;`)}
     ${when(hasSources, 'if (role === 3) receipts[own] = NaN;')}
     ${when(hasSources && isWhole, 'if (isOwn) amount = roundHalfAway(amount);')}
-    let rest = amount + -0;
+    let rest = ${double('amount')};
     ${family.each((own, child) => `${own('basis')} = ${weightOf(child)};`)}
     ${when(reserves, subtract)}
     ${methodText(family, operator, shape)}
@@ -182,7 +186,7 @@ export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: bo
     handed |= takers;
     ${when(shape.marksSpent, 'if (isOwn && role !== 2) spent[own] = 1;')}`;
   return `${family.head}
-    const most = settings[0], lowest = -most, limit = settings[1], role = roles[index], parent = parents[index], relayRow = (index + 1) * width, past = to | 0;
+    const most = settings[0], lowest = -most, limit = settings[1], role = roles[index], parent = receiptParents[index], relayRow = (index + 1) * width, past = to | 0;
     let handed = 0;
     for (let at = from | 0; at < past; at++) { ${family.declarations} ${body} }
     tally[0] |= handed;

@@ -7,8 +7,8 @@ import { apportion, familyOf } from './apportion.ts';
 import { roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { sameLanes } from './lanes.ts';
-import { type Passage, Tiling } from './passage.ts';
-import { Siblings, WRITTEN_OUT } from './siblings.ts';
+import { type Loop, type Passage, Tiling } from './passage.ts';
+import { Siblings } from './siblings.ts';
 import { CAUSES, type SpreadShape, spreadText } from './spread-text.ts';
 import type { Operand } from './sweep.ts';
 
@@ -107,22 +107,44 @@ function shapeOf(job: Spread): SpreadShape {
   };
 }
 
+interface Relays {
+  readonly relayed: Uint8Array;
+  /** By child: where its row of flags starts, or 0 if it is no relay. */
+  readonly relayRows: Int32Array;
+}
+
 /**
  * Where receipts and source are one array, flags tell a relay that has received from one that holds an old value.
  * There is a row of them for each parent, after one for all other nodes.
  */
-function relaysOf(
-  { sizes, axis, parents, children, roles, sources }: Spread,
-  width: number,
-): { relayed: Uint8Array; relayRows: Int32Array } {
-  const rows = new Int32Array(sizes[axis]);
-  for (let parent = 0; parent < parents.length; parent++) {
-    if (!sources && roles[parent] === Role.RELAY) rows[parents[parent]] = (parent + 1) * width;
+function relaysOf({ sizes, axis, parents, children, roles, sources }: Spread, width: number): Relays {
+  const [rows, relayRows] = [new Int32Array(sizes[axis]), new Int32Array(children.length)];
+  if (sources) return { relayed: new Uint8Array(0), relayRows };
+  for (let at = 0; at < parents.length; at++) if (roles[at] === Role.RELAY) rows[parents[at]] = (at + 1) * width;
+  for (let at = 0; at < children.length; at++) relayRows[at] = rows[children[at]];
+  return { relayed: new Uint8Array((parents.length + 1) * width), relayRows };
+}
+
+/** By parent: twice the size that is written out, or 0, plus 1 if a child is a relay. */
+function variantsOf({ firstChild }: Spread, tiling: Tiling, { relayRows }: Relays): Uint8Array {
+  const variants = new Uint8Array(firstChild.length - 1);
+  for (let parent = 0; parent < variants.length; parent++) {
+    const size = firstChild[parent + 1] - firstChild[parent];
+    let rows = 0;
+    for (let at = firstChild[parent]; at < firstChild[parent + 1]; at++) rows |= relayRows[at];
+    variants[parent] = (tiling.isCommon(size) ? size * 2 : 0) + (rows === 0 ? 0 : 1);
   }
-  return {
-    relayed: new Uint8Array(sources ? 0 : (parents.length + 1) * width),
-    relayRows: children.map((step) => rows[step]),
-  };
+  return variants;
+}
+
+/** The lists in which the looped form of the text keeps a value for each child. */
+function listsFor({ firstChild }: Spread): object {
+  let largest = 0;
+  for (let at = 1; at < firstChild.length; at++) largest = Math.max(largest, firstChild[at] - firstChild[at - 1]);
+  const family = familyOf(largest + 2);
+  const { weights: weightList, shares: shareList, fractions: fractionList, amount: amountCell } = family;
+  const [basisList, reserveList, takesList] = [weightList.slice(), weightList.slice(), new Int32Array(largest)];
+  return { family, weightList, shareList, fractionList, amountCell, basisList, reserveList, takesList };
 }
 
 export const spreadKernel: Kernel<Spread, SpreadFinding> = {
@@ -130,11 +152,6 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
   prepare(job) {
     const tiling = new Tiling(job);
     const { receipts, sources = receipts, weights, reserves = weights, firstChild, roles, filled, givers, spent } = job;
-    const [receipt, source, weight, reserve] = [receipts, sources, weights, reserves].map((operand) =>
-      tiling.tile(operand),
-    );
-    const sizes = job.parents.map((_, parent) => firstChild[parent + 1] - firstChild[parent]);
-    const family = familyOf(sizes.reduce((most, size) => Math.max(most, size), 0) + 2);
     const relays = relaysOf(job, tiling.width);
     const tally = new Int32Array(1);
     let found = { setbacks: [] as Setback[], count: 0, stop: false, handedDown: false };
@@ -148,56 +165,29 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
     const bindings = {
       ...tiling.scratch,
       ...relays,
-      ...{
-        firstChild,
-        roles,
-        filled,
-        givers,
-        spent,
-        tally,
-        family,
-        setback,
-        apportion,
-        roundHalfAway,
-        width: tiling.width,
-      },
-      ...{ receipts: receipt.cells, columns: receipt.columns, parents: receipt.parents, children: receipt.children },
-      ...{ sources: source.cells, sourceColumns: source.columns, sourceParents: source.parents },
-      ...{
-        weights: weight.cells,
-        weightColumns: weight.columns,
-        weightParents: weight.parents,
-        weightChildren: weight.children,
-      },
-      ...{ reserves: reserve.cells, reserveColumns: reserve.columns, reserveChildren: reserve.children },
-      ...{
-        weightList: family.weights,
-        shareList: family.shares,
-        fractionList: family.fractions,
-        amountCell: family.amount,
-      },
-      basisList: family.weights.slice(),
-      reserveList: family.weights.slice(),
-      takesList: new Int32Array(family.weights.length),
+      ...listsFor(job),
+      ...tiling.bindings(receipts, 'receipt'),
+      ...tiling.bindings(sources, 'source'),
+      ...tiling.bindings(weights, 'weight'),
+      ...tiling.bindings(reserves, 'reserve'),
+      ...{ firstChild, roles, filled, givers, spent, tally, setback, apportion, roundHalfAway, width: tiling.width },
       bounds: Float64Array.of(floor, ceiling, least, most),
       settings: Float64Array.of(Number.MAX_VALUE, job.limit ?? Number.MAX_VALUE, job.pass),
     };
     const shape = shapeOf(job);
-    // A variant is twice the size that is written out, or 0, plus 1 if a child is a relay.
-    const variants = sizes.map((size, parent) => {
-      const feedsRelays = relays.relayRows.subarray(firstChild[parent], firstChild[parent + 1]).some(Boolean);
-      return (size <= WRITTEN_OUT && tiling.isCommon(size) ? size * 2 : 0) + Number(feedsRelays);
-    });
+    const variants = variantsOf(job, tiling, relays);
     const trip = tiling.trips(`spread ${Object.values(shape)}`, bindings, (variant) => {
       return spreadText(new Siblings(variant >> 1 || undefined), shape, variant % 2 === 1);
     });
+    const handDown: Loop = (parent, from, to) => {
+      const step = firstChild[parent];
+      trip(variants[parent], firstChild[parent + 1] - step)(parent, step, from, to);
+    };
     return (chunk) => {
       found = { setbacks: [], count: 0, stop: false, handedDown: false };
       const handedBefore = tally[0];
       try {
-        tiling.visit(chunk, (parent, from, to) =>
-          trip(variants[parent], sizes[parent])(parent, firstChild[parent], from, to),
-        );
+        tiling.visit(chunk, handDown);
       } catch (thrown) {
         if (!(thrown instanceof Stop)) throw thrown;
       }

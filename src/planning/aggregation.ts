@@ -3,6 +3,7 @@
 import { type Box, boxSize, regionOf, slotsIn, withSlots } from '../cube/box.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
+import { kept } from '../cube/slot-lists.ts';
 import { type DataType, DECIMAL, fromUnits, SHORTDECIMAL } from '../cube/types.ts';
 import { Variable } from '../cube/variable.ts';
 import { Fault, failing } from '../kernels/arithmetic.ts';
@@ -123,7 +124,7 @@ export class Aggregation {
     let covered = box;
     for (const step of this.steps.slice(index + 1)) {
       if (!isPass(step) || step.variants.some(({ method }) => !method)) continue;
-      const leaves = slotsIn(box, step.dimension).filter((slot) => !isTotal(step.hierarchies, slot));
+      const leaves = kept(slotsIn(box, step.dimension), (slot) => !isTotal(step.hierarchies, slot));
       covered = withSlots(covered, step.dimension, leaves);
     }
     return covered;
@@ -263,9 +264,7 @@ const wholeBranches = new WeakMap<Hierarchy, Branches>();
 
 function branchesFor(hierarchy: Hierarchy, { children }: AggregationOperator, slots: Int32Array): Branches {
   const isWhole = slots.length === hierarchy.topDown.length;
-  const all =
-    (isWhole && wholeBranches.get(hierarchy)) ||
-    branchesAt(hierarchy, bottomUp(hierarchy, slots));
+  const all = (isWhole && wholeBranches.get(hierarchy)) || branchesAt(hierarchy, bottomUp(hierarchy, slots));
   if (isWhole) wholeBranches.set(hierarchy, all);
   if (!children) return all;
   let index = 0;

@@ -2,7 +2,7 @@
 import type { Hierarchy } from '../cube/hierarchy.ts';
 
 export function isTotal(hierarchies: readonly Hierarchy[], slot: number): boolean {
-  for (const hierarchy of hierarchies) if (!hierarchy.isLeaf(slot)) return true;
+  for (let at = 0; at < hierarchies.length; at++) if (!hierarchies[at].isLeaf(slot)) return true;
   return false;
 }
 

@@ -1,7 +1,7 @@
 // Which values of a dimension one pass of ALLOCATE goes through, given the status and the protected values.
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
-import { inDimensionOrder, NO_SLOTS, setFlags } from '../cube/slot-lists.ts';
+import { inDimensionOrder, kept, NO_SLOTS, setFlags } from '../cube/slot-lists.ts';
 import type { Branches } from '../kernels/passage.ts';
 import { Role } from '../kernels/spread.ts';
 import { branchesAt, branchesOf, childrenAt, distinct } from './grid.ts';
@@ -67,14 +67,15 @@ export function descentOf(
   const isWalked = either(inStatus, below, leadsOn);
   const shields = protection?.handsDown === false;
   const shielded = shields ? either(isProtected, hierarchy.under(isProtected)) : flagged(dimension);
-  const givers = totals.filter((slot) => isWalked[slot] & leadsOn[slot] & ~shielded[slot]);
+  const givers = kept(totals, (slot) => isWalked[slot] & leadsOn[slot] & ~shielded[slot]);
   const branches = branchesAt(hierarchy, givers);
 
   const [roles, locks, isGiver] = [flagged(dimension), flagged(dimension), flagged(dimension, givers)];
   for (const slot of givers) {
     roles[slot] = isProtected[slot] ? Role.LOCKED_SOURCE : namesSources && !inStatus[slot] ? Role.RELAY : Role.SOURCE;
   }
-  const locked = namesSources && !protection ? [] : branches.children.filter((slot) => isProtected[slot] || !isWalked[slot]);
+  const locked =
+    namesSources && !protection ? NO_SLOTS : kept(branches.children, (slot) => isProtected[slot] || !isWalked[slot]);
   for (const slot of locked) locks[slot] = isProtected[slot] ? lockOf(protection) : outOfStatus;
   const hasLocks = locked.some((slot) => locks[slot]);
   const underLocks: number[] = [];
@@ -97,7 +98,7 @@ export function descentOf(
     allBranches: hasLocks ? branchesAt(hierarchy, totals.filter(isOpened)) : branches,
     roles,
     locks: hasLocks ? locks : undefined,
-    open: distinct([status.filter((slot) => !(isProtected[slot] | shielded[slot] | isShut[slot]))]),
+    open: distinct([kept(status, (slot) => !(isProtected[slot] | shielded[slot] | isShut[slot]))]),
     reach: distinct([status, branches.children, Int32Array.from(underLocks)]),
   };
 }

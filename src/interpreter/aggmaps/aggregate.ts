@@ -1,7 +1,7 @@
 // What the AGGREGATE command does to one variable.
 import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
-import { without } from '../../cube/slot-lists.ts';
+import { kept, without } from '../../cube/slot-lists.ts';
 import { inStatus } from '../../cube/space.ts';
 import { deriving, Totals } from '../../cube/totals.ts';
 import { INTEGER } from '../../cube/types.ts';
@@ -238,7 +238,7 @@ function retireTotals(variable: Variable, pass: PlannedPass): number {
   if (pass.variants.every(({ method }) => !method)) return 0;
   const isLeftOut = leftOut(pass) ?? (() => false);
   const stale = distinct(earlier ? [earlier.orphaned, earlier.slots.filter(isLeftOut)] : []);
-  const stored = dimension.members.order.filter((slot) => isTotal(hierarchies, slot) && !isLeftOut(slot));
+  const stored = kept(distinct(hierarchies.map(({ totals }) => totals)), (slot) => !isLeftOut(slot));
   const slots = distinct([stored, earlier ? without(dimension, earlier.slots, stale) : stored]);
   const totals = new Totals(variable, relation, slots);
   if (!precomputed) recorded.set(totals, hierarchies);

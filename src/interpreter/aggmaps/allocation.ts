@@ -4,7 +4,7 @@ import { type Box, boxOver, regionOf, withSlots } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { copyWalk } from '../../cube/layout.ts';
-import { within } from '../../cube/slot-lists.ts';
+import { kept, within } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, NA, SHORTDECIMAL } from '../../cube/types.ts';
 import type { Axis, Variable } from '../../cube/variable.ts';
 import { operators } from '../../kernels/operators.ts';
@@ -138,7 +138,7 @@ export class Allocation {
       log.take(found, plan, pass, receipts.amounts);
       this.handedDown ||= found.handedDown;
     }
-    return grid.slotsOf('children').filter((_, child) => !filled || filled[child]);
+    return filled ? kept(grid.slotsOf('children'), (_, child) => filled[child]) : grid.slotsOf('children');
   }
 
   /** A value that is protected only from writing hands down what the target holds. */
