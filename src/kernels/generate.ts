@@ -20,6 +20,20 @@ export function loopFunction(names: readonly string[], parameters: string, state
   return `((${outer}) => (${parameters}) => { const ${inner}; ${statements} })(${names})`;
 }
 
+const KEPT_LOOPS = 500;
+const loopMakers = new Map<string, (bindings: object) => unknown>();
+
+/** A `loopFunction` over the bindings. Unless it is `fresh`, loops with the same text share their compiled code. */
+export function loopOf<Loop>(bindings: object, parameters: string, statements: string, fresh: boolean): Loop {
+  const names = Object.keys(bindings);
+  const body = `return ${loopFunction(names, parameters, statements)};`;
+  if (fresh) return compile<Loop>(names, body, true)(bindings);
+  if (loopMakers.size > KEPT_LOOPS) loopMakers.clear();
+  const make = loopMakers.get(body) ?? compile(names, body);
+  loopMakers.set(body, make);
+  return make(bindings) as Loop;
+}
+
 /** As `generate`, for code that runs with many sets of bindings. */
 export function compile<Result>(names: readonly string[], body: string, fresh = false): (bindings: object) => Result {
   // A choice between a number and the global NaN puts that number on the heap. One with 0 / 0 stays in a register.

@@ -1,12 +1,13 @@
 // Runs a routine over every series of an array along one axis, a bundle of neighbouring series at a time.
 import { Fault, type FaultKind } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
-import { type Lane, laneOffset, offsetAt, product, simplify } from './lanes.ts';
+import { type Lane, offsetAt, product, simplify } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
 import { type Ranking, ranker } from './ranking.ts';
-import { type Bundle, type BundleRoutine, rowsNeeded, runningRoutine } from './running.ts';
-import type { Running } from './running-code.ts';
+import { type Bundle, type BundleRoutine, type Running, sizeOf, type Window } from './running.ts';
+import { SHORT_WINDOW, scanRoutine } from './scan.ts';
+import { rowsNeeded, slideRoutine } from './slide.ts';
 import { type Smoothing, smoother } from './smoothing.ts';
 import { FRESH_CODE_CELLS, type Operand } from './sweep.ts';
 import { tiledRoutine } from './tiles.ts';
@@ -14,9 +15,26 @@ import { tiledRoutine } from './tiles.ts';
 /** A routine as plain data, which can be sent to another thread. */
 export type Recipe = Running | Ranking | Smoothing;
 
-function routineOf(recipe: Recipe, source: Bundle, target: Bundle, length: number, fresh: boolean): BundleRoutine {
-  if (recipe.kind === 'running') return runningRoutine(recipe, source, target, length, fresh);
-  return tiledRoutine(recipe.kind === 'rank' ? ranker(recipe) : smoother(recipe), source, target, length);
+/** How the series lie. */
+interface Setting {
+  /** That of the longest. */
+  readonly length: number;
+  /** Neighbours in memory belong to different series. */
+  readonly across: boolean;
+  /** The job is long enough for code of its own. */
+  readonly fresh: boolean;
+}
+
+function longWindow({ window }: Running): Window | undefined {
+  return window && sizeOf(window) > SHORT_WINDOW ? window : undefined;
+}
+
+function routineOf(recipe: Recipe, source: Bundle, target: Bundle, { length, across, fresh }: Setting): BundleRoutine {
+  if (recipe.kind !== 'running') {
+    return tiledRoutine(recipe.kind === 'rank' ? ranker(recipe) : smoother(recipe), source, target, length);
+  }
+  if (longWindow(recipe)) return slideRoutine(recipe, source, target, length, fresh);
+  return scanRoutine(recipe, source, target, across, fresh);
 }
 
 const ORIGIN = new Int32Array(1);
@@ -31,7 +49,7 @@ export function singleRoutine(recipe: Recipe): (values: Float64Array, results: F
     if (!routine || source.length < length) {
       [source, target] = [new Float64Array(length * 2), new Float64Array(length * 2)];
       const [from, to] = [source, target].map((cells) => ({ cells, origins: ORIGIN, along: 1 }));
-      routine = routineOf(recipe, from, to, source.length, false);
+      routine = routineOf(recipe, from, to, { length: source.length, across: false, fresh: false });
     }
     source.set(values);
     starts[1] = length;
@@ -51,6 +69,7 @@ interface SeriesJob {
   readonly source: Side;
   readonly target: Side;
   readonly starts: Int32Array;
+  readonly across: boolean;
   /** Series in a bundle. */
   readonly width: number;
   readonly bundlesPerChunk: number;
@@ -69,20 +88,22 @@ const CHUNK_CELLS = 1 << 17;
 
 /** Fills in where the series from the `first` on start. */
 function findOrigins(side: Side, sizes: readonly number[], first: number, width: number, origins: Int32Array): void {
+  const [lane] = side.lanes;
   for (let series = 0; series < width; ) {
-    const row = offsetAt(side, sizes, Math.floor((first + series) / sizes[0]), 1);
-    for (let column = (first + series) % sizes[0]; column < sizes[0] && series < width; column++) {
-      origins[series++] = row + laneOffset(side.lanes[0], column);
-    }
+    const row = offsetAt(side, sizes, Math.floor((first + series) / sizes[0]), 1) | 0;
+    let column = ((first + series) % sizes[0]) | 0;
+    const end = Math.min(width, series + sizes[0] - column) | 0;
+    if (typeof lane === 'number') while (series < end) origins[series++] = row + Math.imul(lane, column++);
+    else while (series < end) origins[series++] = row + lane[column++];
   }
 }
 
 export const seriesKernel: Kernel<SeriesJob, SeriesFault> = {
   name: 'series',
-  prepare({ recipe, sizes, source, target, starts, width, bundlesPerChunk }) {
+  prepare({ recipe, sizes, source, target, starts, across, width, bundlesPerChunk }) {
     const [from, to] = [source, target].map(({ cells, along }) => ({ cells, along, origins: new Int32Array(width) }));
     const [total, length] = [product(sizes), starts[starts.length - 1]];
-    const routine = routineOf(recipe, from, to, length, total * length >= FRESH_CODE_CELLS);
+    const routine = routineOf(recipe, from, to, { length, across, fresh: total * length >= FRESH_CODE_CELLS });
     return (chunk) => {
       const end = Math.min(total, (chunk + 1) * bundlesPerChunk * width);
       try {
@@ -101,10 +122,12 @@ export const seriesKernel: Kernel<SeriesJob, SeriesFault> = {
   },
 };
 
-function widthFor(recipe: Recipe, length: number, withTheGrain: boolean): number {
+function widthFor(recipe: Recipe, length: number, across: boolean): number {
   if (recipe.kind !== 'running') return Math.ceil(WORKING_CELLS / length);
-  const width = Math.ceil(WORKING_CELLS / rowsNeeded(recipe, length));
-  return withTheGrain ? Math.min(width, Math.max(STREAMS, Math.floor(WIDEST_BUNDLE / length))) : width;
+  const window = longWindow(recipe);
+  if (!window) return across ? WIDEST_BUNDLE : Math.ceil(WORKING_CELLS / length);
+  const width = Math.ceil(WORKING_CELLS / rowsNeeded(window, length));
+  return across ? width : Math.min(width, Math.max(STREAMS, Math.floor(WIDEST_BUNDLE / length)));
 }
 
 /**
@@ -129,13 +152,10 @@ export function runSeries(
   }));
   simplify(sizes, [source, target]);
   const [length, count] = [allSizes[axis], product(sizes)];
-  const width = Math.min(
-    count,
-    WIDEST_BUNDLE,
-    widthFor(recipe, length, axis === allSizes.findIndex((size) => size > 1)),
-  );
+  const across = axis !== allSizes.findIndex((size) => size > 1);
+  const width = Math.min(count, WIDEST_BUNDLE, widthFor(recipe, length, across));
   const bundlesPerChunk = Math.ceil(CHUNK_CELLS / (width * length));
-  const job = { recipe, sizes, source, target, starts, width, bundlesPerChunk };
+  const job = { recipe, sizes, source, target, starts, across, width, bundlesPerChunk };
   const parallel = cells >= PARALLEL_CELLS && isShared(target.cells);
   const [fault] = pool.run(seriesKernel, job, Math.ceil(count / (width * bundlesPerChunk)), parallel);
   if (fault) throw new Fault(fault.kind);
