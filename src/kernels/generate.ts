@@ -31,7 +31,7 @@ export function loopOf<Loop>(bindings: object, parameters: string, statements: s
   if (loopMakers.size > KEPT_LOOPS) loopMakers.clear();
   const make = loopMakers.get(body) ?? compile(names, body);
   loopMakers.set(body, make);
-  return make(bindings) as Loop;
+  return make(pinned(bindings)) as Loop;
 }
 
 /** As `generate`, for code that runs with many sets of bindings. */

@@ -19,15 +19,32 @@ const FIRST_CELLS = 32;
  * For the lanes from `first` up to `past`: takes the values from `from` up to `to`, and gives each result `shift`
  * positions further on. It goes on from the last call if `resumes` is 1, and reads only NA if `mask` is 0.
  */
-type Scan = (first: number, past: number, from: number, to: number, shift: number, resumes: number, mask: number) => number;
+type Scan = (
+  first: number,
+  past: number,
+  from: number,
+  to: number,
+  shift: number,
+  resumes: number,
+  mask: number,
+) => number;
 
-function scanText(running: Running, fold: FoldText, remembered: number, [source, target]: readonly Bundle[], across: boolean): string {
+function scanText(
+  running: Running,
+  fold: FoldText,
+  remembered: number,
+  [source, target]: readonly Bundle[],
+  across: boolean,
+): string {
   const { window } = running;
   const kept = Array.from({ length: remembered }, (_, index) => `kept${index}`);
   // A window has one bit for each of its values that is not NA.
   const step = window
     ? `let held = ${kept[0] ?? 'value'};
-      ${[...kept, 'value'].slice(1).map((value) => fold.join(value)).join(' ')}
+      ${[...kept, 'value']
+        .slice(1)
+        .map((value) => fold.join(value))
+        .join(' ')}
       ${kept.map((name, index) => `${name} = ${kept[index + 1] ?? 'value'};`).join(' ')}
       ${running.fold === 'average' ? `count = (count + present - ((seen >> ${remembered}) & 1)) | 0;` : ''}
       seen = ((seen << 1) | present) & ${2 ** (remembered + 1) - 1};`
@@ -45,8 +62,11 @@ function scanText(running: Running, fold: FoldText, remembered: number, [source,
       ${window ? fold.write(write, 'count', '(seen > 0) | 0') : fold.write(write, 'seen', 'seen')}
     }`;
   });
-  const even = ({ along }: Bundle, position: string): string => (typeof along === 'number' ? laneText(along, '', position) : '');
-  const passes = across ? 'const at = from; turns:' : `turns: for (let at = from; at < to; at = (at + ${Math.min(stride * turns.length, 2 ** 30)}) | 0)`;
+  const even = ({ along }: Bundle, position: string): string =>
+    typeof along === 'number' ? laneText(along, '', position) : '';
+  const passes = across
+    ? 'const at = from; turns:'
+    : `turns: for (let at = from; at < to; at = (at + ${Math.min(stride * turns.length, 2 ** 30)}) | 0)`;
   return `first |= 0; past |= 0; from |= 0; to |= 0; shift |= 0; resumes |= 0; mask |= 0;
     let over = 0;
     for (let lane = first; lane < past; lane++) {
@@ -66,7 +86,13 @@ function scanText(running: Running, fold: FoldText, remembered: number, [source,
 }
 
 /** `across` says that the series lie closer together than their positions do. `fresh` is as in `generate`. */
-export function scanRoutine(running: Running, source: Bundle, target: Bundle, across: boolean, fresh: boolean): BundleRoutine {
+export function scanRoutine(
+  running: Running,
+  source: Bundle,
+  target: Bundle,
+  across: boolean,
+  fresh: boolean,
+): BundleRoutine {
   const { window } = running;
   const fold = new FoldText(running);
   const [size, step] = window ? [sizeOf(window), window.step] : [1, 1];

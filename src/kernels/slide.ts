@@ -46,7 +46,13 @@ function rowsOf(running: Running, source: Bundle, target: Bundle, cells: number,
 }
 
 /** `length` is that of the longest series. `fresh` is as in `generate`. */
-export function slideRoutine(running: Running, source: Bundle, target: Bundle, length: number, fresh: boolean): BundleRoutine {
+export function slideRoutine(
+  running: Running,
+  source: Bundle,
+  target: Bundle,
+  length: number,
+  fresh: boolean,
+): BundleRoutine {
   const window = running.window as Window;
   const [{ skipsNA }, { start, step }, size] = [running, window, sizeOf(window)];
   const lanes = source.origins.length;

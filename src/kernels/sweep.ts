@@ -1,6 +1,6 @@
 // One fused loop over any number of axes: it evaluates an expression at each cell and hands the value to a sink.
 import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, STOP_AT_FAULT, unlessNA } from './arithmetic.ts';
-import { generate, loopFunction } from './generate.ts';
+import { generate, loopOf } from './generate.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { type Lane, offsetAt, product, simplify, type Walk } from './lanes.ts';
 import { isShared } from './memory.ts';
@@ -131,8 +131,12 @@ function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array): Block {
       }
       ${heldInRow ? `${target} = held;` : ''}
     }`;
-  const body = `return ${loopFunction(Object.keys(bindings), 'fromColumn, toColumn, fromRow, toRow', statements)};`;
-  return generate<Block>(bindings, body, product(job.sizes) >= FRESH_CODE_CELLS);
+  return loopOf<Block>(
+    bindings,
+    'fromColumn, toColumn, fromRow, toRow',
+    statements,
+    product(job.sizes) >= FRESH_CODE_CELLS,
+  );
 }
 
 export const sweepKernel: Kernel<SweepJob, SweepFault> = {
