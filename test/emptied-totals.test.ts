@@ -1,4 +1,6 @@
 // A value that has lost its last child still holds its old total. Whatever happens next, that is never counted again.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { failureOf, newEngine, scratchFolder } from './transcript.ts';
 
@@ -14,6 +16,9 @@ DEFINE both AGGMAP; AGGMAP 'RELATION area\\nRELATION year.of'
 DEFINE by.shop AGGMAP; AGGMAP 'RELATION area'
 DEFINE by.term AGGMAP; AGGMAP 'RELATION year.of'
 DEFINE units INTEGER <shop term>; DEFINE takings INTEGER <shop term>
+DEFINE over.terms AGGMAP; ALLOCMAP 'RELATION year.of OPERATOR EVEN'
+DEFINE over.shops AGGMAP; ALLOCMAP 'RELATION area OPERATOR PROPORTIONAL'
+DEFINE priced MODEL; MODEL 'takings = units * 5'
 DEFINE repeat MODEL; MODEL 'DIMENSION term\\nH2 = H1 * 3'
 LIMIT shop TO LAST 3; LIMIT term TO LAST 2; units = 10; takings = 10; ALLSTAT
 AGGREGATE units takings USING both`;
@@ -27,7 +32,9 @@ const BOTH = 'AGGREGATE takings USING both';
 const IN_TURN = 'AGGREGATE takings USING by.term; AGGREGATE takings USING by.shop';
 
 function planned(options = {}) {
-  const engine = newEngine({ directory: scratchFolder(), threads: 1, ...options });
+  const directory = scratchFolder();
+  writeFileSync(join(directory, 'new.csv'), 'shop,term,takings\nHills,H1,7\nBude,H2,1\n');
+  const engine = newEngine({ directory, threads: 1, ...options });
   engine.run(SETUP);
   return engine;
 }
@@ -38,6 +45,23 @@ test.each([
   ['it is worked out from another', [MOVE, 'takings = units * 3', BOTH], 180],
   ['the other has new data there', [MOVE, "LIMIT shop TO 'Hills'; units = 1; ALLSTAT", 'takings = units', BOTH], 62],
   ['a model runs on it', [MOVE, 'repeat takings', BOTH], 120],
+  ['a model of variables runs', [MOVE, 'priced', BOTH], 300],
+  [
+    'it is allocated along another dimension',
+    [MOVE, "LIMIT term TO 'Year'; ALLOCATE takings USING over.terms; ALLSTAT", BOTH],
+    60,
+  ],
+  [
+    'it is allocated past the emptied total',
+    [
+      MOVE,
+      "units(shop 'Hills') = NA",
+      "LIMIT shop TO 'All'; ALLOCATE takings BASIS units USING over.shops; ALLSTAT",
+      BOTH,
+    ],
+    60,
+  ],
+  ['an import fills one of its cells', [MOVE, "IMPORT takings FROM FILE 'new.csv'", BOTH], 58],
   ['data is entered and then scaled', [MOVE, ENTER, 'takings = takings * 2', BOTH], 134],
   ['the total is kept by name', [MOVE, "takings(shop 'Hills') = takings(shop 'Hills')", BOTH], 80],
   ['another dimension is aggregated first', [MOVE, IN_TURN], 60],

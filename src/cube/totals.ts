@@ -1,4 +1,5 @@
-import { type Box, boxAround, boxOver, edgesOf, regionOf, slotsIn, withSlots } from './box.ts';
+import { product } from '../kernels/lanes.ts';
+import { type Box, boxAround, boxOver, edgesOf, regionOf, slotsIn, stepsIn, withSlots } from './box.ts';
 import { Composite } from './composite.ts';
 import { type Dimension, ranksOf } from './dimension.ts';
 import { type Cells, copyWalk, gather, type Region, releaseCells, scatter } from './layout.ts';
@@ -82,14 +83,14 @@ export class Totals implements Watcher {
   }
 
   cell(offset: number): void {
-    const axis = this.variable.axes[this.axis];
-    const step = this.variable.layout.slotAt(offset, this.axis);
-    const slot = axis instanceof Composite ? axis.columns[axis.bases.indexOf(this.dimension)][step] : step;
-    if (this.has(slot) && rankIn(this.dimension, this.orphaned, slot) >= 0) this.enter([offset]);
+    if (this.isOrphanedAt(offset)) this.enter([offset]);
   }
 
   region(region: Region): void {
-    if (this.orphaned.length > 0) this.enter(edgesOf(region));
+    if (this.orphaned.length === 0) return;
+    const edges = edgesOf(region);
+    if (region.sizes.length > 1) this.enter(edges);
+    else this.enterEach([...new Set(edges)].filter((offset) => this.isOrphanedAt(offset)));
   }
 
   /** Makes the totals at some of the slots NA, and counts them. Call it once this record has been replaced. */
@@ -131,6 +132,30 @@ export class Totals implements Watcher {
   private get untouched(): Int32Array {
     const { dimension, entered, orphaned } = this;
     return entered.reduce((slots, box) => without(dimension, slots, slotsIn(box, dimension)), orphaned);
+  }
+
+  private isOrphanedAt(offset: number): boolean {
+    const axis = this.variable.axes[this.axis];
+    const step = this.variable.layout.slotAt(offset, this.axis);
+    const slot = axis instanceof Composite ? axis.columns[axis.bases.indexOf(this.dimension)][step] : step;
+    return this.has(slot) && rankIn(this.dimension, this.orphaned, slot) >= 0;
+  }
+
+  /** Scattered cells, as an import writes them, go in as boxes that hold no others. */
+  private enterEach(offsets: readonly number[], axis = 0): void {
+    const { axes, layout } = this.variable;
+    if (offsets.length === 0) return;
+    const box = boxAround(this.variable, layout, offsets);
+    if (axis === axes.length || product(axes.map((own) => stepsIn(box, own).length)) === offsets.length) {
+      this.enter(offsets);
+      return;
+    }
+    const groups = new Map<number, number[]>();
+    for (const offset of offsets) {
+      const step = layout.slotAt(offset, axis);
+      if (!groups.get(step)?.push(offset)) groups.set(step, [offset]);
+    }
+    for (const group of groups.values()) this.enterEach(group, axis + 1);
   }
 
   private enter(offsets: readonly number[]): void {

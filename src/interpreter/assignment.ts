@@ -11,7 +11,7 @@ import type { Cursor } from '../language/cursor.ts';
 import type { Name, Syntax } from '../language/syntax.ts';
 import { withArticle } from '../workspace/catalog.ts';
 import { parseAxis } from './commands/dimension-list.ts';
-import { contains, type Expr, type Target } from './expression/expr.ts';
+import { contains, type Expr, type Target, variablesAlong } from './expression/expr.ts';
 import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
 import { variableExpr } from './expression/references.ts';
 import { alongRelations } from './expression/related.ts';
@@ -48,11 +48,6 @@ export function planAssignment(cursor: Cursor, needsEquals = true): (session: Se
     const plan = planFor(binder.session, destination, value, axis instanceof Composite ? axis : undefined);
     return mindingTotals(plan, destination, value);
   });
-}
-
-function variablesAlong(dimension: Dimension, { dimensions, variable, parts }: Expr): Variable[] {
-  if (!dimensions.includes(dimension)) return [];
-  return [...(variable ? [variable] : []), ...parts.flatMap((part) => variablesAlong(dimension, part))];
 }
 
 /** After `sales = sales * 2`, a total that had lost its children is still known for one. */

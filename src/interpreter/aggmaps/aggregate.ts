@@ -148,9 +148,13 @@ export function aggregate(session: Session, { variable, map, from, counter }: Ag
       return count;
     });
   const erased = withPins(session, map, () => deriving(variable, () => [variable], run));
+  noteErased(session, 'AGGREGATE', variable, erased);
+}
+
+export function noteErased(session: Session, command: string, variable: Variable, erased: number): void {
   if (erased === 0) return;
   const subject = erased === 1 ? '1 total' : `${erased.toLocaleString('en-US')} totals`;
-  session.notice(`AGGREGATE erased ${subject} of ${variable.name}, for want of values below`);
+  session.notice(`${command} erased ${subject} of ${variable.name}, for want of values below`);
 }
 
 function repeatable({ signature, linked, passes }: AggregationPlan): Repeatable | undefined {
@@ -207,10 +211,13 @@ function storeSome(
 const recorded = new WeakMap<Totals, readonly unknown[]>();
 
 /**
- * Erases and counts the childless totals of relations that this run does not follow: along its own dimensions, where
+ * Erases and counts the childless totals of relations that no pass has: along its own dimensions, where
  * it would take them for leaves, and wherever it would add them to data that has been entered since.
  */
-function retireOthers(variable: Variable, passes: readonly PlannedPass[]): number {
+export function retireOthers(
+  variable: Variable,
+  passes: readonly (Pick<PlannedPass, 'dimension' | 'hierarchies'> & { relation?: Variable })[],
+): number {
   let count = 0;
   for (const earlier of variable.totals) {
     const { dimension, relation } = earlier;

@@ -3,15 +3,18 @@ import type { Box } from '../../cube/box.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { Space } from '../../cube/space.ts';
+import { deriving } from '../../cube/totals.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Cursor } from '../../language/cursor.ts';
 import type { Name } from '../../language/syntax.ts';
+import { variablesAlong } from '../expression/expr.ts';
 import { dimensionExpr } from '../expression/references.ts';
 import { baseValue } from '../expression/tuples.ts';
 import type { Session } from '../session.ts';
 import { withStatus } from '../status/with-status.ts';
+import { noteErased, retireOthers } from './aggregate.ts';
 import { Allocation } from './allocation.ts';
 import { type AllocateSyntax, type Path, pathsFor, planAllocation, targetOf } from './allocation-plan.ts';
 import { parseAllocation } from './allocation-specification.ts';
@@ -34,7 +37,15 @@ export function allocate(session: Session, syntax: AllocateClauses, write?: (lin
   const run = (): void => {
     const plan = planAllocation(session, syntax, map);
     if (map.detectsChildLocks) log.detectChildLocks(plan);
-    if (!new Allocation(session, plan, log).run()) return;
+    // A total that has lost its children would be weighed as a leaf, or handed down as if it were data.
+    const passes = plan.passes.map(({ descent: { dimension }, hierarchy }) => ({
+      dimension,
+      hierarchies: hierarchy ? [hierarchy] : [],
+    }));
+    noteErased(session, 'ALLOCATE', target, retireOthers(target, passes));
+    const sources = (own: Dimension): Variable[] =>
+      passes.some(({ dimension }) => dimension === own) ? [] : variablesAlong(own, plan.source);
+    if (!deriving(target, sources, () => new Allocation(session, plan, log).run())) return;
     handedDown = true;
     for (const { statement, hierarchy, descent } of plan.passes)
       if (hierarchy)

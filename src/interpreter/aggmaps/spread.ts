@@ -215,7 +215,7 @@ class Spread {
     const { session, variable, syntax } = this;
     const { relations, status } = this.paths();
     const body = relations.map(({ name }) => `RELATION ${name} OPERATOR PROPORTIONAL NAOPERATOR HEVEN`).join('\n');
-    const map = parseAllocation(sourceOf('SPREAD', body));
+    const map = parseAllocation({ ...sourceOf('SPREAD', body), owner: variable });
     const reach = boxOver(variable.dimensions, (own) => affectedBy(this.hierarchiesOf(own), slotsIn(this.cell, own)));
     if (variable.axes.every(({ kind }) => kind === 'dimension')) variable.preserve(reach);
     withStatus(session, status, () => {

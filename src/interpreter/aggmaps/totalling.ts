@@ -40,9 +40,13 @@ function definedMaps({ catalog }: Session): Map<AggregationSpecification, string
   return maps;
 }
 
-function statementFor({ steps }: AggregationSpecification, { name }: Variable): RelationStatement | undefined {
+function statementFor(
+  { catalog }: Session,
+  { steps }: AggregationSpecification,
+  relation: Variable,
+): RelationStatement | undefined {
   return steps.find(
-    (step): step is RelationStatement => 'relation' in step && step.relation.value.replace(/.*!/, '') === name,
+    (step): step is RelationStatement => 'relation' in step && catalog.meantBy(step.relation) === relation,
   );
 }
 
@@ -58,7 +62,7 @@ export function parentRelation(session: Session, dimension: Dimension, variable?
   const maps = [...definedMaps(session).keys()];
   return (
     relations.find((relation) => variable?.totals.some((totals) => totals.relation === relation)) ??
-    relations.find((relation) => maps.some((map) => statementFor(map, relation))) ??
+    relations.find((relation) => maps.some((map) => statementFor(session, map, relation))) ??
     relations[0]
   );
 }
@@ -105,18 +109,22 @@ export function totallingMaps(
     variable.totals.length > 0 || maps.length > 0
       ? own.filter(isTotalled)
       : variable.dimensions.flatMap((dimension) => parentRelation(session, dimension) ?? []);
-  const missing = (): Variable[] => wanted.filter((relation) => !maps.some((map) => statementFor(map, relation)));
+  const missing = (): Variable[] =>
+    wanted.filter((relation) => !maps.some((map) => statementFor(session, map, relation)));
   const defined = definedMaps(session);
   for (const map of mapsUsedOn(variable).reverse()) {
     const isCurrent = defined.has(map) || own.some((relation) => rollUpMap(relation) === map);
-    if (isCurrent && missing().some((relation) => statementFor(map, relation))) maps.unshift(map);
+    if (isCurrent && missing().some((relation) => statementFor(session, map, relation))) maps.unshift(map);
   }
   for (let [relation] = missing(); relation; [relation] = missing()) {
     // A map that goes along further hierarchies would store totals where the variable has none.
     const fitting = [...defined.keys()].filter((map) => {
-      return statementFor(map, relation) && own.every((other) => wanted.includes(other) || !statementFor(map, other));
+      return (
+        statementFor(session, map, relation) &&
+        own.every((other) => wanted.includes(other) || !statementFor(session, map, other))
+      );
     });
-    if (new Set(fitting.map((map) => methodOf(statementFor(map, relation) as RelationStatement))).size > 1) {
+    if (new Set(fitting.map((map) => methodOf(statementFor(session, map, relation) as RelationStatement))).size > 1) {
       const names = fitting.map((map) => defined.get(map));
       throw new DmlError(`${names.join(' and ')} total along ${relation.name} in different ways`, {
         fix: `Say which is right: AGGMAP SET ${names[0]} AS DEFAULT FOR ${variable.name}.`,

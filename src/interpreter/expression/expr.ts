@@ -73,6 +73,12 @@ export function contains(expr: Expr, test: (part: Expr) => unknown): boolean {
   return Boolean(test(expr)) || expr.parts.some((part) => contains(part, test));
 }
 
+/** The variables that an expression reads at each value of a dimension in turn. */
+export function variablesAlong(dimension: Dimension, { dimensions, variable, parts }: Expr): Variable[] {
+  if (!dimensions.includes(dimension)) return [];
+  return [...(variable ? [variable] : []), ...parts.flatMap((part) => variablesAlong(dimension, part))];
+}
+
 function supportOf(na: Operator['na'], parts: readonly Expr[]): Composite | undefined {
   if (na === 'first') return parts[0].support;
   const support = parts.find((part) => part.support)?.support;

@@ -1,4 +1,5 @@
 // Runs a model's blocks in order, and keeps a record of how it went.
+import type { Dimension } from '../../cube/dimension.ts';
 import { type Coverage, inStatus } from '../../cube/space.ts';
 import { deriving } from '../../cube/totals.ts';
 import type { Variable } from '../../cube/variable.ts';
@@ -6,6 +7,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { IterationSettings } from '../../planning/model-iteration.ts';
 import { type Block, type Element, equationsIn } from '../../planning/model-order.ts';
 import type { Definition } from '../../workspace/definition.ts';
+import { variablesAlong } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
 import { solveBatch } from './batch.ts';
 import { hasSimultaneous } from './blocks.ts';
@@ -132,11 +134,22 @@ export function runModel(session: Session, model: Definition, solution: Variable
   session.state(Runs).latest.set(model, run);
   const { root } = compiled;
   const solve = (): void => void (root.kind === 'SIMPLE' ? run.solve(root, inStatus) : run.solveInTurn([root]));
-  if (solution) deriving(solution, (dimension) => (compiled.dimensions.includes(dimension) ? [] : [solution]), solve);
-  else solve();
+  mindingTotals(compiled, solve);
   if ([...run.solutions.values()].some(({ blank }) => blank)) {
     session.notice(
       `Simultaneous equations in ${model.name} began as NA and stayed NA. Store starting values, or set NASKIP2 = YES.`,
     );
   }
+}
+
+/** What the equations work out from a total that has lost its children is not data. A line that they name is. */
+function mindingTotals({ equations, dimensions }: CompiledModel, solve: () => void): void {
+  const targets = new Set(equations.map(({ target }) => target.variable).filter(({ totals }) => totals.length > 0));
+  const around = (work: () => void, variable: Variable): (() => void) => {
+    const values = equations.flatMap(({ target, value }) => (target.variable === variable ? value : []));
+    const sources = (dimension: Dimension): Variable[] =>
+      dimensions.includes(dimension) ? [] : [...new Set(values.flatMap((value) => variablesAlong(dimension, value)))];
+    return () => deriving(variable, sources, work);
+  };
+  [...targets].reduce(around, solve)();
 }
