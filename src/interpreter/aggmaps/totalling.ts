@@ -70,7 +70,7 @@ export function parentRelation(session: Session, dimension: Dimension, variable?
 /** ALLOCATE stores totals that PRECOMPUTE leaves out. Once they are on record, the closing AGGREGATE clears them. */
 export function recordAllocated(session: Session, variable: Variable, relation: Variable, parents: Int32Array): void {
   const leavesSomeOut = (map: AggregationSpecification): boolean => {
-    const statement = statementFor(map, relation);
+    const statement = statementFor(session, map, relation);
     return Boolean(statement && (statement.precompute ?? map.precompute));
   };
   const earlier = variable.totals.find((totals) => totals.relation === relation);
