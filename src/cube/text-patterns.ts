@@ -78,11 +78,21 @@ function translate(token: string, ignoresBlanks: boolean): string {
   return /^[{}\]]$/.test(token) ? `\\${token}` : token;
 }
 
+/** Each token that counts, as written and in JavaScript's terms. */
+export function posixTokens(pattern: string, modes: string): (readonly [string, string])[] {
+  return Array.from(
+    pattern.matchAll(REGEXP_TOKEN),
+    ([token]) => [token, translate(token, modes.includes('x'))] as const,
+  ).filter(([, translated]) => translated !== '');
+}
+
 /** `modes` holds any of c, i, m, n and x. The expression is global. */
 export function posixPattern(pattern: string, modes: string): RegExp {
   checkLength(pattern, LONGEST_REGEXP);
   if (/[^cimnx]/.test(modes)) throw new DmlError(`the match parameter is made of c, i, m, n and x, not '${modes}'`);
-  const source = (pattern.match(REGEXP_TOKEN) ?? []).map((token) => translate(token, modes.includes('x'))).join('');
+  const source = posixTokens(pattern, modes)
+    .map(([, translated]) => translated)
+    .join('');
   const anyCase = modes.lastIndexOf('i') > modes.lastIndexOf('c');
   try {
     return new RegExp(
@@ -93,19 +103,4 @@ export function posixPattern(pattern: string, modes: string): RegExp {
     const reason = (cause as SyntaxError).message.split(': ').at(-1)?.toLowerCase();
     throw new DmlError(`'${pattern}' is not a regular expression: ${reason}`, { cause });
   }
-}
-
-/** What gives a bound on the steps that a search for a POSIX pattern takes in a text of some length. */
-export function searchSteps(pattern: string): (length: number) => number {
-  const tokens = (pattern.match(REGEXP_TOKEN) ?? []).filter((token) => /\S/.test(token));
-  let [repeats, choices] = [0, 0];
-  const before: number[] = [];
-  for (const [index, token] of tokens.entries()) {
-    const isRepeat = (text = ''): boolean => /^(?:[*+]|\{.+)$/.test(text);
-    if (token === '(') before.push(repeats + choices);
-    else if (token === '?' || token === '|') choices++;
-    else if (isRepeat(token) || /^\\[1-9]$/.test(token)) repeats++;
-    else if (token === ')' && before.pop() !== repeats + choices && isRepeat(tokens[index + 1])) return () => Infinity;
-  }
-  return (length) => tokens.length * 2 ** choices * (length + 1) ** (repeats + 1);
 }

@@ -6,7 +6,7 @@ import type { Session } from '../session.ts';
 const vm = lazyLibrary<typeof import('node:vm')>('node:vm');
 
 /** A search that cannot take more steps than this runs as it is, since a time limit costs a thread. */
-const SAFE_STEPS = 1e9;
+export const SAFE_STEPS = 1e9;
 const MOST_SECONDS = 2;
 
 let timer: { script: import('node:vm').Script; context: { search?: () => unknown } } | undefined;

@@ -1,9 +1,10 @@
+import { searchSteps } from '../../cube/search-steps.ts';
 import { CHARACTERS } from '../../cube/text-measure.ts';
-import { posixPattern, searchSteps } from '../../cube/text-patterns.ts';
+import { posixPattern } from '../../cube/text-patterns.ts';
 import { type Cell, type DataType, INTEGER, NA, TEXT } from '../../cube/types.ts';
 import { compute } from '../expression/expr.ts';
 import { lastResult } from '../expression/last-result.ts';
-import { searching } from '../expression/searching.ts';
+import { SAFE_STEPS, searching } from '../expression/searching.ts';
 import type { DmlFunction, Family } from '../records.ts';
 import { bounded, type Description, described, filled, optional, type Parameter, start, text } from './positional.ts';
 
@@ -63,9 +64,9 @@ function replace(
   return result + rest.slice(end);
 }
 
-const stepsFor = lastResult(searchSteps);
+const stepsFor = lastResult((modes) => lastResult((pattern) => searchSteps(pattern, modes, SAFE_STEPS)));
 
-/** A function of a text, a pattern and more. NA in any argument gives NA. */
+/** A function of a text, a pattern and more, of which the modes are last. NA in any argument gives NA. */
 function searcher<Values extends [string, string, ...Cell[]]>(
   description: Description,
   type: DataType,
@@ -75,7 +76,9 @@ function searcher<Values extends [string, string, ...Cell[]]>(
   return described(description, (args) => {
     const parts = parameters.map((parameter) => parameter(args));
     return compute(type, parts, (...values: Values) =>
-      searching(args.session, stepsFor(values[1])(values[0].length), values[1], () => body(...values)),
+      searching(args.session, stepsFor(values.at(-1) as string)(values[1])(values[0]), values[1], () =>
+        body(...values),
+      ),
     );
   });
 }
