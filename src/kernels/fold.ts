@@ -1,7 +1,7 @@
 // One pass of AGGREGATE: each parent, from the bottom up, gets the fold of its children in their order.
 import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, raise, roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
-import { isZero } from './operators.ts';
+import { isZero, pick } from './operators.ts';
 import { type Loop, type Passage, Tiling } from './passage.ts';
 import type { Operand } from './sweep.ts';
 
@@ -43,16 +43,16 @@ interface Step {
 }
 
 const orZero = (value: string, flag = `(${value} >= lowest) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
-const pick = (takes: string): string => `(picks[0] = held, picks[1] = value, picks[${takes}])`;
+const takeIf = (flag: string): string => pick(flag, 'value', 'held');
 const SUM: Step = { start: -0, skipping: `held + ${orZero('value', 'flag')}`, strict: 'held + value' };
 
 const STEPS: Readonly<Record<FoldMethod['fold'], Step>> = {
   sum: SUM,
   mean: SUM,
   fullMean: SUM,
-  least: { start: Infinity, skipping: pick('(value < held) | 0'), strict: 'Math.min(held, value)' },
-  greatest: { start: -Infinity, skipping: pick('(value > held) | 0'), strict: 'Math.max(held, value)' },
-  last: { start: -Infinity, skipping: pick('flag'), strict: 'held === held ? value : NaN' },
+  least: { start: Infinity, skipping: takeIf('(value < held) | 0'), strict: 'Math.min(held, value)' },
+  greatest: { start: -Infinity, skipping: takeIf('(value > held) | 0'), strict: 'Math.max(held, value)' },
+  last: { start: -Infinity, skipping: takeIf('flag'), strict: 'held === held ? value : NaN' },
 };
 
 /** All that the loop's text depends on. */

@@ -1,18 +1,22 @@
 // The rows of the operator table that only numeric functions use.
 import { failing } from './arithmetic.ts';
-import { type Operator, strict, unlessZero } from './operators.ts';
+import { type Operator, pick, strict, unlessZero } from './operators.ts';
 
 const library = (name: keyof Math & string): Operator => strict((...operands) => `Math.${name}(${operands})`);
 const unlessNA = (operands: readonly string[], result: string): string =>
   `${operands.map((operand) => `${operand} !== ${operand}`).join(' || ')} ? NaN : ${result}`;
 const extreme = (symbol: string): Operator => strict((a, b) => unlessNA([a, b], `${b} ${symbol} ${a} ? ${b} : ${a}`));
+const picking =
+  (symbol: string) =>
+  (a: string, b: string): string =>
+    `${pick(`(${b} ${symbol} ${a}) | 0`, b, a)} + (${b} - ${b})`;
 const WORD = 2 ** 26;
 
 export const maths = {
   abs: library('abs'),
   sign: library('sign'),
-  larger: library('max'),
-  smaller: library('min'),
+  larger: { ...library('max'), unbranched: picking('>') },
+  smaller: { ...library('min'), unbranched: picking('<') },
   later: extreme('>'),
   earlier: extreme('<'),
   // Adding 0 turns -0 into 0.

@@ -1,5 +1,4 @@
-import { EXACT_LIMIT, FAULT_LOCALS, failing, raise, remainder, roundHalfAway, unlessNA } from './arithmetic.ts';
-import { generate, wantsOwnCode } from './generate.ts';
+import { EXACT_LIMIT, failing, raise, remainder, roundHalfAway } from './arithmetic.ts';
 import * as rounding from './rounding.ts';
 
 /** An operation on single cells, as the text of a JavaScript expression. NA is NaN, yes is 1 and no is 0. */
@@ -12,27 +11,46 @@ export interface Operator {
   readonly eager?: number;
   /** NA in any operand gives NA (`any`), or it takes the `first` or `all` of them. Sparse loops rely on it. */
   readonly na?: 'any' | 'first' | 'all';
+  /** For a fused loop: the same for numbers, all evaluated, with no branch to mispredict on scattered data. */
+  readonly unbranched?: (...operands: string[]) => string;
+  /** With `unbranched`: for each operand after the first, a flag that is 1 where `text` would evaluate it. */
+  readonly needs?: (first: string) => string[];
 }
 
 /** What operator text may refer to. Each piece of generated code gets scratch cells of its own. */
 export function operatorBindings(): Record<string, unknown> {
-  return { raise, remainder, roundHalfAway, ...rounding, picks: new Float64Array(2) };
+  return {
+    raise,
+    remainder,
+    roundHalfAway,
+    ...rounding,
+    picks: new Float64Array(2),
+    cases: Float64Array.of(Number.NaN, 0, 0),
+  };
 }
 
 export const strict = (text: Operator['text']): Operator => ({ text, na: 'any' });
-const ordering = (symbol: string): Operator =>
-  strict((a, b) => `${a} !== ${a} || ${b} !== ${b} ? NaN : +(${a} ${symbol} ${b})`);
-/** For numbers only: a number less itself is 0 or NA, so scattered NA costs no branch. */
-export const numberOrdering = (symbol: string): Operator =>
-  strict((a, b) => `((${a} ${symbol} ${b}) | 0) + (${a} - ${a}) + (${b} - ${b})`);
+/** `===` and `!==` branch on NA, and the other comparisons do not. */
+const isPresent = (a: string): string => `((${a} >= -1 / 0) | 0)`;
+export const pick = (flag: string, yes: string, no: string): string =>
+  `(picks[0] = ${no}, picks[1] = ${yes}, picks[${flag}])`;
+const ordering = (symbol: string): Operator => ({
+  ...strict((a, b) => `${a} !== ${a} || ${b} !== ${b} ? NaN : +(${a} ${symbol} ${b})`),
+  unbranched: (a, b) => `((${a} ${symbol} ${b}) | 0) + (${a} - ${a}) + (${b} - ${b})`,
+});
+const differs = (a: string, b: string): string =>
+  `((${a} < ${b}) | (${a} > ${b}) | (${isPresent(a)} ^ ${isPresent(b)}))`;
 const same = (a: string, b: string): string => `(${a} === ${b} || (${a} !== ${a} && ${b} !== ${b}))`;
 const skipping = (sign: string): Operator => ({
   text: (a, b) => `${a} !== ${a} ? 0 ${sign} ${b} : ${b} !== ${b} ? ${a} : ${a} ${sign} ${b}`,
   na: 'all',
 });
+const is = (a: string, truth: number): string => `((${a} ${truth === 1 ? '>' : '<'} 0.5) | 0)`;
 /** AND and OR: `decisive` on either side settles the result, and the right side is not evaluated if the left does. */
 const connective = (decisive: number): Operator => ({
   text: (a, b) => `${a} === ${decisive} ? ${decisive} : (t = ${b}) === ${1 - decisive} ? ${a} : t`,
+  unbranched: (a, b) => pick(`${is(a, decisive)} | ${is(b, decisive)}`, `${decisive}`, `(${a} + ${b}) * 0.5`),
+  needs: (a) => [`${is(a, decisive)} ^ 1`],
   eager: 1,
   na: 'all',
 });
@@ -63,8 +81,8 @@ export const operators = {
       ` : ${a} < 0 && !Number.isInteger(${b}) ? (${rootIsNA} ? NaN : ${failing('root')}) : ${a} ** ${b}`,
   ),
 
-  equal: { text: (a, b) => `+${same(a, b)}` },
-  unequal: { text: (a, b) => `+!${same(a, b)}` },
+  equal: { text: (a, b) => `+${same(a, b)}`, unbranched: (a, b) => `${differs(a, b)} ^ 1` },
+  unequal: { text: (a, b) => `+!${same(a, b)}`, unbranched: differs },
   less: ordering('<'),
   atMost: ordering('<='),
   greater: ordering('>'),
@@ -72,10 +90,20 @@ export const operators = {
   not: strict((a) => `1 - ${a}`),
   and: connective(0),
   or: connective(1),
-  choose: { text: (test, a, b) => `${test} === 1 ? ${a} : ${test} === 0 ? ${b} : NaN`, eager: 1, na: 'first' },
-  fill: { text: (a, b) => `${a} === ${a} ? ${a} : ${b}`, eager: 1, na: 'all' },
-  /** `fill` for numbers, where the filler costs nothing and cannot fail. */
-  fillNumber: { text: (a, b) => `(picks[0] = ${b}, ${unlessNA(a, 'picks')})`, na: 'all' },
+  choose: {
+    text: (test, a, b) => `${test} === 1 ? ${a} : ${test} === 0 ? ${b} : NaN`,
+    unbranched: (test, a, b) => `(cases[1] = ${b}, cases[2] = ${a}, cases[${isPresent(test)} + ${is(test, 1)}])`,
+    needs: (test) => [is(test, 1), is(test, 0)],
+    eager: 1,
+    na: 'first',
+  },
+  fill: {
+    text: (a, b) => `${a} === ${a} ? ${a} : ${b}`,
+    unbranched: (a, b) => pick(isPresent(a), a, b),
+    needs: (a) => [`${isPresent(a)} ^ 1`],
+    eager: 1,
+    na: 'all',
+  },
 
   round: strict((a) => `roundHalfAway(${a})`),
   single: strict((a) => `Math.fround(${a})`),
@@ -91,43 +119,3 @@ export const operators = {
   /** For the binary integer types, which go one further below zero than above. */
   withinSigned: strict((a, limit) => `Math.abs(${a} + 0.5) > ${limit} + 0.5 ? ${failing('range', a)} : ${a}`),
 } satisfies Record<string, Operator>;
-
-/** Builds the text of one expression, and keeps the local names that it needs. */
-export class Formula {
-  private readonly locals = ['t'];
-
-  apply(operator: Operator, operands: readonly string[]): string {
-    const steps: string[] = [];
-    const names = operands.map((operand, index) => {
-      if (index >= (operator.eager ?? operands.length) || /^\w+$/.test(operand)) return operand;
-      const local = `t${this.locals.length}`;
-      this.locals.push(local);
-      steps.push(`${local} = ${operand}`);
-      return local;
-    });
-    return `(${[...steps, operator.text(...names)].join(', ')})`;
-  }
-
-  get declarations(): string {
-    return `let ${this.locals.join(', ')};`;
-  }
-}
-
-type Reader<Value> = () => Value;
-type ClosureMaker = <Value>(...operands: Reader<Value>[]) => Reader<Value>;
-const closureMakers = new WeakMap<Operator, ClosureMaker>();
-
-/** The operator over operands that are read one cell at a time. Its code is generated once and then shared. */
-export function closureOf<Value>(operator: Operator, operands: readonly Reader<Value>[]): Reader<Value> {
-  let make = wantsOwnCode() ? undefined : closureMakers.get(operator);
-  if (!make) {
-    const names = operands.map((_, index) => `read${index}`);
-    const formula = new Formula();
-    const calls = names.map((name) => `${name}()`);
-    const text = formula.apply(operator, calls);
-    const body = `return (${names}) => () => { ${FAULT_LOCALS} ${formula.declarations} const value = ${text}; return fault === 0 ? value : raise(fault, faulty); };`;
-    make = generate<ClosureMaker>(operatorBindings(), body, wantsOwnCode());
-    if (!wantsOwnCode()) closureMakers.set(operator, make);
-  }
-  return make(...operands);
-}

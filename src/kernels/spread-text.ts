@@ -1,6 +1,7 @@
 // The loop of spread.ts, as text. For each child, `basis` is its weight as stored, `takes` is 1 if it receives a share,
 // `weight` is what it counts for in a division, and `share` is what it gets. `rest` is the amount less what is locked.
 // Scattered NA costs no branch: a flag picks one of two scratch cells.
+import { pick } from './operators.ts';
 import type { Siblings } from './siblings.ts';
 import type { SpreadMethod } from './spread.ts';
 
@@ -22,8 +23,6 @@ export const CAUSES = ['locked', 'no basis', 'zero basis', 'too large'] as const
 
 const when = (condition: unknown, text: string): string => (condition ? text : '');
 const orZero = (value: string, flag = `(${value} >= lowest) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
-const choose = (flag: string, yes: string, no: string): string =>
-  `(picks[0] = ${no}, picks[1] = ${yes}, picks[${flag}])`;
 /** The same number, which V8 will not try as a 32-bit integer first, only to compile the loop again. */
 const double = (value: string): string => `(${value} + -0)`;
 const isFree = (basis: string): string => `((Math.abs(${basis}) > most) ^ 1)`;
@@ -137,8 +136,8 @@ function storeText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): 
       value = ${own('share')} + ${when(reserves, `${orZero(own('reserve'))} +`)} 0;
       if (${scales(shape) ? 'Math.abs(value) > limit' : '!(Math.abs(value) <= limit)'}) setback(${CAUSES.indexOf('too large')}, offset, value, NaN);
       ${when(shape.isBounded, 'value = value < bounds[0] || value > bounds[1] ? -1 / 0 : value < bounds[2] ? bounds[2] : value > bounds[3] ? bounds[3] : value;')}
-      receipts[offset] = ${scales(shape) ? 'value' : choose('flag', 'value', 'receipts[offset]')};
-      ${when(shape.marksGivers, `givers[offset] = ${choose('flag', 'settings[2]', 'givers[offset]')};`)}
+      receipts[offset] = ${scales(shape) ? 'value' : pick('flag', 'value', 'receipts[offset]')};
+      ${when(shape.marksGivers, `givers[offset] = ${pick('flag', 'settings[2]', 'givers[offset]')};`)}
       ${when(feedsRelays, `relayed[(${family.entry('relayRows', child)} + at) | 0] = flag;`)}
       ${when(shape.marksFilled, `if (flag > filled[step + ${child}]) filled[step + ${child}] = 1;`)}`;
   });

@@ -315,7 +315,7 @@ class Planner {
     if (operator.naWeight === undefined || !weights) return method;
     const bound = bindWeights(session, this.cells, { weights, naWeight }, operator.naWeight);
     const skipped =
-      operator.addsWeight && method.skipsNA ? apply(operators.fillNumber, DECIMAL, bound, constant(DECIMAL, 0)) : bound;
+      operator.addsWeight && method.skipsNA ? apply(operators.fill, DECIMAL, bound, constant(DECIMAL, 0)) : bound;
     const inUnits = operator.addsWeight ? rescale(skipped, variable.type) : skipped;
     const named = session.binder.bind(weights);
     const lines = variable.dimensions.find((own) => own === named.type.dimension);

@@ -40,13 +40,7 @@ function marking(
 ): Required<Locked> {
   return {
     weights: apply(IF_YES, DECIMAL, isMarked, number(weight), weights),
-    reserves: apply(
-      IF_YES,
-      DECIMAL,
-      isMarked,
-      apply(operators.fillNumber, DECIMAL, amount, number(NO_AMOUNT)),
-      reserves,
-    ),
+    reserves: apply(IF_YES, DECIMAL, isMarked, apply(operators.fill, DECIMAL, amount, number(NO_AMOUNT)), reserves),
   };
 }
 

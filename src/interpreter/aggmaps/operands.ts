@@ -103,7 +103,7 @@ export function bindWeights(
       ? qualify(variableExpr(variable), [[dimension, named]])
       : named;
   const fill = naWeight ? session.binder.decimal(naWeight) : constant(DECIMAL, usualFill);
-  return apply(operators.fillNumber, DECIMAL, toDecimal(found, weights), fill);
+  return apply(operators.fill, DECIMAL, toDecimal(found, weights), fill);
 }
 
 /** `expr` with a PARENTALIAS standing at each value's parent. */

@@ -65,7 +65,7 @@ export function storeReceipts(
     const canBlank = isBounded || givers || passes.some(({ weightings }) => weightings.length > 0);
     const result = canBlank
       ? apply(IF_PRESENT, variable.type, received, fresh, old)
-      : apply(operators.fillNumber, variable.type, fresh, old);
+      : apply(operators.fill, variable.type, fresh, old);
     storeInto(session, variable, result, spaceIn(amounts, box));
   };
 

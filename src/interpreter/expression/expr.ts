@@ -3,8 +3,9 @@ import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Cell, type DataType, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { Fault } from '../../kernels/arithmetic.ts';
+import { closureOf } from '../../kernels/formula.ts';
 import { closureMaker } from '../../kernels/generate.ts';
-import { closureOf, type Operator } from '../../kernels/operators.ts';
+import type { Operator } from '../../kernels/operators.ts';
 import type { Operand } from '../../kernels/sweep.ts';
 import type { Fusion, Location } from './fusion.ts';
 

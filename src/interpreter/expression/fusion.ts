@@ -9,8 +9,9 @@ import { type Course, Space } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import type { Store } from '../../kernels/cascade.ts';
+import { Formula } from '../../kernels/formula.ts';
 import { type Lane, type Walk, walkOf } from '../../kernels/lanes.ts';
-import { Formula, type Operator } from '../../kernels/operators.ts';
+import type { Operator } from '../../kernels/operators.ts';
 import { type Operand, runSweep, type SinkName, type SweepFault } from '../../kernels/sweep.ts';
 import { isUsersError } from '../failure.ts';
 import type { Session } from '../session.ts';
@@ -84,7 +85,7 @@ export class Fusion {
       if (text === undefined) return undefined;
       texts.push(text);
     }
-    return this.formula.apply(operator, texts);
+    return this.formula.applyInLoop(operator, texts);
   }
 
   /** The coordinate that a member-typed expression gives, if it moves along one axis at most. */

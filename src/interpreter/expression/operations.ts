@@ -6,7 +6,7 @@ import { BOOLEAN, DATETIME, type DataType, DECIMAL, isWhole, LONGINTEGER, NA, TE
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
-import { numberOrdering, type Operator, operators } from '../../kernels/operators.ts';
+import { type Operator, operators } from '../../kernels/operators.ts';
 import { binaryOrder } from '../../report/locales.ts';
 import { DECIMALOVERFLOW, DIVIDEBYZERO, NASKIP2, ROOTOFNEGATIVE } from '../options/arithmetic.ts';
 import { textOrder } from '../options/locale.ts';
@@ -109,13 +109,6 @@ const COMPARISONS: Readonly<Record<string, Operator>> = {
   GE: operators.atLeast,
 };
 
-const NUMBER_ORDERINGS: Readonly<Record<string, Operator>> = {
-  LT: numberOrdering('<'),
-  LE: numberOrdering('<='),
-  GT: numberOrdering('>'),
-  GE: numberOrdering('>='),
-};
-
 /** Two dimensions that share no values, and so no order of position. */
 function areStrangers(one: Dimension | undefined, other: Dimension | undefined): boolean {
   return Boolean(one && other && one.members !== other.members && !sharedValues(one, other));
@@ -123,8 +116,7 @@ function areStrangers(one: Dimension | undefined, other: Dimension | undefined):
 
 /** A dimension value is compared with a text as one of its dimension: by identity, and in order of position. */
 export function compare(session: Session, word: string, left: Expr, right: Expr, place?: Place): Expr {
-  const plainNumbers = left.type.kind === 'number' && right.type.kind === 'number';
-  const operator = (plainNumbers && NUMBER_ORDERINGS[word]) || COMPARISONS[word];
+  const operator = COMPARISONS[word];
   const ordering = word !== 'EQ' && word !== 'NE';
   const dimension =
     left.type.dimension ?? right.type.dimension ?? (ordering ? (left.type.naming ?? right.type.naming) : undefined);

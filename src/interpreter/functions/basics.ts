@@ -10,8 +10,7 @@ import { stacked } from './lines.ts';
 
 /** `value`, or where that is NA a filler of the same type. */
 export function filled(value: Expr, filler: Expr): Expr {
-  const branchless = value.type.kind === 'number' && filler.constant;
-  return apply(branchless ? operators.fillNumber : operators.fill, value.type, value, filler);
+  return apply(operators.fill, value.type, value, filler);
 }
 
 const NAFILL: DmlFunction = {

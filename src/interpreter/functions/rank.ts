@@ -35,7 +35,7 @@ function ranked(session: Session, expr: Expr, basis: readonly Dimension[], metho
 }
 
 function filled(expr: Expr, value: number): Expr {
-  return apply(operators.fillNumber, DECIMAL, expr, constant(DECIMAL, value));
+  return apply(operators.fill, DECIMAL, expr, constant(DECIMAL, value));
 }
 
 /** A number that orders the cells as `expr` does, and its ties as `breaker` does. */
