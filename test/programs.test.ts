@@ -206,6 +206,7 @@ describe('check', () => {
       'RELATION "bad',
       'END',
       'p any ( words',
+      "IMPORT n FROM FILE 'f.csv' COLUMNS (crop = ('Family' 'Crop'))",
       'REPROT n "bad',
       'FOR crop',
       'DO "bad',

@@ -15,6 +15,7 @@ import { attachedWorkspace } from './define.ts';
 import { axisText, visibleDefinition } from './definition-text.ts';
 import { parseAxis } from './dimension-list.ts';
 import { storedObject } from './objects.ts';
+import { AWDESCRIBE } from './workspace-listing.ts';
 
 const KINDS = 'DIMENSION VARIABLE PROGRAM FORMULA RELATION VALUESET COMPOSITE SURROGATE MODEL AGGMAP OPTION WORKSHEET';
 const COLUMN_WIDTH = 16;
@@ -160,5 +161,6 @@ export const listingCommands: Family = {
     describing('FULLDSC', true, 'As DESCRIBE, with the properties.'),
     LISTNAMES,
     LISTBY,
+    AWDESCRIBE,
   ],
 };

@@ -72,7 +72,7 @@ function propertyQuestion(args: Arguments): Question {
 }
 
 /** The names in an object's text, and with `deep` those in the text of the objects that it names. */
-function wordsIn(catalog: Catalog, object: Named, deep: boolean): Set<string> {
+export function wordsIn(catalog: Catalog, object: Named, deep: boolean): Set<string> {
   const words = new Set<string>();
   const objects = new Set([object]);
   for (const one of objects) {

@@ -88,7 +88,6 @@ const GAPS: readonly Gap[] = [
   },
   {
     reason: 'it has not been built',
-    command: 'AWDESCRIBE',
     function: 'AGGREGATION CHANGEDRELATIONS CHANGEDVALUES',
     option: 'MULTIPATHHIER',
     property: '$GID_DEPTH $GID_LIST $GID_TYPE',

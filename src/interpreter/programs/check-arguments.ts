@@ -33,8 +33,9 @@ class BlindBinder extends Binder {
 /** Whatever the function, its arguments are expressions, with keywords and punctuation among them. */
 function checkExpressions(group: Group, isFunction: boolean): void {
   for (const cursor = Cursor.inside(group); !cursor.done; ) {
-    const isPunctuation = cursor.at(':', '%', ',') || (!isFunction && cursor.at('='));
-    if (isPunctuation || (cursor.atName() && !cursor.atExpression())) cursor.take();
+    // A command's list may map a name to several things: place = ('Country' 'State').
+    if (!isFunction && cursor.accept('=')) cursor.acceptGroup('parentheses');
+    else if (cursor.at(':', '%', ',') || (cursor.atName() && !cursor.atExpression())) cursor.take();
     else cursor.expression();
   }
 }
