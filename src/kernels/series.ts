@@ -31,7 +31,7 @@ function longWindow({ window }: Running): Window | undefined {
 
 function routineOf(recipe: Recipe, source: Bundle, target: Bundle, { length, across, fresh }: Setting): BundleRoutine {
   if (recipe.kind !== 'running') {
-    return tiledRoutine(recipe.kind === 'rank' ? ranker(recipe) : smoother(recipe), source, target, length);
+    return tiledRoutine(recipe.kind === 'rank' ? ranker(recipe, length) : smoother(recipe), source, target, length);
   }
   if (longWindow(recipe)) return slideRoutine(recipe, source, target, length, fresh);
   return scanRoutine(recipe, source, target, across, fresh);

@@ -77,7 +77,7 @@ export function pearson(xs: Float64Array, ys: Float64Array): number {
 
 function ranked(values: Float64Array, method: Ranking['method']): Float64Array {
   const ranks = new Float64Array(values.length);
-  ranker({ kind: 'rank', method })(values, 0, ranks, 0, values.length);
+  ranker({ kind: 'rank', method }, values.length)(values, 0, ranks, 0, values.length);
   return ranks;
 }
 
