@@ -54,7 +54,7 @@ export class FoldText {
   readonly bindings: Record<string, Float64Array>;
   private readonly adds: boolean;
 
-  constructor(private readonly running: Running) {
+  constructor(private readonly running: Pick<Running, 'fold' | 'skipsNA' | 'exact'>) {
     const { fold, skipsNA, exact } = running;
     this.adds = fold === 'total' || fold === 'average';
     this.empty = EMPTY[fold];
@@ -86,7 +86,7 @@ export class FoldText {
     return `${check} results[(${offset}) | 0] = ${result};`;
   }
 
-  private check(limit: number): string {
+  check(limit: number): string {
     return `if (Math.abs(held) > ${limit}) over = 1;`;
   }
 }

@@ -8,6 +8,7 @@ import { sortRows } from '../../cube/tuple-groups.ts';
 import { DECIMAL } from '../../cube/types.ts';
 import { product } from '../../kernels/lanes.ts';
 import { type Recipe, runSeries } from '../../kernels/series.ts';
+import type { Operand } from '../../kernels/sweep.ts';
 import type { Session } from '../session.ts';
 import { operandOf, tabulate } from './evaluate.ts';
 import type { Expr } from './expr.ts';
@@ -73,6 +74,12 @@ export function overBasis(
     return cells;
   }
 
+  function pour(space: Space, open: () => Operand): void {
+    const axis = space.courses.findIndex(touches);
+    const source = operandOf(session, expr, space);
+    runSeries(session.machine.pool, recipe(), space.sizes, axis, Int32Array.of(0, space.sizes[axis]), [source, open()]);
+  }
+
   const cover = (dimension: Dimension): Int32Array | undefined =>
     basis.includes(dimension) ? dimension.status : undefined;
   return summary(session, {
@@ -83,5 +90,6 @@ export function overBasis(
     cover,
     arrange,
     compute,
+    pour: basis.length === 1 ? pour : undefined,
   });
 }

@@ -1,8 +1,9 @@
 import type { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Cells } from '../../cube/layout.ts';
-import type { Space } from '../../cube/space.ts';
+import type { Course, Space } from '../../cube/space.ts';
 import { type Cell, type DataType, isNA } from '../../cube/types.ts';
+import type { Operand } from '../../kernels/sweep.ts';
 import type { Session } from '../session.ts';
 import { spaceOver } from './evaluate.ts';
 import type { Expr } from './expr.ts';
@@ -24,6 +25,8 @@ export interface SummaryPlan {
   arrange?(space: Space): Space;
   /** The cells of the space. Without a support, it has one course for each of `dimensions`, in its order. */
   compute(space: Space): Cells;
+  /** As `compute`, straight into another array, for a space with one course for each of `dimensions` in any order. */
+  pour?(space: Space, open: () => Operand): void;
 }
 
 interface Computed {
@@ -72,7 +75,20 @@ export function summary(session: Session, plan: SummaryPlan): Expr {
 
   const fuse = (loop: Fusion): string | undefined =>
     widenedBy((table, dimension) => table.missesIn(loop, dimension)).fuse(loop);
-  return { type, dimensions, parts, read, fuse, support, prepare: computed };
+
+  function pour(this: Expr, loop: Fusion, open: () => Operand): boolean {
+    // A copy of this expression that reads in another way has other cells.
+    if (!plan.pour || this.read !== read || support || kept?.epoch === session.epoch) return false;
+    const { courses } = loop.space;
+    const fits = ({ dimensions: [own], slots: [slots], composite }: Course): boolean =>
+      !composite && dimensions.includes(own) && slots === (plan.cover?.(own) ?? slots);
+    if (courses.length !== dimensions.length || !courses.every(fits)) return false;
+    if (parts.some((part) => loop.readsWritten(part))) return false;
+    plan.pour(loop.space, open);
+    return true;
+  }
+
+  return { type, dimensions, parts, read, fuse, pour, support, prepare: computed };
 }
 
 function missesCurrent(table: Table, dimension: Dimension): boolean {
