@@ -26,6 +26,8 @@ export class Composite extends Named {
   hint = -1;
   /** Tuples that MAINTAIN has deleted. They keep their index, hold only NA, and come back if added again. */
   readonly dropped = new Set<number>();
+  /** It was made for one selection, and has all of it. */
+  isAnswer = false;
   private table: Int32Array = new Int32Array(16);
   /** How many tuples are in the table. */
   private hashed = 0;
@@ -54,6 +56,7 @@ export class Composite extends Named {
   static of(bases: readonly Dimension[], columns: readonly Int32Array[], order?: readonly Int32Array[]): Composite {
     const composite = new Composite('', bases, new Journal());
     composite.restore(columns);
+    composite.isAnswer = order !== undefined;
     if (order) composite.selecting().assume(order);
     return composite;
   }

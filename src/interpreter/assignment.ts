@@ -19,6 +19,7 @@ import { faultError } from './failure.ts';
 import { Loops } from './programs/loops.ts';
 import type { Action } from './records.ts';
 import { bound, type Session } from './session.ts';
+import { storeSparse } from './sparse-assignment.ts';
 
 export interface AssignmentPlan {
   /** Over the cells in status, unless other values are given. */
@@ -125,15 +126,12 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
 
   const storeCurrent = (): void => storeCell(target, value);
 
-  function storeOver(cover: Coverage, composites: readonly Composite[], skip?: () => boolean): void {
-    const space = Space.of(dimensions, cover, composites);
+  function storeOver(space: Space, skip?: () => boolean): void {
     if (!skip && space.size >= FUSED_CELLS && storeFused(session, target, value, space)) return;
     space.forEach(session.machine.pool, skip ? () => void (skip() || storeCurrent()) : storeCurrent);
   }
 
   const sparse = variable?.axes.find((axis) => axis instanceof Composite);
-  const isBlank = value.constant && Number.isNaN(value.read());
-  const support = isBlank ? sparse : value.support;
 
   const hasEffects = contains(value, (part) => part.volatile) || contains(destination, (part) => part.volatile);
 
@@ -151,14 +149,12 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
   const store: AssignmentPlan['store'] = (cover = inStatus) => {
     if (cover === inStatus && isSingle()) return storeCurrent();
     for (const part of early) part.prepare?.();
-    if (across) return storeOver(cover, [across]);
-    if (!sparse || !support || !covers(sparse) || !covers(support) || (support !== sparse && readsTarget(value))) {
-      return storeOver(cover, []);
+    if (across) return storeOver(Space.of(dimensions, cover, [across]));
+    if (variable && sparse && covers(sparse)) {
+      const assigned = { variable, composite: sparse, dimensions, value, hasEffects };
+      return storeSparse(session, assigned, cover, storeOver);
     }
-    // Outside the support the value is NA, which matters only where the target already has a tuple.
-    const known = sparse.slotCount;
-    storeOver(cover, [sparse]);
-    if (support !== sparse) storeOver(cover, [support], () => sparse.current >= 0 && sparse.current < known);
+    storeOver(Space.of(dimensions, cover));
   };
 
   return { store, storeInStep };

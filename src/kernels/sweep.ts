@@ -177,10 +177,16 @@ export const sweepKernel: Kernel<SweepJob, SweepFault> = {
 /** Below this many cells in a run, giving each thread its own target cells would waste the cache. */
 const SHORTEST_RUN = 512;
 
+/** It stops at the first repeat, which along the tuples of a composite comes early. */
+function isDistinct(lane: Int32Array): boolean {
+  const seen = new Set<number>();
+  return lane.length <= 2 ** 23 && lane.every((offset, step) => seen.add(offset).size > step);
+}
+
 /** Threads may share a reduction only along an axis on which no two steps meet in one target cell. */
 function lastDistinctAxis({ sizes, target }: Sweep): number {
   const axis = target.lanes.findLastIndex((lane, at) => {
-    return sizes[at] > 1 && (typeof lane === 'number' ? lane !== 0 : new Set(lane).size === lane.length);
+    return sizes[at] > 1 && (typeof lane === 'number' ? lane !== 0 : isDistinct(lane));
   });
   return axis === sizes.length - 1 || product(sizes.slice(0, Math.max(axis, 0))) >= SHORTEST_RUN ? axis : -1;
 }

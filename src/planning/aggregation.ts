@@ -101,9 +101,12 @@ export class Aggregation {
     private readonly steps: readonly AggregationStep[],
     private readonly tallies: Tallies,
     private readonly talliesAreCurrent: boolean,
+    /** The totals that are needed, if not all. Once a pass has run, the later ones keep to these in its dimension. */
+    private readonly wanted?: Box,
   ) {}
 
-  run(box: Box): void {
+  run(whole: Box): void {
+    let box = whole;
     this.steps.forEach((step, index) => {
       const covered = this.coverage(box, index);
       if (!isPass(step)) {
@@ -116,6 +119,7 @@ export class Aggregation {
           for (const run of this.averagedWith(index, narrowed(box, only))) this.average(index, method, run);
         else this.erased += this.fold(this.variable, step, method, narrowed(covered, only));
       }
+      if (this.wanted) box = withSlots(box, step.dimension, slotsIn(this.wanted, step.dimension));
     });
   }
 
@@ -200,7 +204,7 @@ export class Aggregation {
   private average(index: number, method: AggregationMethod, { box, first, last }: AveragedRun): void {
     const { steps, variable } = this;
     let wide = box;
-    for (const { dimension } of steps.slice(first, last + 1).filter(isPass)) {
+    for (const { dimension } of steps.slice(this.wanted ? index : first, last + 1).filter(isPass)) {
       if (!this.talliesAreCurrent) wide = withSlots(wide, dimension, dimension.members.order);
     }
     const pass = steps[index] as AggregationPass;
@@ -257,6 +261,24 @@ export class Aggregation {
       : operand(target, { base: 0, lanes: sizes.map(() => 0) });
     const loop = { sizes, operands, constants: [], declarations: 'let t;', expression, target: into };
     return runSweep(this.variable.resources.machine.pool, { ...loop, sink: region ? 'store' : 'sum' }) !== undefined;
+  }
+}
+
+/** Gets the totals in `wanted` right, and counts those erased. With `isClosed`, the box has all that is below them. */
+export function aggregateFor(
+  variable: Variable,
+  steps: readonly AggregationStep[],
+  box: Box,
+  wanted: Box,
+  isClosed: boolean,
+): number {
+  const tallies = new Tallies(variable);
+  try {
+    const aggregation = new Aggregation(variable, steps, tallies, isClosed, wanted);
+    aggregation.run(box);
+    return aggregation.erased;
+  } finally {
+    tallies.dispose();
   }
 }
 

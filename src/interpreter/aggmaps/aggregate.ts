@@ -8,7 +8,7 @@ import { INTEGER } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Operator } from '../../kernels/operators.ts';
-import { type AggregationPass, type AggregationStep, CellFault } from '../../planning/aggregation.ts';
+import { type AggregationPass, type AggregationStep, aggregateFor, CellFault } from '../../planning/aggregation.ts';
 import { affectedBy, isTotal } from '../../planning/ancestry.ts';
 import { distinct } from '../../planning/grid.ts';
 import { Aggregator, aggregateOnce, type Repeatable } from '../../planning/incremental.ts';
@@ -26,6 +26,8 @@ import { Workspaces } from '../workspaces/state.ts';
 import { type AggregationPlan, type PlannedPass, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
 import { spaceIn } from './operands.ts';
+import { grainsIn } from './order-free.ts';
+import { checkStoring, finishStoring, storesNothing } from './precompute.ts';
 import { withPins } from './specification.ts';
 import { explainTotal } from './total-reasons.ts';
 
@@ -126,7 +128,9 @@ export function aggregate(session: Session, { variable, map, from, counter }: Ag
   const run = (): number =>
     namingCells(variable, () => {
       let count = 0;
-      planAggregation(session, variable, map, inStatus).forEach((plan, index) => {
+      const plans = planAggregation(session, variable, map, inStatus);
+      plans.forEach((plan, index) => {
+        if (!storesNothing(plan)) checkStoring(variable, plan, () => except(affectedBox(plan), plan.passes, leftOut));
         count += retireOthers(variable, plan.passes);
         for (const pass of plan.passes) count += retireTotals(variable, pass);
         const before = from && map.dropsLeaves ? temporaryCopy(session, variable) : undefined;
@@ -145,6 +149,7 @@ export function aggregate(session: Session, { variable, map, from, counter }: Ag
         if (counter) storeCounts(session, variable, counter, plan);
         if (before) loadLeaves(session, variable, plan, variableExpr(before));
       });
+      finishStoring(variable, plans);
       return count;
     });
   const erased = withPins(session, map, () => deriving(variable, () => [variable], run));
@@ -178,8 +183,8 @@ function storeSome(
   own: AggregationPlan,
   index: number,
 ): number {
-  const { passes, steps, status } = own;
-  if (passes.every(({ precomputed }) => precomputed?.length === 0) && passes.length === steps.length) return 0;
+  const { passes, status } = own;
+  if (storesNothing(own)) return 0;
   const aggregator = aggregatorFor(variable, map);
   const isKept =
     own.signature &&
@@ -187,10 +192,13 @@ function storeSome(
     [...status].every(([{ size }, { length }]) => length === size);
   const copy = isKept ? aggregator.stage : temporaryCopy(session, variable);
   const plan = planAggregation(session, variable, map, inStatus, copy)[index];
-  const store = (box: Box): void =>
-    storeInto(session, variable, variableExpr(copy), spaceIn(copy, except(box, passes, leftOut)));
+  const steps = stepsFor(session, plan, copy, false, leftOut);
+  const store = (box: Box): void => {
+    const stored = except(box, passes, leftOut);
+    assignment(session, variableExpr(variable), variableExpr(copy))((dimension) => slotsIn(stored, dimension));
+  };
   if (isKept) {
-    return aggregator.run(stepsFor(session, plan, copy, false, leftOut), status, repeatable(plan), (box, run) => {
+    return aggregator.run(steps, status, repeatable(plan), (box, run) => {
       storeInto(session, copy, variableExpr(variable), spaceIn(copy, box));
       run();
       store(box);
@@ -198,12 +206,17 @@ function storeSome(
   }
   // A total outside the status counts as stored, unless it is one that is never stored.
   const affected = affectedBox(plan);
-  const keeps = (pass: PlannedPass): ((slot: number) => boolean) => {
-    const [isLeftOut, ranks] = [leftOut(pass), ranksOf(pass.dimension, slotsIn(affected, pass.dimension))];
-    return (slot) => ranks[slot] < 0 || Boolean(isLeftOut?.(slot));
-  };
-  const wide = passes.reduce((box, { dimension }) => withSlots(box, dimension, dimension.members.order), status);
-  const erased = aggregateOnce(copy, stepsFor(session, plan, copy, false, keeps), wide);
+  const box = passes.reduce((wider, pass) => {
+    const [slots, isLeftOut] = [slotsIn(affected, pass.dimension), leftOut(pass)];
+    const ranks = ranksOf(pass.dimension, slots);
+    const isComputed = (slot: number): boolean => ranks[slot] >= 0 || Boolean(isLeftOut?.(slot));
+    return withSlots(
+      wider,
+      pass.dimension,
+      grainsIn([plan], pass.dimension).cone(slots, isComputed).filter(isComputed),
+    );
+  }, affected);
+  const erased = aggregateFor(copy, steps, box, plan.isLocal ? except(affected, passes, leftOut) : box, false);
   store(affected);
   return erased;
 }

@@ -26,6 +26,7 @@ import {
   type AggregationSpecification,
   aggregationWord,
   type ModelStatement,
+  type Precompute,
   type RelationStatement,
   readAggregationArguments,
 } from './aggregation-specification.ts';
@@ -35,6 +36,7 @@ export interface PlannedPass extends AggregationPass {
   readonly relation: Variable;
   /** The values whose totals the command stores, if not all. */
   readonly precomputed: Int32Array | undefined;
+  readonly share: Precompute['share'];
 }
 
 /** One run over part of the variable. There are several only if the hierarchy itself varies from cell to cell. */
@@ -46,6 +48,8 @@ export interface AggregationPlan {
   readonly signature: readonly unknown[] | undefined;
   /** The line dimensions along which a model or a weight reads other cells of the variable. */
   readonly linked: readonly Dimension[];
+  /** A total needs only the cells below it, on all of those lines. */
+  readonly isLocal: boolean;
 }
 
 /** `cover` gives the values to aggregate. Weights that the map takes from the variable itself come from `cells`. */
@@ -102,7 +106,10 @@ export function planAggregation(
     });
     const passes = steps.filter((step) => 'relation' in step);
     const signature = shared.length > 0 ? undefined : planner.signature(steps);
-    plans.push({ steps, passes, status, signature, linked: [...planner.linked] });
+    const isLocal = signature
+      ? steps.every((step) => 'relation' in step || step.isStored)
+      : passes.length === steps.length && !planner.readsItself;
+    plans.push({ steps, passes, status, signature, isLocal, linked: [...planner.linked] });
   });
   return plans;
 }
@@ -123,6 +130,12 @@ class Planner {
     private readonly map: AggregationSpecification,
     private readonly shared: readonly Dimension[],
   ) {}
+
+  get readsItself(): boolean {
+    return this.inputs.some((expr) =>
+      contains(expr, (part) => part.variable === this.cells || part.variable === this.variable),
+    );
+  }
 
   pass(statement: RelationStatement, relation: Variable): PlannedPass {
     const { session, variable } = this;
@@ -150,6 +163,7 @@ class Planner {
       hierarchies,
       variants: this.weightsFirst(variants, statement),
       precomputed: precomputed?.length === dimension.size ? undefined : precomputed,
+      share: precompute?.share,
     };
   }
 

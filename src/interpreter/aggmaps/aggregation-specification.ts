@@ -1,3 +1,4 @@
+import { NO_SLOTS } from '../../cube/slot-lists.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
@@ -27,6 +28,8 @@ export interface AggregationArguments {
 export interface Precompute {
   readonly text: string;
   readonly select: Selection;
+  /** The share of all totals that may go into sets of the engine's choosing. `select` then picks none. */
+  readonly share?: number | 'auto';
 }
 
 export interface RelationStatement {
@@ -83,20 +86,25 @@ export function readAggregationArguments(cursor: Cursor): AggregationArguments {
   return args;
 }
 
+function readShare(cursor: Cursor): Precompute['share'] {
+  if (cursor.accept('AUTO')) return 'auto';
+  const [number, sign] = [cursor.peek(), cursor.peek(1)];
+  if (number?.kind !== 'number' || sign?.kind !== 'symbol' || sign.value !== '%') return undefined;
+  const percent = Number(number.value);
+  if (!(percent <= 100)) throw new DmlError('PRECOMPUTE takes from 0% to 100%', { place: number });
+  cursor.take();
+  cursor.take();
+  return percent / 100;
+}
+
 function readPrecompute(outer: Cursor): Precompute {
   const cursor = outer.acceptGroup('parentheses') ?? outer;
-  const { mark, place } = cursor;
-  if (cursor.at('AUTO') || cursor.peek(1)?.source.text[cursor.peek(1)?.offset ?? 0] === '%') {
-    throw new DmlError('PRECOMPUTE AUTO and percentages are not supported', {
-      place,
-      fix: 'List the values or levels to store.',
-    });
-  }
-  const select: Selection = cursor.accept('NA', 'NONE')
-    ? () => new Int32Array(0)
-    : parseSelection(cursor, ...RELATION_CLAUSES);
+  const { mark } = cursor;
+  const share = readShare(cursor);
+  let select: Selection = (_, { members }) => (share === 1 ? members.order : NO_SLOTS);
+  if (share === undefined && !cursor.accept('NA', 'NONE')) select = parseSelection(cursor, ...RELATION_CLAUSES);
   if (cursor !== outer) cursor.end();
-  return { text: cursor.textSince(mark), select };
+  return { text: cursor.textSince(mark), select, share: share === 0 || share === 1 ? undefined : share };
 }
 
 function readAggregationOperator(cursor: Cursor): Syntax {

@@ -70,15 +70,16 @@ const AGGMAP: Command = {
   bodyParser: parseAggregation.statements,
   signature: [
     'AGGMAP ... END | AGGMAP text',
-    '  RELATION relation [(valueset)] [PRECOMPUTE (values)] [OPERATOR operator] [PARENTALIAS alias] [ARGS ...] [LOAD_STATUS(valueset)]',
+    '  RELATION relation [(valueset)] [PRECOMPUTE (values | AUTO | n%)] [OPERATOR operator] [PARENTALIAS alias] [ARGS ...] [LOAD_STATUS(valueset)]',
+    '  PRECOMPUTE ALL | NA | AUTO | n%',
     "  MODEL model [PRECOMPUTE ALL | NA] | MEASUREDIM dimension | DIMENSION dimension 'value'",
     '  DROP DIMENSION dimension | BREAKOUT DIMENSION dimension BY relation ... [VALUES valueset | ALL] [OPERATOR operator] [ARGS ...]',
     'AGGMAP SET map AS DEFAULT FOR variable ...',
     'AGGMAP ADD model TO map | AGGMAP REMOVE model FROM map',
   ].join('\n'),
-  help: 'Says how the aggmap being considered rolls data up: one RELATION for each hierarchy, in the order in which they apply. AGGROPS lists the operators; ARGS takes WEIGHTBY [WNAFILL n] weights, NASKIP, DIVIDEBYZERO and DECIMALOVERFLOW. A variable with a default map computes the totals that it does not store when they are read. DROP and BREAKOUT gather the detail that AGGREGATE takes FROM a variable of another shape, and CACHE NOLEAF keeps it from being stored. Otherwise CACHE, AGGINDEX and COUNT are storage hints, and are ignored.',
+  help: 'Says how the aggmap being considered rolls data up: one RELATION for each hierarchy, in the order in which they apply. AGGROPS lists the operators; ARGS takes WEIGHTBY [WNAFILL n] weights, NASKIP, DIVIDEBYZERO and DECIMALOVERFLOW. A variable with a default map computes the totals that it does not store when they are read; with PRECOMPUTE AUTO or n%, AGGREGATE keeps the sets of totals that speed that up most for their size. DROP and BREAKOUT gather the detail that AGGREGATE takes FROM a variable of another shape, and CACHE NOLEAF keeps it from being stored. Otherwise CACHE, AGGINDEX and COUNT are storage hints, and are ignored.',
   example: 'DEFINE roll AGGMAP\nAGGMAP\nRELATION store.parent\nRELATION time.parent OPERATOR LAST\nEND',
-  lacks: 'IGNORE in BREAKOUT DIMENSION, and PRECOMPUTE AUTO or n%',
+  lacks: 'IGNORE in BREAKOUT DIMENSION',
   parse(cursor, statement) {
     const word = cursor.peek(1) && cursor.accept('SET', 'ADD', 'REMOVE');
     if (word === 'SET') return parseDefault(cursor);

@@ -1,139 +1,251 @@
-// Totals that are computed when they are read. They live in a copy of the variable, which is made again whenever the
-// variable, a hierarchy or a weight has changed, so they are never stale.
+// Totals that are computed when they are read. A loop asks for all its cells at once. Single reads cannot say what
+// will be read next, so each one that misses asks for the dimensions that have been seen to move.
+import { type Box, boxOver, boxSize, slotsIn, withSlots } from '../../cube/box.ts';
+import { Composite } from '../../cube/composite.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { eitherOf } from '../../cube/projection.ts';
+import { distinct, rankIn } from '../../cube/slot-lists.ts';
 import { isNA } from '../../cube/types.ts';
-import type { Variable, Watcher } from '../../cube/variable.ts';
-import { isTotal } from '../../planning/ancestry.ts';
-import { aggregateOnce } from '../../planning/incremental.ts';
-import { scratchCopy } from '../../planning/scratch.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { product } from '../../kernels/lanes.ts';
+import { operators } from '../../kernels/operators.ts';
+import { scratchVariable } from '../../planning/scratch.ts';
+import type { Grains } from '../../planning/totals/grains.ts';
+import { mostReached } from '../../planning/totals/sizes.ts';
+import { Delta } from '../../workspace/delta.ts';
+import { Snapshot, withCellsAt } from '../../workspace/snapshots.ts';
 import type { Expr } from '../expression/expr.ts';
+import type { Fusion } from '../expression/fusion.ts';
 import { variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
-import { type Aggregating, loadLeaves, namingCells, stepsFor } from './aggregate.ts';
+import type { Aggregating } from './aggregate.ts';
 import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
-import type { AggregationSpecification } from './aggregation-specification.ts';
+import { type Answer, Answers, covers, hasSlot, type Stamp } from './answers.ts';
+import { answerInOrder, computing, isLocal } from './in-order.ts';
+import { grainsIn, OrderFree } from './order-free.ts';
+import { settlement, stampOf } from './precompute.ts';
+import { Reach } from './reach.ts';
 import { withPins } from './specification.ts';
 
-/** The last copy that was computed for a variable. Any write to the variable drops it. */
-class Computed implements Watcher {
-  signature: readonly unknown[] = [];
-  copy: Variable | undefined;
-  /** Statements that are still reading a dropped copy keep it until they end. */
-  readers = 0;
-  private readonly dropped: Variable[] = [];
+/** The most cells that are computed on the chance that they will be read. */
+const MOST_GUESSED = 1 << 21;
 
-  cell(): void {
-    this.drop();
+/** A variable as it was before a statement began to write it. It keeps only what is written, until it is needed. */
+class Earlier {
+  private readonly delta: Delta;
+  private readonly version: number;
+  private copy: Variable | undefined;
+
+  constructor(
+    session: Session,
+    private readonly variable: Variable,
+  ) {
+    const delta = new Delta(variable);
+    const watcher = { cell: delta.keepCell.bind(delta), region: delta.keepRegion.bind(delta) };
+    [this.delta, this.version] = [delta, variable.version];
+    variable.watchers.push(watcher);
+    session.defer(() => {
+      variable.watchers.splice(variable.watchers.indexOf(watcher), 1);
+      delta.discard();
+      this.copy?.dispose();
+    });
   }
 
-  region(): void {
-    this.drop();
-  }
-
-  drop(): void {
-    if (this.copy) this.dropped.push(this.copy);
-    this.copy = undefined;
-    this.release(0);
-  }
-
-  release(count: number): void {
-    this.readers -= count;
-    if (this.readers === 0) for (const copy of this.dropped.splice(0)) copy.dispose();
-  }
-
-  dispose(): void {
-    this.drop();
+  get cells(): Variable {
+    const { variable, delta } = this;
+    if (variable.version === this.version) return variable;
+    const snapshot = new Snapshot(new Snapshot(undefined), new Map([[variable, delta]]));
+    this.copy ??= withCellsAt(variable, [snapshot], ([cells], layout) => {
+      const copy = scratchVariable(variable, variable.type);
+      if (cells) copy.replace(variable.resources.machine.copyOf(cells as Float64Array), layout);
+      return copy;
+    });
+    return this.copy;
   }
 }
 
-function computedFor(variable: Variable): Computed {
-  const known = variable.watchers.find((watcher) => watcher instanceof Computed);
-  if (known) return known;
-  const computed = new Computed();
-  variable.watchers.push(computed);
-  return computed;
+/** What holds for one epoch, unless the variable is written. */
+interface Moment {
+  readonly epoch: number;
+  readonly version: number;
+  readonly plans: readonly AggregationPlan[];
+  readonly grains: readonly Grains[];
+  readonly stamp: Stamp;
+  /** Any cell may be computed, and not only a total. */
+  readonly computesLeaves: boolean;
+  /** What is stored is all there is to know. */
+  readonly isStored: boolean;
+  /** The stored totals are what they would be computed to be. */
+  readonly isSettled: boolean;
+  answer?: Answer;
 }
 
-/** The variables whose totals are being computed. A weight or a model that reads one gets its stored cells. */
-const computing = new Set<Variable>();
+class OnDemand {
+  private readonly variable: Variable;
+  private moment: Moment | undefined;
+  private earlier: Earlier | undefined;
+  /** What single reads last asked for, and the dimensions along which they have missed, fastest first. */
+  private guess: { readonly version: number; box?: Box; readonly moving: Set<Dimension> } | undefined;
 
-function plansFor(
-  session: Session,
-  variable: Variable,
-  map: AggregationSpecification,
-  cells?: Variable,
-): AggregationPlan[] {
-  return withPins(session, map, () => planAggregation(session, variable, map, ({ members }) => members.order, cells));
-}
+  constructor(
+    private readonly session: Session,
+    private readonly request: Aggregating,
+    private readonly recomputes: boolean,
+  ) {
+    this.variable = request.variable;
+  }
 
-function computeCopy(session: Session, { variable, map, from }: Aggregating, recomputes: boolean): Variable {
-  const copy = scratchCopy(variable);
-  computing.add(variable);
-  try {
-    for (const plan of plansFor(session, variable, map, copy)) {
-      withPins(session, map, () => {
-        if (from) loadLeaves(session, copy, plan, from);
-        const steps = stepsFor(session, plan, copy, true, recomputes ? undefined : () => () => true);
-        namingCells(variable, () => aggregateOnce(copy, steps, plan.status));
-      });
+  get support(): Composite | undefined {
+    const { session, variable, request } = this;
+    const own = variable.axes.find((axis) => axis instanceof Composite);
+    const source = request.from ? eitherOf([own, request.from.support]) : own;
+    if (!source || request.map.steps.some((step) => 'model' in step)) return undefined;
+    const totalling = {
+      machine: session.machine,
+      name: variable.name,
+      grainsOf: (dimension: Dimension) => this.now().grains[variable.dimensions.indexOf(dimension)],
+      isClosed: () => this.now().isStored,
+    };
+    return new Reach(source, totalling, source === own);
+  }
+
+  /** The statement is about to write the variable, and must not see its own writes in the totals. */
+  prepare(): void {
+    if (this.earlier || computing.has(this.variable)) return;
+    this.now();
+    this.earlier = new Earlier(this.session, this.variable);
+    this.session.defer(() => {
+      [this.earlier, this.moment] = [undefined, undefined];
+    });
+  }
+
+  read(): number {
+    const { variable, recomputes } = this;
+    const value = variable.read() as number;
+    if ((!recomputes && !this.request.from && !isNA(value)) || computing.has(variable)) return value;
+    const moment = this.now();
+    const { dimensions } = variable;
+    let [isComputed, answer] = [moment.computesLeaves, moment.answer];
+    for (let at = 0; at < dimensions.length; at++) {
+      const { current } = dimensions[at];
+      if (current < 0) return value;
+      isComputed ||= moment.grains[at].isTotal(current);
+      if (answer && !hasSlot(answer, dimensions[at], current)) answer = undefined;
     }
-    return copy;
-  } catch (error) {
-    copy.dispose();
-    throw error;
-  } finally {
-    computing.delete(variable);
+    if (!isComputed || moment.isStored) return value;
+    return (answer ?? this.answerAround(moment)).read() as number;
+  }
+
+  fuse(loop: Fusion): string | undefined {
+    const { variable } = this;
+    if (computing.has(variable)) return loop.read(variable);
+    const moment = this.now();
+    if (moment.isStored) return loop.read(variable);
+    const box = boxOver(variable.dimensions, (dimension) => loop.slotsOf(dimension));
+    const hasTotal = moment.grains.some((grains) => grains.hasTotalIn(slotsIn(box, grains.dimension)));
+    if (!(hasTotal || moment.computesLeaves) || boxSize(box) === 0) return loop.read(variable);
+    const computed = this.answerFor(moment, box).fuse(loop);
+    if (loop.written?.variable !== variable || this.recomputes || this.request.from) return computed;
+    const stored = loop.read(variable);
+    return stored && computed && loop.join(operators.fill, [stored, computed]);
+  }
+
+  private now(): Moment {
+    const { session, variable, request, recomputes, moment } = this;
+    if (moment?.epoch === session.epoch && (moment.version === variable.version || this.earlier)) return moment;
+    const { map, from } = request;
+    const plans = withPins(session, map, () => planAggregation(session, variable, map, ({ members }) => members.order));
+    const stamp = from ? undefined : stampOf(variable, plans);
+    const settled = settlement(variable, stamp);
+    this.moment = {
+      epoch: session.epoch,
+      version: variable.version,
+      plans,
+      grains: variable.dimensions.map((dimension) => grainsIn(plans, dimension)),
+      stamp: stamp ? [recomputes, ...stamp] : [{}],
+      computesLeaves: from !== undefined || plans.some(({ steps, passes }) => steps.length > passes.length),
+      isStored: settled === 'full',
+      isSettled: settled !== undefined,
+    };
+    session.defer(() => {
+      if (!this.earlier) this.moment = undefined;
+    });
+    return this.moment;
+  }
+
+  private answerFor(moment: Moment, box: Box): Answer {
+    if (moment.answer?.hold && covers(moment.answer, box)) return moment.answer;
+    const cells = this.earlier?.cells ?? this.variable;
+    const answers = Answers.of(cells);
+    const answer = answers.find(moment.stamp, box) ?? answers.keep(moment.stamp, this.compute(moment, cells, box));
+    if (answer.hold) this.session.defer(answer.hold());
+    moment.answer = answer;
+    return answer;
+  }
+
+  private compute({ plans, isSettled }: Moment, cells: Variable, box: Box): Answer {
+    const { session, request, recomputes, variable } = this;
+    const isPlain =
+      !request.from && isLocal(request, plans) && variable.totals.every(({ orphaned }) => orphaned.length === 0);
+    const free = isPlain ? OrderFree.of(cells, plans[0]) : undefined;
+    const answer = free && (recomputes || isSettled || !free.holdsTotals) ? free.answer(box) : undefined;
+    return answer ?? answerInOrder(session, request, plans, cells, box, recomputes);
+  }
+
+  /** An answer with the current cell, and with as many of those likely to be read next as can be afforded. */
+  private answerAround(moment: Moment): Answer {
+    const { dimensions } = this.variable;
+    let box: Box = boxOver(dimensions, ({ current }) => Int32Array.of(current));
+    if (this.guess?.version !== moment.version) this.guess = { version: moment.version, moving: new Set() };
+    const { guess } = this;
+    const hasCurrent = (dimension: Dimension, slots: Int32Array): boolean =>
+      rankIn(dimension, slots, dimension.current) >= 0;
+    for (const [dimension, slots] of guess.box ?? []) if (!hasCurrent(dimension, slots)) guess.moving.add(dimension);
+    const known = Answers.of(this.earlier?.cells ?? this.variable).find(moment.stamp, box);
+    const limited = dimensions.filter((dimension) => dimension.limited && hasCurrent(dimension, dimension.limited));
+    for (const dimension of known ? [] : new Set([...guess.moving, ...limited])) {
+      const { status, current } = dimension;
+      const isLooping = hasCurrent(dimension, status) && (status.length > 1 || !guess.moving.has(dimension));
+      const next = isLooping ? status : moment.grains[dimensions.indexOf(dimension)].peersOf(current);
+      const before = guess.moving.has(dimension) && guess.box ? [slotsIn(guess.box, dimension)] : [];
+      const wider = withSlots(box, dimension, before.length > 0 ? distinct(dimension, [next, ...before]) : next);
+      const cells = this.mostCells(moment, wider);
+      const from = rankIn(dimension, next, current);
+      const room = Math.max(1, Math.floor((slotsIn(wider, dimension).length * MOST_GUESSED) / cells));
+      box = cells <= MOST_GUESSED ? wider : withSlots(box, dimension, next.subarray(from, from + room));
+    }
+    const answer = this.answerFor(moment, box);
+    guess.box = answer.box;
+    return answer;
+  }
+
+  private mostCells({ grains }: Moment, box: Box): number {
+    const { axes, dimensions } = this.variable;
+    const counts = axes.map((axis) => {
+      if (!(axis instanceof Composite)) return slotsIn(box, axis).length;
+      const bases = axis.bases.map((base) => grains[dimensions.indexOf(base)]);
+      return mostReached(
+        axis.slotCount,
+        bases,
+        axis.bases.map((base) => slotsIn(box, base)),
+      );
+    });
+    return product(counts);
   }
 }
 
 /** A variable with its totals. A stored value stands, unless `recomputes` says to compute every total. */
 export function withTotals(session: Session, request: Aggregating, recomputes: boolean): Expr {
-  const { variable, map, from } = request;
+  const { variable, from } = request;
   const stored = variableExpr(variable);
-  let epoch = -1;
-  let plans: AggregationPlan[] = [];
-  let copy: Variable | undefined;
-
-  function currentPlans(): AggregationPlan[] {
-    if (epoch !== session.epoch) [epoch, plans, copy] = [session.epoch, plansFor(session, variable, map), undefined];
-    return plans;
-  }
-
-  function totals(): Variable {
-    const [plan, other] = currentPlans();
-    if (copy) return copy;
-    const computed = computedFor(variable);
-    const isKnown = plan?.signature && !other && !from && plan.passes.length === plan.steps.length;
-    const signature = isKnown
-      ? [recomputes, ...(plan.signature ?? []), ...plan.passes.flatMap((pass) => pass.hierarchies)]
-      : [{}];
-    if (signature.length !== computed.signature.length || signature.some((item, at) => item !== computed.signature[at]))
-      computed.drop();
-    computed.copy ??= computeCopy(session, request, recomputes);
-    computed.signature = signature;
-    computed.readers++;
-    session.defer(() => {
-      epoch = -1;
-      computed.release(1);
-    });
-    copy = computed.copy;
-    return copy;
-  }
-
-  function read(): number {
-    const value = variable.read() as number;
-    if (computing.has(variable) || (!recomputes && !from && !isNA(value))) return value;
-    const isComputed = ({ steps, passes }: AggregationPlan): boolean =>
-      steps.length > passes.length ||
-      passes.some(({ dimension, hierarchies }) => dimension.current >= 0 && isTotal(hierarchies, dimension.current));
-    return from || currentPlans().some(isComputed) ? (totals().read() as number) : value;
-  }
-
+  const totals = new OnDemand(session, request, recomputes);
   return {
     type: variable.type,
     dimensions: variable.dimensions,
     parts: from ? [stored, from] : [stored],
-    read,
-    fuse: (loop) => loop.read(computing.has(variable) ? variable : totals()),
-    prepare: () => void (computing.has(variable) || totals()),
+    support: totals.support,
+    read: () => totals.read(),
+    fuse: (loop) => totals.fuse(loop),
+    prepare: () => totals.prepare(),
   };
 }

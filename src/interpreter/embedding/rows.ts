@@ -1,14 +1,14 @@
 // The cells in status at which some measure is not NA, as rows or as columns. A sparse measure costs only its tuples.
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
-import { type Cells, Layout } from '../../cube/layout.ts';
+import type { Cells } from '../../cube/layout.ts';
 import { inStatus, type Space } from '../../cube/space.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Columns, Row } from '../api.ts';
-import { spaceOver, tabulate } from '../expression/evaluate.ts';
+import { filledRows, slotsAt, spaceOver, tabulate } from '../expression/evaluate.ts';
 import { dimensionsOf, type Expr } from '../expression/expr.ts';
 import { toValue } from '../host-values.ts';
 import type { Session } from '../session.ts';
-import { commonSupport, filledRows } from '../tables/rows.ts';
+import { commonSupport } from '../tables/rows.ts';
 import { asNumbers, axisOf } from './arrays.ts';
 
 /** Each is an object on the JavaScript heap, which ends the process when it is full. */
@@ -41,20 +41,7 @@ class Filled {
 
   /** For each place, where the dimension's value stands in its status. */
   indexesAlong(dimension: Dimension): Int32Array {
-    const { places, space } = this;
-    const axis = space.courses.findIndex(({ dimensions }) => dimensions.includes(dimension));
-    const { dimensions, slots } = space.courses[axis];
-    const ranks = ranksOf(dimension, dimension.status);
-    const byStep = slots[dimensions.indexOf(dimension)].map((slot) => ranks[slot]);
-    const stride = new Layout(space.sizes).strides[axis] | 0;
-    const indexes = new Int32Array(places.length);
-    // Places rise, so only the first of each run of one value needs a division.
-    for (let row = 0; row < places.length; ) {
-      const run = (places[row] / stride) | 0;
-      const index = byStep[run % byStep.length];
-      for (const end = (run + 1) * stride; row < places.length && places[row] < end; row++) indexes[row] = index;
-    }
-    return indexes;
+    return slotsAt(this.space, dimension, this.places, ranksOf(dimension, dimension.status));
   }
 }
 

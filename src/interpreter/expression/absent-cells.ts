@@ -2,7 +2,7 @@
 // keep to the tuples, and count the other cells instead of visiting them.
 import type { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import { Projection } from '../../cube/projection.ts';
+import { eitherOf, Projection } from '../../cube/projection.ts';
 import { type Space, standingAt } from '../../cube/space.ts';
 import { INTEGER, isNA } from '../../cube/types.ts';
 import { Fault } from '../../kernels/arithmetic.ts';
@@ -17,14 +17,28 @@ export function onesOver(dimensions: readonly Dimension[], support?: Composite):
   return { type: INTEGER, dimensions, parts: [], read: () => 1, fuse: () => '1', support };
 }
 
-/** The composite of all the variables that an expression reads, if it depends on nothing but their cells. */
+/** The tuples of all the variables that an expression reads, if it depends on nothing but their cells. */
 function soleComposite(expr: Expr): Composite | undefined {
-  if (!expr.pure || expr.volatile) return undefined;
-  if (expr.variable) return expr.support;
-  const [first, ...rest] = expr.parts.filter((part) => !part.constant).map(soleComposite);
-  return rest.every((other) => other === first) && first?.bases.every((base) => expr.dimensions.includes(base))
-    ? first
-    : undefined;
+  if (expr.volatile) return undefined;
+  if (expr.variable || (expr.prepare && expr.target)) return expr.support;
+  if (!expr.pure) return undefined;
+  const parts = expr.parts.filter((part) => !part.constant).map(soleComposite);
+  const tuples = eitherOf(parts);
+  const fits = (part: Composite | undefined): boolean => part?.bases.length === tuples?.bases.length;
+  return parts.every(fits) && tuples?.bases.every((base) => expr.dimensions.includes(base)) ? tuples : undefined;
+}
+
+/** A composite outside which the expression has one value throughout, if there is one, and that value. */
+export function uniformOutside(expr: Expr): { support: Composite; value: number } | undefined {
+  const support = soleComposite(expr);
+  const value = support && absentValue(expr, support);
+  return support && value !== undefined ? { support, value } : undefined;
+}
+
+/** A support that takes a look at the expression's value to find, as that of `IF x EQ NA THEN NA ELSE 1` does. */
+export function supportWithin(expr: Expr): Composite | undefined {
+  const uniform = uniformOutside(expr);
+  return uniform && isNA(uniform.value) ? uniform.support : undefined;
 }
 
 /** Undefined if it is an error, which only a cell that is really absent may raise. */
@@ -69,7 +83,7 @@ export function foldGroups(
   names: readonly SinkName[],
 ): Float64Array[] {
   const support = expr.support && names.every((sink) => sink.endsWith('OfPresent')) ? undefined : soleComposite(expr);
-  const sparse = support && product(support.bases.map(({ status }) => status.length)) > 4 * support.slotCount;
+  const sparse = support && product(support.bases.map(({ status }) => status.length)) > 4 * support.weight;
   const value = sparse ? absentValue(expr, support) : undefined;
   const adds = names.some((sink) => /sum/i.test(sink));
   const rounds = adds && value && !expr.type.limit && expr.type.kind !== 'boolean';

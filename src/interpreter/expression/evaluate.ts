@@ -2,8 +2,9 @@
 import type { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS } from '../../cube/layout.ts';
+import { NO_SLOTS, pick } from '../../cube/slot-lists.ts';
 import { type Coverage, Space, standingAt } from '../../cube/space.ts';
-import { type Cell, INTEGER, NA } from '../../cube/types.ts';
+import { type Cell, INTEGER, isNA, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Fault, fail } from '../../kernels/arithmetic.ts';
 import { SHARED_CELLS } from '../../kernels/memory.ts';
@@ -13,7 +14,7 @@ import { faultError } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, dimensionsOf, type Expr } from './expr.ts';
 import { FUSED_CELLS, Fusion, type Index } from './fusion.ts';
-import { type RankFinder, stepFinder } from './table.ts';
+import { type RankFinder, stepFinder, stepsOf } from './table.ts';
 
 export function checkSize(space: Space, most = MAX_CELLS): void {
   if (space.size <= most) return;
@@ -45,6 +46,7 @@ export function tabulate(session: Session, expr: Expr, space: Space, into?: Floa
   checkSize(space, isText ? MAX_TEXT_CELLS : MAX_CELLS);
   const cells = isText ? new Array<Cell>(space.size) : (into ?? session.scratch(space.size));
   if (cells instanceof Float64Array && space.size >= FUSED_CELLS) {
+    if (tabulateTuples(session, expr, space, cells)) return cells;
     const loop = new Fusion(session, space);
     const text = loop.text(expr);
     // After a fault the closures go over it again, to name the cell.
@@ -54,6 +56,56 @@ export function tabulate(session: Session, expr: Expr, space: Space, into?: Floa
     (cells as Cell[])[index] = value;
   });
   return cells;
+}
+
+/** A loop along several bases of a composite at once cannot be fused. One along its tuples can, and fills the same array. */
+function tabulateTuples(session: Session, expr: Expr, space: Space, cells: Float64Array): boolean {
+  const { courses, dimensions } = space;
+  const moving = expr.support?.bases.filter((base) => space.sizes[dimensions.indexOf(base)] > 1) ?? [];
+  if (moving.length < 2 || courses.some((course) => course.composite || course.dimensions.length > 1)) return false;
+  const sparse = spaceOver(dimensions, (own) => courses[dimensions.indexOf(own)].slots[0], expr.support, true);
+  const loop = new Fusion(session, sparse);
+  const text = sparse.courses.some(({ composite }) => composite) ? loop.text(expr) : undefined;
+  if (text === undefined) return false;
+  const { strides } = new Layout(space.sizes);
+  const indexes = courses.map((course, at): Index => {
+    const { axis, slots } = loop.coordinateOf(dimensions[at]);
+    return { axis, slots: stepsOf(slots, course.slots[0], stepFinder(course)), stride: strides[at] };
+  });
+  return !loop.run(text, 'store', session.machine.transfer(cells, NA), loop.walk(indexes));
+}
+
+/** The cells of the space at which some array holds a value. An array may go over the space several times. */
+export function filledRows(size: number, arrays: readonly Cells[]): Int32Array {
+  const isFilled = new Uint8Array(size);
+  for (const cells of arrays) {
+    for (let start = 0; start < cells.length; start += size) {
+      for (let index = 0; index < size; index++) isFilled[index] |= Number(!isNA(cells[start + index]));
+    }
+  }
+  const rows = new Int32Array(size);
+  let count = 0;
+  // Every index is written and only the filled ones stay, since a branch would often be mispredicted.
+  for (let index = 0; index < size; count += isFilled[index++]) rows[count] = index;
+  return rows.subarray(0, count);
+}
+
+/** Where a dimension stands at each of some rising places in a space. `map` gives something else for each slot. */
+export function slotsAt(space: Space, dimension: Dimension, places: Int32Array, map?: Int32Array): Int32Array {
+  const axis = space.courses.findIndex(({ dimensions }) => dimensions.includes(dimension));
+  const course = space.courses[axis];
+  const slots = course.slots[course.dimensions.indexOf(dimension)];
+  const byStep = map ? pick(map, slots) : slots;
+  if (slots.length === space.size) return map && places.length === space.size ? byStep : pick(byStep, places);
+  const stride = new Layout(space.sizes).strides[axis] | 0;
+  const found = new Int32Array(places.length);
+  // Only the first of each run of one value needs a division.
+  for (let row = 0; row < places.length; ) {
+    const run = (places[row] / stride) | 0;
+    const slot = byStep[run % byStep.length];
+    for (const end = (run + 1) * stride; row < places.length && places[row] < end; row++) found[row] = slot;
+  }
+  return found;
 }
 
 /** A numeric expression's cells as a loop over the space would find them: in place, if it only reads an array. */
@@ -111,6 +163,7 @@ export class Grouped {
     private readonly groupings: readonly Grouping[],
     readonly result: Space,
     skipsNA: boolean,
+    anyOrder = false,
   ) {
     checkSize(result);
     const { strides } = new Layout(result.sizes);
@@ -134,7 +187,7 @@ export class Grouped {
       return slots;
     };
     const dimensions = unionOf(expr.dimensions, dimensionsOf(groupings.map(({ member }) => member)));
-    this.space = spaceOver(dimensions, cover, skipsNA ? expr.support : undefined);
+    this.space = spaceOver(dimensions, cover, skipsNA ? expr.support : undefined, anyOrder);
   }
 
   /** The result's cell for the dimensions' current values, or -1 if they belong to none. */
@@ -154,7 +207,7 @@ export class Grouped {
     for (const { composite, member, stepOf, stride } of this.axes) {
       const coordinate = composite ? loop.tuplesOf(composite) : loop.coordinateFrom(member);
       if (!coordinate) return undefined;
-      indexes.push({ axis: coordinate.axis, slots: coordinate.slots.map(stepOf), stride });
+      indexes.push({ axis: coordinate.axis, slots: stepsOf(coordinate.slots, NO_SLOTS, stepOf), stride });
     }
     return indexes.some(({ slots }) => slots.includes(-1)) ? undefined : indexes;
   }
@@ -201,7 +254,8 @@ export function reduceTogether(
   names: readonly SinkName[],
   skipsNA = names.every((sink) => sink.endsWith('OfPresent')),
 ): Float64Array[] {
-  const grouped = new Grouped(expr, groupings, result, skipsNA);
+  const rounds = names.some((sink) => sink.startsWith('sum')) && expr.type.kind !== 'boolean';
+  const grouped = new Grouped(expr, groupings, result, skipsNA, !rounds);
   // Other threads can help only with an array that is large enough to be shared.
   const room = Math.max(result.size, grouped.space.size >= PARALLEL_CELLS ? SHARED_CELLS : 0);
   const arrays = names.map((sink) => session.scratch(room, sinks[sink].start).subarray(0, result.size));

@@ -1,11 +1,12 @@
 import type { Composite } from '../../cube/composite.ts';
 import { type Dimension, unionOf } from '../../cube/dimension.ts';
+import { eitherOf } from '../../cube/projection.ts';
 import { type Cell, type DataType, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { Fault } from '../../kernels/arithmetic.ts';
 import { closureOf } from '../../kernels/formula.ts';
 import { closureMaker } from '../../kernels/generate.ts';
-import type { Operator } from '../../kernels/operators.ts';
+import { type Operator, operators } from '../../kernels/operators.ts';
 import type { Operand } from '../../kernels/sweep.ts';
 import type { Fusion, Location } from './fusion.ts';
 
@@ -33,6 +34,8 @@ export interface Expr {
   readonly volatile?: boolean;
   /** It is NA wherever this composite has no tuple, so a loop that skips NA can keep to the tuples. */
   readonly support?: Composite;
+  /** It is the current value of its one dimension. */
+  readonly isCurrent?: boolean;
   /** The variable that it reads, itself and not through its parts. */
   readonly variable?: Variable;
   /** Computes now what it would compute for the whole statement on its first read. */
@@ -81,9 +84,13 @@ export function variablesAlong(dimension: Dimension, { dimensions, variable, par
 }
 
 function supportOf(na: Operator['na'], parts: readonly Expr[]): Composite | undefined {
+  if (na === 'all') return eitherOf(parts.filter((part) => !isBlank(part)).map(({ support }) => support));
   if (na === 'first') return parts[0].support;
-  const support = parts.find((part) => part.support)?.support;
-  return na === 'any' || (na === 'all' && parts.every((part) => part.support === support)) ? support : undefined;
+  return na === 'any' ? parts.find((part) => part.support)?.support : undefined;
+}
+
+export function isBlank(expr: Expr): boolean {
+  return expr.constant === true && isNA(expr.read());
 }
 
 /** An operator of the table over its operands: it runs in closures and in fused loops alike. */
@@ -108,7 +115,8 @@ export function apply(operator: Operator, type: DataType, ...parts: Expr[]): Exp
     read,
     fuse,
     pure: true,
-    support: supportOf(operator.na, parts),
+    support:
+      supportOf(operator.na, parts) ?? (operator === operators.choose ? supportOf('all', parts.slice(1)) : undefined),
   };
 }
 

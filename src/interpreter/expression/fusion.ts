@@ -2,9 +2,9 @@
 // step of each axis, which covers status, broadcasting, qualifiers and shifts alike. A part that has no text of its
 // own, but varies less than the loop does, is read by its closure once per value and joins as an array.
 import { Composite } from '../../cube/composite.ts';
-import type { Dimension } from '../../cube/dimension.ts';
+import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import type { Region } from '../../cube/layout.ts';
-import { isStraight } from '../../cube/slot-lists.ts';
+import { distinct, isStraight } from '../../cube/slot-lists.ts';
 import { type Course, Space } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
@@ -51,6 +51,7 @@ export class Fusion {
   private readonly operands: Operand[] = [];
   private readonly constants: number[] = [];
   private readonly masks: (Coordinate & { readonly text: string })[] = [];
+  private readonly found: { composite: Composite; columns: readonly Int32Array[]; slots: Int32Array }[] = [];
   private readonly formula = new Formula();
 
   constructor(
@@ -66,6 +67,18 @@ export class Fusion {
 
   coordinateOf(dimension: Dimension): Coordinate {
     return this.coordinates.get(dimension) ?? { axis: FIXED, slots: Int32Array.of(dimension.current) };
+  }
+
+  /** The values that a dimension takes in the loop, each once. Along a composite, it may list some that it does not take. */
+  slotsOf(dimension: Dimension): Int32Array {
+    const { axis, slots } = this.coordinateOf(dimension);
+    const { dimensions, slots: own, composite, covered } = this.space.courses[axis] ?? {};
+    const base = dimensions?.indexOf(dimension) ?? -1;
+    if (own?.[base] !== slots) return distinct(dimension, [slots]);
+    if (!composite || !covered) return dimensions?.length === 1 ? slots : distinct(dimension, [slots]);
+    return composite.isAnswer
+      ? covered[base]
+      : covered[base].filter((slot) => composite.countIn(base, Int32Array.of(slot)) > 0);
   }
 
   /** The text of an expression, or undefined if the loop must go by closures. */
@@ -85,12 +98,17 @@ export class Fusion {
       if (text === undefined) return undefined;
       texts.push(text);
     }
+    return this.join(operator, texts);
+  }
+
+  join(operator: Operator, texts: readonly string[]): string {
     return this.formula.applyInLoop(operator, texts);
   }
 
   /** The coordinate that a member-typed expression gives, if it moves along one axis at most. */
   coordinateFrom(member: Expr): Coordinate | undefined {
     const axes = this.axesOf(member);
+    if (member.isCurrent) return this.coordinateOf(member.dimensions[0]);
     const values = axes.length > 1 ? undefined : this.valuesOf(member, axes);
     if (!values) return undefined;
     const slots = new Int32Array(values.length);
@@ -246,14 +264,16 @@ export class Fusion {
     if (course?.composite === composite && coordinates.every(({ slots }, base) => slots === course.slots[base])) {
       return { axis, slots: course.tuples as Int32Array };
     }
-    const slots = new Int32Array(axis === FIXED ? 1 : this.space.sizes[axis]);
-    const probe = new Int32Array(coordinates.length);
-    for (let step = 0; step < slots.length; step++) {
-      for (let base = 0; base < probe.length; base++) {
-        probe[base] = coordinates[base].slots[coordinates[base].axis === FIXED ? 0 : step];
-      }
-      slots[step] = composite.find(probe);
-    }
+    const length = axis === FIXED ? 1 : this.space.sizes[axis];
+    const columns = coordinates.map((own) =>
+      own.axis === FIXED ? new Int32Array(length).fill(own.slots[0]) : own.slots,
+    );
+    const known = this.found.find(
+      (one) => one.composite === composite && one.columns.every((column, base) => column === columns[base]),
+    );
+    if (known) return { axis, slots: known.slots };
+    const slots = composite.findAll(columns);
+    this.found.push({ composite, columns, slots });
     return { axis, slots };
   }
 
@@ -274,6 +294,10 @@ export class Fusion {
       const dimensions = expr.dimensions.filter((dimension) => this.coordinateOf(dimension).axis === axis);
       return { dimensions, slots: dimensions.map((dimension) => this.coordinateOf(dimension).slots) };
     });
+    // Along tuples, a dimension takes each of its values many times.
+    const [lone] = axes.length === 1 && courses[1].dimensions.length === 1 ? courses[1].dimensions : [];
+    const repeated = lone && courses[1].slots[0].length > lone.slotCount * 2 ? courses[1].slots[0] : undefined;
+    if (repeated) courses[1] = { dimensions: [lone], slots: [this.slotsOf(lone)] };
     const space = new Space(courses.filter(({ dimensions }) => dimensions.length > 0));
     const values = this.session.scratch(space.size);
     try {
@@ -284,7 +308,11 @@ export class Fusion {
       if (isUsersError(error)) return undefined;
       throw error;
     }
-    return values;
+    if (!repeated) return values;
+    const [ranks, spread] = [ranksOf(lone, courses[1].slots[0]), this.session.scratch(repeated.length)];
+    for (let step = 0; step < spread.length; step++)
+      spread[step] = repeated[step] < 0 ? NA : values[ranks[repeated[step]]];
+    return spread;
   }
 
   /** What is computed for the whole statement is computed before any store, so it does not count. */

@@ -48,6 +48,7 @@ export function dimensionExpr(dimension: Dimension): Expr {
     dimensions: [dimension],
     parts: [],
     pure: true,
+    isCurrent: true,
     read: () => (dimension.current < 0 ? NA : dimension.current),
     fuse: (loop) => bySlot(loop, dimension, (slot) => slot),
   };

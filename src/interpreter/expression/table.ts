@@ -1,17 +1,34 @@
 import { type Dimension, rankFinder } from '../../cube/dimension.ts';
 import { type Cells, Layout } from '../../cube/layout.ts';
+import { isStraight, straightList } from '../../cube/slot-lists.ts';
 import type { Course, Space } from '../../cube/space.ts';
 import { type Cell, NA } from '../../cube/types.ts';
 import type { Fusion, Index } from './fusion.ts';
 
 export type RankFinder = (slot: number) => number;
 
+/** An entry in a map costs as much as this many in an array. */
+const FEW_TUPLES = 256;
+
 /** Where a slot, or on a sparse course a tuple, stands on the course. It is -1 for one that is not there. */
 export function stepFinder({ dimensions, slots, composite, tuples }: Course): RankFinder {
   if (!composite || !tuples) return rankFinder(dimensions[0], slots[0]);
+  if (isStraight(tuples)) return (tuple) => (tuple < tuples.length ? tuple : -1);
+  if (tuples.length * FEW_TUPLES < composite.slotCount) {
+    const few = new Map(Array.from(tuples, (tuple, step) => [tuple, step]));
+    return (tuple) => few.get(tuple) ?? -1;
+  }
   const steps = new Int32Array(composite.slotCount).fill(-1);
   for (let step = 0; step < tuples.length; step++) steps[tuples[step]] = step;
   return (tuple) => steps[tuple] ?? -1;
+}
+
+/** `stepOf` for each of some slots or tuples, where it tells the place among `own`. */
+export function stepsOf(slots: Int32Array, own: Int32Array, stepOf: RankFinder): Int32Array {
+  if (slots === own) return straightList(slots.length);
+  const steps = new Int32Array(slots.length);
+  for (let at = 0; at < slots.length; at++) steps[at] = stepOf(slots[at]);
+  return steps;
 }
 
 /** Cells computed for a space, read like a variable. It is NA outside the space. */
@@ -55,14 +72,11 @@ export class Table {
 
   fuse(loop: Fusion): string | undefined {
     const indexes: Index[] = [];
-    for (const [index, { composite, dimensions }] of this.space.courses.entries()) {
+    for (const [index, { composite, dimensions, tuples, slots: own }] of this.space.courses.entries()) {
       const coordinate = composite ? loop.tuplesOf(composite) : loop.coordinateOf(dimensions[0]);
       if (!coordinate) return undefined;
-      indexes.push({
-        axis: coordinate.axis,
-        slots: coordinate.slots.map(this.steps[index]),
-        stride: this.strides[index],
-      });
+      const slots = stepsOf(coordinate.slots, tuples ?? own[0], this.steps[index]);
+      indexes.push({ axis: coordinate.axis, slots, stride: this.strides[index] });
     }
     return loop.operand(this.cells as Float64Array, indexes);
   }

@@ -2,15 +2,14 @@
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { Journal } from '../../cube/journal.ts';
-import { type Cells, Layout } from '../../cube/layout.ts';
-import { projectionOf } from '../../cube/projection.ts';
+import { Layout } from '../../cube/layout.ts';
+import { eitherOf, projectionOf } from '../../cube/projection.ts';
 import { type Coverage, Space } from '../../cube/space.ts';
-import { isNA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { folded, repeatedTitle, shown } from '../../exchange/table.ts';
 import { type Column, nameOf, type Table } from '../../exchange/write/table.ts';
 import type { Outline } from '../../report/outline.ts';
-import { checkSize, spaceOver, tabulate } from '../expression/evaluate.ts';
+import { checkSize, filledRows, spaceOver, tabulate } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
 import type { BoundMeasure } from '../report/measures.ts';
 import type { Session } from '../session.ts';
@@ -33,8 +32,8 @@ export function commonSupport(
 ): Composite | undefined {
   const supports = exprs.map(({ support }) => projectionOf(support, (base) => keys.includes(base)));
   if (supports.includes(undefined)) return undefined;
-  if (new Set(supports).size <= 1) return supports[0];
   const bases = keys.filter((key) => supports.some((support) => support?.bases.includes(key)));
+  if (supports.every((support) => support?.bases.length === bases.length)) return eitherOf(supports);
   const union = new Composite('', bases, new Journal());
   for (const support of new Set(supports)) {
     const space = spaceOver(bases, cover, support);
@@ -42,21 +41,6 @@ export function commonSupport(
     space.forEach(session.machine.pool, () => void union.add(union.currentSlots()));
   }
   return union;
-}
-
-/** The cells of the space at which some array holds a value. An array may go over the space several times. */
-export function filledRows(size: number, arrays: readonly Cells[]): Int32Array {
-  const isFilled = new Uint8Array(size);
-  for (const cells of arrays) {
-    for (let start = 0; start < cells.length; start += size) {
-      for (let index = 0; index < size; index++) isFilled[index] |= Number(!isNA(cells[start + index]));
-    }
-  }
-  const rows = new Int32Array(size);
-  let count = 0;
-  // Every index is written and only the filled ones stay, since a branch would often be mispredicted.
-  for (let index = 0; index < size; count += isFilled[index++]) rows[count] = index;
-  return rows.subarray(0, count);
 }
 
 function keyColumn(dimension: Dimension, { courses, sizes }: Space, indexOf: (row: number) => number): Column {

@@ -1,10 +1,11 @@
 import { cellName } from '../../cube/dimension.ts';
-import { Space } from '../../cube/space.ts';
-import { DECIMAL, isNA } from '../../cube/types.ts';
+import { inStatus, Space } from '../../cube/space.ts';
+import { isNA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { reduce } from '../expression/evaluate.ts';
-import { type Expr, retype } from '../expression/expr.ts';
+import { foldGroups, uniformOutside } from '../expression/absent-cells.ts';
+import { spaceOver } from '../expression/evaluate.ts';
+import type { Expr } from '../expression/expr.ts';
 import type { Command } from '../records.ts';
 import { bound, type Session } from '../session.ts';
 import { operandsOf, valueText } from './operands.ts';
@@ -13,7 +14,8 @@ const CELLS_LISTED = 5;
 
 function failure(session: Session, condition: Expr, syntax: Syntax, subject: string, failed: number): DmlError {
   const { dimensions } = condition;
-  const space = Space.of(dimensions);
+  const uniform = uniformOutside(condition);
+  const space = spaceOver(dimensions, inStatus, uniform?.value === 1 ? uniform.support : undefined);
   const operands = [...operandsOf(session.binder, syntax)];
   const [cells, details]: string[][] = [[], []];
   let metNA = false;
@@ -32,7 +34,7 @@ function failure(session: Session, condition: Expr, syntax: Syntax, subject: str
   });
   if (metNA)
     details.push('A comparison with NA is not true. To pass over empty cells, add OR x EQ NA, or use EVERY(...).');
-  const [count, size] = [failed, space.size].map((number) => number.toLocaleString('en-US'));
+  const [count, size] = [failed, Space.of(dimensions).size].map((number) => number.toLocaleString('en-US'));
   const where = `; not true for ${count} of ${size} cells: ${cells.join(', ')}${failed > cells.length ? ', ...' : ''}`;
   return new DmlError(`assertion failed: ${subject}${dimensions.length > 0 ? where : ''}`, {
     fix: details.join('\n') || undefined,
@@ -59,7 +61,7 @@ export const ASSERT: Command = {
     return (session) => {
       const condition = plan(session);
       const cells = condition.dimensions.reduce((count, { status }) => count * status.length, 1);
-      const [passed] = reduce(session, retype(condition, DECIMAL), [], new Space([]), 'sumOfPresent');
+      const [[passed]] = foldGroups(session, condition, [], new Space([]), ['exactSumOfPresent']);
       if ((passed || 0) === cells) return;
       const text = message && session.binder.text(message).read();
       throw failure(session, condition, syntax, typeof text === 'string' ? text : typed, cells - (passed || 0));

@@ -1,0 +1,123 @@
+// Totals on demand for any map: the passes of AGGREGATE, run on a copy. Of a sparse variable the copy has only the
+// tuples below the request, and each pass goes on only from the values that the request has for the passes before it.
+import { type Box, boxOver, regionAt, slotsIn } from '../../cube/box.ts';
+import { Composite } from '../../cube/composite.ts';
+import { copyWalk, Layout } from '../../cube/layout.ts';
+import { straightList } from '../../cube/slot-lists.ts';
+import { type Course, Space } from '../../cube/space.ts';
+import { Totals } from '../../cube/totals.ts';
+import type { Variable } from '../../cube/variable.ts';
+import { product } from '../../kernels/lanes.ts';
+import { aggregateFor } from '../../planning/aggregation.ts';
+import { aggregateOnce } from '../../planning/incremental.ts';
+import { scratchCopy, scratchVariable } from '../../planning/scratch.ts';
+import { checkReach } from '../../planning/totals/sizes.ts';
+import type { Session } from '../session.ts';
+import { type Aggregating, loadLeaves, namingCells, stepsFor } from './aggregate.ts';
+import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
+import { type Answer, answerIn, answerOver } from './answers.ts';
+import { grainsIn } from './order-free.ts';
+import { demandFor } from './reach.ts';
+import { withPins } from './specification.ts';
+
+/** The variables whose totals are being computed. A weight or a model that reads one gets its stored cells. */
+export const computing = new Set<Variable>();
+
+/** Whether a total needs only the cells below it. */
+export function isLocal({ map }: Aggregating, [plan, other]: readonly AggregationPlan[]): boolean {
+  return plan?.isLocal === true && !other && !map.steps.some((step) => 'relation' in step && step.loadStatus);
+}
+
+function copyWithin(cells: Variable, box: Box): Variable {
+  const layout = cells.fit();
+  const courses = cells.axes.map((axis) => {
+    return axis instanceof Composite
+      ? axis.course(
+          axis.bases.map((base) => slotsIn(box, base)),
+          true,
+        )
+      : undefined;
+  });
+  const axes = courses.map((course, at) => (course ? Composite.of(course.dimensions, course.slots) : cells.axes[at]));
+  const copy = scratchVariable(cells, cells.type, axes);
+  const { machine } = cells.resources;
+  const packed = copy.fit();
+  if (!cells.cells) return copy;
+  const region = regionAt(
+    layout,
+    courses.map((course, at) => course?.tuples ?? straightList(axes[at].slotCount)),
+  );
+  copy.replace(machine.memory.allocate(packed.size));
+  copyWalk(machine, region.sizes, cells.cells, region, copy.cells as Float64Array, packed.whole);
+  return copy;
+}
+
+function answerFrom(copy: Variable, box: Box): Answer {
+  const lists = ({ bases }: Composite): Int32Array[] => bases.map((base) => slotsIn(box, base));
+  const steps = copy.axes.map((axis) => (axis instanceof Composite ? axis.select(lists(axis)) : slotsIn(box, axis)));
+  const courses = copy.axes.map((axis, at): Course => {
+    if (!(axis instanceof Composite)) return { dimensions: [axis], slots: [steps[at]] };
+    return Composite.of(axis.bases, axis.course(lists(axis)).slots, lists(axis)).course(lists(axis));
+  });
+  const region = regionAt(copy.fit(), steps);
+  const { machine } = copy.resources;
+  const packed = new Layout(region.sizes);
+  const cells = machine.memory.forCaller(packed.size);
+  if (copy.cells) copyWalk(machine, region.sizes, copy.cells, region, cells, packed.whole);
+  else cells.fill(Number.NaN);
+  const bytes = courses.reduce((sum, { composite }) => sum + (composite?.bytes ?? 0), 0);
+  return answerOver(box, new Space(courses), cells, bytes);
+}
+
+/** `cells` is the variable, or what it was when the statement began. With `recomputes`, no stored total stands. */
+export function answerInOrder(
+  session: Session,
+  request: Aggregating,
+  plans: readonly AggregationPlan[],
+  cells: Variable,
+  box: Box,
+  recomputes: boolean,
+): Answer {
+  const { variable, map, from } = request;
+  const composites = variable.axes.filter((axis) => axis instanceof Composite);
+  const isNarrow = composites.length > 0 && isLocal(request, plans);
+  const wanted = boxOver(variable.dimensions, (own) =>
+    isNarrow && !plans[0].linked.includes(own) ? slotsIn(box, own) : own.members.order,
+  );
+  const cone = isNarrow
+    ? boxOver(variable.dimensions, (own) => grainsIn(plans, own).cone(slotsIn(wanted, own)))
+    : wanted;
+  for (const composite of composites) {
+    const { bases } = composite;
+    const planes = product(variable.axes.map((axis) => (axis === composite ? 1 : axis.slotCount)));
+    const [dimensions, lists] = [
+      bases.map((base) => grainsIn(plans, base)),
+      bases.map((base) => slotsIn(wanted, base)),
+    ];
+    checkReach(session.machine.memory, composite, dimensions, lists, { ...demandFor(variable.name), planes });
+  }
+  const copy = isNarrow ? copyWithin(cells, cone) : scratchCopy(cells);
+  let isKept = false;
+  computing.add(variable);
+  try {
+    // A total that has lost its last child would be taken for a leaf.
+    for (const { relation, slots, entered, orphaned } of variable.totals) {
+      if (orphaned.length > 0 && plans.some(({ passes }) => passes.some((pass) => pass.relation === relation)))
+        new Totals(copy, relation, slots, [...entered]).erase(orphaned);
+    }
+    withPins(session, map, () => {
+      for (const plan of planAggregation(session, variable, map, (own) => slotsIn(cone, own), copy)) {
+        if (from) loadLeaves(session, copy, plan, from);
+        const steps = stepsFor(session, plan, copy, true, recomputes ? undefined : () => () => true);
+        namingCells(variable, () =>
+          isNarrow ? aggregateFor(copy, steps, cone, wanted, true) : aggregateOnce(copy, steps, plan.status),
+        );
+      }
+    });
+    isKept = !isNarrow;
+    return isNarrow ? answerFrom(copy, wanted) : answerIn(wanted, copy);
+  } finally {
+    computing.delete(variable);
+    if (!isKept) copy.dispose();
+  }
+}

@@ -1,0 +1,97 @@
+// Where a sparse variable that totals on demand can have a value: at its tuples, and at all the totals above them.
+// They are far too many to hold, so they are found for each selection. They depend on no variable's cells.
+import { Composite } from '../../cube/composite.ts';
+import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+import { Journal } from '../../cube/journal.ts';
+import { projectionOf } from '../../cube/projection.ts';
+import { sameLists, type TupleCourse } from '../../cube/selections.ts';
+import { pick } from '../../cube/slot-lists.ts';
+import type { Machine } from '../../kernels/machine.ts';
+import { hierarchiesAgree } from '../../planning/ancestry.ts';
+import { expand } from '../../planning/totals/expansion.ts';
+import type { Grains } from '../../planning/totals/grains.ts';
+import { checkReach, type Demand } from '../../planning/totals/sizes.ts';
+import { type Route, TupleSets } from '../../planning/totals/tuple-sets.ts';
+
+export function demandFor(name: string): Demand {
+  const fix = 'LIMIT the dimensions to the levels that are needed, or to their leaves.';
+  return { doing: `the totals of ${name} in status`, fix, planes: 1 };
+}
+
+/** The way to the totals in some lists from the leaves of a composite, or from a set of totals over them. */
+export function routeTo(
+  machine: Machine,
+  name: string,
+  composite: Composite,
+  dimensions: readonly Grains[],
+  lists: readonly Int32Array[],
+): Route {
+  return TupleSets.of(composite, machine).route(dimensions, lists, (source) => {
+    checkReach(machine.memory, source, dimensions, lists, demandFor(name));
+  });
+}
+
+export interface Totalling {
+  readonly machine: Machine;
+  readonly name: string;
+  /** A dimension under every hierarchy that is in use now. */
+  grainsOf(dimension: Dimension): Grains;
+  /** Whether the variable's composite is known to have a tuple for every total. */
+  isClosed(): boolean;
+}
+
+export class Reach extends Composite {
+  private last: { dimensions: readonly Grains[]; below: TupleCourse; course: TupleCourse } | undefined;
+
+  /** Only with `isOwn` is the source the variable's composite, and not one that stands for others. */
+  constructor(
+    private readonly source: Composite,
+    private readonly totalling: Totalling,
+    private readonly isOwn: boolean,
+  ) {
+    super('', source.bases, new Journal());
+  }
+
+  override get weight(): number {
+    return this.source.weight;
+  }
+
+  /** A rectangle would need the same totals, and would then have to look each cell up. */
+  override prefersRectangle(combinations: number): boolean {
+    return combinations === 1;
+  }
+
+  override over(bases: readonly Dimension[]): Composite | undefined {
+    const source = projectionOf(this.source, (base) => bases.includes(base));
+    return source && new Reach(source, this.totalling, false);
+  }
+
+  override course(lists: readonly Int32Array[], anyOrder?: boolean): TupleCourse {
+    const { source, totalling, isOwn } = this;
+    const dimensions = this.bases.map((base) => totalling.grainsOf(base));
+    if (!dimensions.some((grains, base) => grains.hasTotalIn(lists[base])) || totalling.isClosed()) {
+      return source.course(lists, anyOrder);
+    }
+    const isPlain = ({ hierarchies, totals }: Grains, base: number): boolean =>
+      hierarchiesAgree(hierarchies) && source.countIn(base, totals) === 0;
+    if (isOwn && dimensions.every(isPlain)) {
+      return routeTo(totalling.machine, totalling.name, source, dimensions, lists).course;
+    }
+    const below = source.course(
+      dimensions.map((grains, base) => grains.cone(lists[base])),
+      true,
+    );
+    const { last } = this;
+    const isKnown = last?.below === below && last.dimensions.every((one, at) => one === dimensions[at]);
+    if (isKnown && sameLists(last.course.covered, lists)) return last.course;
+    checkReach(totalling.machine.memory, below.composite, dimensions, lists, demandFor(totalling.name));
+    const ascents = dimensions.map((grains, base) => {
+      const [{ dimension }, cone] = [grains, below.covered[base]];
+      const [ranks, fan] = [ranksOf(dimension, cone), grains.fanFromAll(lists[base])];
+      const key = { column: below.composite.columns[base], ranks, size: cone.length };
+      return { dimension, list: lists[base], key, fan: { ...fan, from: pick(ranks, fan.from) } };
+    });
+    this.last = { dimensions, below, course: expand(totalling.machine, below.tuples, ascents).course };
+    return this.last.course;
+  }
+}

@@ -1,0 +1,112 @@
+// PRECOMPUTE AUTO and n%: which sets of totals to store. A request costs as many steps as the smallest set that serves
+// it has tuples. Sets are taken greedily, by what they save over all requests for each tuple that they take.
+import type { Composite } from '../../cube/composite.ts';
+import { product } from '../../kernels/lanes.ts';
+import type { Grain, Grains } from './grains.ts';
+import { Sample } from './sizes.ts';
+import { servesAll, type TupleSet, type TupleSets } from './tuple-sets.ts';
+
+const MOST_CANDIDATES = 200;
+const MOST_STORED = 24;
+/** AUTO stores up to this share of the number of leaf tuples. */
+const AUTO_SHARE = 0.5;
+/** A request takes as long as a pass over this many tuples anyway. */
+const OVERHEAD = 4096;
+/** A set is worth its upkeep only if it is this many times smaller than the one that would serve instead. */
+const LEAST_GAIN = 3;
+
+/** A grain, and how many levels it stands for. */
+interface Rung {
+  readonly grain: Grain;
+  levels: number;
+}
+
+interface Candidate {
+  readonly grains: readonly Grain[];
+  readonly weight: number;
+  readonly size: number;
+  /** The size of the smallest chosen set that serves it. */
+  cost: number;
+}
+
+/** Drops the levels that differ least from a finer one, until few combinations are left. The ends stay. */
+function thinned(dimensions: readonly Grains[]): Rung[][] {
+  const ladders = dimensions.map(({ ladder }) => ladder.map((grain) => ({ grain, levels: 1 })));
+  while (product(ladders.map(({ length }) => length)) > MOST_CANDIDATES) {
+    const merges = ladders.flatMap((ladder) => {
+      return ladder.slice(1, -1).map((rung, at) => {
+        const finer = ladder.slice(0, at + 1).findLast(({ grain }) => grain.serves(rung.grain)) as Rung;
+        return { ladder, rung, finer, ratio: finer.grain.size / rung.grain.size };
+      });
+    });
+    const [least] = merges.sort((a, b) => a.ratio - b.ratio);
+    if (!least) break;
+    least.finer.levels += least.rung.levels;
+    least.ladder.splice(least.ladder.indexOf(least.rung), 1);
+  }
+  return ladders;
+}
+
+/** Of very many combinations, those stay that keep the fewest dimensions below their top. */
+function combinations(ladders: readonly Rung[][]): Rung[][] {
+  const detail = (rungs: readonly Rung[]): number => rungs.filter((rung, at) => rung !== ladders[at].at(-1)).length;
+  return ladders.reduce<Rung[][]>(
+    (found, ladder) =>
+      found
+        .flatMap((rungs) => ladder.map((rung) => [...rungs, rung]))
+        .sort((a, b) => detail(a) - detail(b))
+        .slice(0, MOST_CANDIDATES),
+    [[]],
+  );
+}
+
+/** `share` is of all totals. The largest set comes first. */
+function choose(composite: Composite, dimensions: readonly Grains[], share: number | undefined): (readonly Grain[])[] {
+  const sample = new Sample(composite);
+  const candidates = combinations(thinned(dimensions)).map((rungs): Candidate => {
+    const grains = rungs.map(({ grain }) => grain);
+    const weight = product(rungs.map(({ levels }) => levels));
+    return { grains, weight, size: sample.distinct(grains), cost: composite.slotCount };
+  });
+  const served = candidates.map(({ grains }) => candidates.filter((other) => servesAll(grains, other.grains)));
+  const everything = dimensions.map(({ dimension }) => dimension.members.order);
+  let room =
+    share === undefined
+      ? composite.slotCount * AUTO_SHARE
+      : (sample.reached(dimensions, everything) - composite.slotCount) * share;
+  const chosen: Candidate[] = [];
+  while (chosen.length < MOST_STORED) {
+    const gains = candidates.map(({ size, cost }, at) => {
+      if (size > room || (size + OVERHEAD) * LEAST_GAIN > cost) return 0;
+      const saved = served[at].reduce((sum, other) => sum + other.weight * Math.max(other.cost - size, 0), 0);
+      // Making a set takes a pass over its source, so a tiny one is not free.
+      return saved / (size + cost / 32);
+    });
+    const best = gains.indexOf(Math.max(...gains));
+    if (!(gains[best] > 0)) break;
+    const { size } = candidates[best];
+    for (const other of served[best]) other.cost = Math.min(other.cost, size);
+    chosen.push(candidates[best]);
+    room -= size;
+  }
+  return chosen.sort((a, b) => b.size - a.size).map(({ grains }) => grains);
+}
+
+/** The sets to store. A choice stands until the hierarchies are rearranged, or the tuples have doubled. */
+export function storeSets(
+  sets: TupleSets,
+  dimensions: readonly Grains[],
+  share: number | undefined,
+): readonly TupleSet[] {
+  const { own, stored: earlier } = sets;
+  const stands =
+    earlier &&
+    earlier.share === share &&
+    own.size <= earlier.size * 2 &&
+    earlier.sets.every((set) => set.adopt(dimensions));
+  const stored = stands
+    ? earlier
+    : { sets: choose(own.composite, dimensions, share).map((grains) => sets.setFor(grains)), share, size: own.size };
+  sets.store(stored);
+  return stored.sets;
+}

@@ -1,0 +1,134 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Engine } from '../../dist/index.js';
+import {
+  cellsOf,
+  defineDimensions,
+  defineVariable,
+  everyCell,
+  fillVariable,
+  hierarchy,
+  limitAll,
+  maybe,
+  nodesOf,
+  setCell,
+  sizeOf,
+} from './cubes.ts';
+
+const RUNS = { seed: Number(process.env.SEED ?? 20270104), numRuns: Number(process.env.RUNS ?? 100) };
+const OPERATORS = ['SUM', 'SUM', 'SUM', 'SUM', 'AVERAGE', 'MIN', 'MAX', 'LAST', 'WSUM', 'HAVERAGE'];
+const value = maybe(fc.integer({ min: -30, max: 90 }), 2);
+
+const jobs = fc.array(hierarchy(9), { minLength: 1, maxLength: 3, size: 'max' }).chain((shape) => {
+  const statuses = fc.tuple(...shape.map((parents) => fc.shuffledSubarray(nodesOf(parents), { minLength: 1 })));
+  const change = fc.record({
+    kind: fc.constantFrom('cell', 'cell', 'cell', 'undo', 'move', 'grow', 'delete', 'whatif', 'scale', 'precompute'),
+    draws: fc.array(fc.nat(), { minLength: 2, maxLength: 2 }),
+    value,
+    statuses,
+  });
+  return fc.record({
+    shape: fc.constant(shape),
+    cells: cellsOf(shape, value),
+    type: fc.constantFrom('INTEGER', 'NUMBER(9, 2)', 'DECIMAL'),
+    divisor: fc.constantFrom(1, 1, 10),
+    operators: fc.oneof(
+      fc.constantFrom(...OPERATORS).map((operator) => shape.map(() => operator)),
+      fc.constant(shape.map(() => 'SUM')),
+      fc.tuple(...shape.map(() => fc.constantFrom(...OPERATORS))),
+    ),
+    axes: fc.shuffledSubarray(nodesOf(shape), { minLength: 1 }),
+    sparse: fc.integer({ min: 1, max: 3 }),
+    precompute: fc.constantFrom('NA', 'AUTO', '30%'),
+    changes: fc.array(change, { minLength: 2, maxLength: 7 }),
+  });
+});
+
+function load({ shape, cells, type, divisor, operators, axes, sparse, precompute }) {
+  const engine = new Engine();
+  const relations = axes.map(
+    (axis) => `RELATION p${axis} OPERATOR ${operators[axis]} ${operators[axis] === 'WSUM' ? 'ARGS WEIGHTBY w' : ''}`,
+  );
+  const isLeaf = (at) => axes.every((axis) => !shape[axis].includes(at[axis]));
+  const leaves = everyCell(shape).map((at, index) =>
+    isLeaf(at) && cells[index] !== null ? cells[index] / divisor : null,
+  );
+  engine.run(`${defineDimensions(shape)}
+    DEFINE w INTEGER <d0>; w = 2; DIVIDEBYZERO = YES
+    ${defineVariable('leaves', type, shape)}; ${defineVariable('dense', type, shape)}
+    ${defineVariable('thin', type, shape, sparse)}; ${defineVariable('copy', type, shape, sparse)}
+    DEFINE full AGGMAP\nAGGMAP\n${relations.join('\n')}\nEND
+    DEFINE lazy AGGMAP\nAGGMAP\n${relations.join('\n')}\nPRECOMPUTE ${precompute}\nEND
+    ${fillVariable('leaves', shape, leaves)}
+    thin = leaves; dense = leaves; AGGMAP SET lazy AS DEFAULT FOR thin dense`);
+  return engine;
+}
+
+function changeText({ shape, axes }, { kind, draws, value }, round) {
+  const axis = draws[0] % shape.length;
+  const everywhere = (text) => ['leaves', 'dense', 'thin'].map(text).join('; ');
+  const at = everyCell(shape)[draws[1] % sizeOf(shape)];
+  const isLeaf = (node, own) => !axes.includes(own) || !shape[own].includes(node);
+  const node = draws[1] % shape[axis].length;
+  const parent = shape[axis].filter((one) => one >= 0)[0];
+  if (kind === 'cell' || kind === 'undo') {
+    if (!at.every(isLeaf)) return '';
+    const text = everywhere((name) => setCell(name, at, value));
+    return kind === 'cell' ? text : `${text}; SHOW TOTAL(thin); UNDO 3`;
+  }
+  if (
+    kind === 'move' &&
+    !shape[axis].includes(node) &&
+    parent !== undefined &&
+    shape[axis].filter((one) => one === shape[axis][node]).length > 1
+  ) {
+    return `p${axis}(d${axis} ${node + 1}) = ${parent + 1}`;
+  }
+  if (kind === 'grow' || kind === 'delete') {
+    const there = shape
+      .map(
+        (own, other) =>
+          `d${other} ${other === axis ? `'new${round}'` : own.findIndex((_, one) => !own.includes(one)) + 1}`,
+      )
+      .join(' ');
+    const added = `MAINTAIN d${axis} ADD 'new${round}'; p${axis}(d${axis} 'new${round}') = ${parent === undefined ? 'NA' : parent + 1}
+      ${everywhere((name) => `${name}(${there}) = 7`)}`;
+    return kind === 'grow' ? added : `${added}; SHOW TOTAL(thin); MAINTAIN d${axis} DELETE 'new${round}'`;
+  }
+  if (kind === 'whatif') return draws[0] % 2 ? 'WHATIF USE BASE' : `WHATIF CREATE 'w${round}'`;
+  if (kind === 'scale') {
+    const leaves = axes.map((own) => `LIMIT d${own} REMOVE ANCESTORS USING p${own}`).join('; ');
+    return `${leaves}; ${everywhere((name) => `${name} = ${name} * 2`)}`;
+  }
+  return 'AGGREGATE thin dense';
+}
+
+test('totals on demand equal stored ones, and sparse equals dense, whatever has changed', () => {
+  fc.assert(
+    fc.property(jobs, (job) => {
+      const engine = load(job);
+      const keys = job.shape.map((_, axis) => `d${axis}`).join(' ');
+      job.changes.forEach((change, round) => {
+        const stored = `stored${round}`;
+        engine.run(`ALLSTAT; ${changeText(job, change, round)}
+          ALLSTAT; ${defineVariable(stored, job.type, job.shape)}; ${stored} = leaves; AGGREGATE ${stored} USING full`);
+        for (const status of [limitAll(change.statuses), 'ALLSTAT']) {
+          engine.run(status);
+          const expected = engine.evaluate(stored).values;
+          expect(engine.rows({ x: 'thin' })).toEqual(engine.rows({ x: stored }));
+          expect(engine.evaluate('thin').values).toEqual(expected);
+          expect(engine.evaluate('dense').values).toEqual(expected);
+          for (const text of ['LARGEST(@ d0)', 'COUNT(@ NE NA)', 'LAG(@ 1 d0)', '@(d0 p0)']) {
+            expect(engine.evaluate(text.replace('@', 'thin')).values).toEqual(
+              engine.evaluate(text.replace('@', stored)).values,
+            );
+          }
+          if (round < job.changes.length - 1) continue;
+          engine.run('copy = thin');
+          expect(engine.rows({ x: `TOTAL(copy ${keys})` })).toEqual(engine.rows({ x: stored }));
+        }
+      });
+    }),
+    RUNS,
+  );
+});
