@@ -30,9 +30,11 @@ function tripText(family: Siblings, hasBasis: boolean): string {
       sum += zeros[(Math.abs(value) <= most) | 0];
       taken += (Math.abs(value) > most) | 0;`;
   });
-  const ownBasis = (): string => `let given = 0;
+  const ownBasis = hasBasis
+    ? `let given = 0;
     ${family.each((_, child) => `given |= bases[(${family.entry('baseChildren', child)} + baseColumns[at]) | 0] <= most;`)}
-    sum = given === 0 ? bases[(baseParents[index] + baseColumns[at]) | 0] : NaN;`;
+    sum = given === 0 ? bases[(baseParents[index] + baseColumns[at]) | 0] : NaN;`
+    : 'sum = NaN;';
   return `${family.head}
     const most = ${Number.MAX_VALUE}, past = to | 0;
     for (let at = from | 0; at < past; at++) {
@@ -46,7 +48,7 @@ function tripText(family: Siblings, hasBasis: boolean): string {
         continue;
       }
       ${weighed}
-      if ${isEmpty('sum')} { ${hasBasis ? ownBasis() : 'sum = NaN;'} }
+      if ${isEmpty('sum')} { ${ownBasis} }
       weights[own] = taken === size ? -1 / 0 : sum;
       reserves[cell] = ${isEmpty('reserved')} ? -1 / 0 : reserved;
     }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Engine } from '../../dist/index.js';
-import { failureOf } from '../transcript.ts';
+import { failureOf, newEngine } from '../transcript.ts';
 import {
   ancestorsOf,
   cellsOf,
@@ -290,4 +290,17 @@ test('one thread equals two on a cube large enough to use both', () => {
   expect(one.cells.length / 16).toBeGreaterThan(700_000);
   expect(one.cells.equals(two.cells)).toBe(true);
   expect(two.notices).toEqual(one.notices);
+});
+
+test('locks hold on a cube large enough for the kernels to be written out by family size', () => {
+  const engine = newEngine();
+  const total = engine.run(`DEFINE t DIMENSION INTEGER; MAINTAIN t ADD 13
+    DEFINE up RELATION t <t>; up = IF t EQ 1 THEN NA ELSE IF t LE 4 THEN 1 ELSE 2 + REM(t, 3)
+    DEFINE shop DIMENSION INTEGER; MAINTAIN shop ADD 200000
+    DEFINE plan INTEGER <shop t>; plan(t 5) = 7; plan(t 1) = 100
+    DEFINE closed VALUESET t; LIMIT closed TO 5
+    DEFINE spread AGGMAP\nALLOCMAP\nRELATION up OPERATOR HEVEN ARGS PROTECT closed\nEND
+    ALLOCATE plan USING spread
+    LIMIT t TO 5 TO 13; SHOW TOTAL(plan)`);
+  expect(total.trim()).toBe('20,000,000');
 });

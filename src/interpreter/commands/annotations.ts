@@ -57,14 +57,18 @@ const PROPERTY: Command = {
   name: 'PROPERTY',
   abbreviations: ['PRP'],
   signature: "PROPERTY 'name' value\nPROPERTY DELETE 'name' | ALL",
-  help: "Sets or removes a named value on the object being considered; OBJ reads it. The text of a variable's $NATRIGGER is an expression that is read in place of its NA cells.",
+  help: "Sets or removes a named value on the object being considered; OBJ reads it. The text of a variable's $NATRIGGER is an expression that is read in place of its NA cells. ACROSS after $AGGREGATE_FROMVAR is a storage hint, and is ignored.",
   example: "CONSIDER sales\nPROPERTY 'owner' 'Finance'",
   parse(cursor) {
     const deleting = cursor.accept('DELETE');
     const name = deleting && cursor.accept('ALL') ? undefined : cursor.expression();
     const isFlag = cursor.done && name?.kind === 'text' && FLAG_PROPERTIES.includes(name.value.toUpperCase());
     const value = deleting ? undefined : isFlag ? { ...name, ...YES } : cursor.expression();
+    const across = value && cursor.accept('ACROSS') ? cursor.name('a dimension') : undefined;
+    if (across && (name?.kind !== 'text' || name.value.toUpperCase() !== '$AGGREGATE_FROMVAR'))
+      throw new DmlError('ACROSS belongs only to $AGGREGATE_FROMVAR', { place: across });
     return (session) => {
+      if (across) session.binder.object(across, 'dimension', 'composite');
       const object = considered(session);
       const properties = new Map(name ? object.properties : []);
       if (name) {

@@ -152,7 +152,10 @@ function withinDepth(session: Session, { name }: Variable, trigger: Expr): Expr 
   });
 }
 
-/** A variable's value, with its $NATRIGGER standing in for NA. A sparse variable has it only at its tuples. */
+/**
+ * A variable's value, with its $NATRIGGER standing in for NA.
+ * A sparse variable has it only at its tuples, unless it computes totals: those have no tuple until they are stored.
+ */
 export function withNaTrigger(session: Session, variable: Variable, stored: Expr): Expr {
   const text = variable.properties.get('$NATRIGGER')?.value;
   if (text === undefined || isNA(text)) return stored;
@@ -161,6 +164,7 @@ export function withNaTrigger(session: Session, variable: Variable, stored: Expr
   const { type, dimensions, support, target } = stored;
   const body = { ...sourceOf(`${variable.name} $NATRIGGER`, text), owner: variable };
   const trigger = withinDepth(session, variable, expand(session, { owner: variable, body, type, dimensions }));
+  if (/^\s*AGGREGATE\s*\(/i.test(text)) return { ...apply(operators.fill, type, stored, trigger), target };
   const composites = variable.axes.filter((axis) => axis instanceof Composite);
   const atTuples = (): Cell => (composites.some(({ current }) => current < 0) ? NA : trigger.read());
   const filler = composites.length > 0 ? derived(type, [trigger], atTuples) : trigger;
