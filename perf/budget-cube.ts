@@ -3,7 +3,13 @@
 
 /** How many values each level has, from the leaves up. A dimension lists its levels in that order. */
 export const LEVELS = { store: [500, 50, 5, 1], product: [1000, 100, 10, 1], period: [36, 12, 3] };
+export type Levels = typeof LEVELS;
 export const CELLS = 556 * 1111 * 51;
+
+/** The same cube with 10 to the `power` products. */
+export function withProducts(power: number): Levels {
+  return { ...LEVELS, product: Array.from({ length: power + 1 }, (_, level) => 10 ** (power - level)) };
+}
 
 function defineDimension([name, levels]: [string, number[]]): string {
   const labels = (level: number): string[] =>
@@ -31,13 +37,21 @@ const relations = (clause: string): string =>
     .join('\n');
 
 /** The dimensions, the aggmap `roll` and the allocation map `spread`. */
-export const DIMENSIONS = `${Object.entries(LEVELS).map(defineDimension).join('\n')}
+export function defineDimensions(levels: Levels): string {
+  return `${Object.entries(levels).map(defineDimension).join('\n')}
 ALLSTAT
 DEFINE roll AGGMAP\nAGGMAP\n${relations('')}\nEND
 DEFINE spread AGGMAP\nALLOCMAP\n${relations('OPERATOR PROPORTIONAL')}\nEND
 `;
+}
 
-export const TO_LEAVES = 'LIMIT store TO FIRST 500; LIMIT product TO FIRST 1000; LIMIT period TO FIRST 36\n';
+const toLeaves = (levels: Levels): string =>
+  Object.entries(levels)
+    .map(([name, [leaves]]) => `LIMIT ${name} TO FIRST ${leaves}\n`)
+    .join('');
+
+export const DIMENSIONS = defineDimensions(LEVELS);
+export const TO_LEAVES = toLeaves(LEVELS);
 export const TO_TOP = 'LIMIT store TO LAST 1; LIMIT product TO LAST 1; LIMIT period TO LAST 3\n';
 
 // A square modulo a prime scatters NA in a way that no branch predictor learns.
@@ -45,10 +59,7 @@ const SEED = 'REM(store * 7919 + product * 10007 + period * 131 + store * produc
 const NOISE = `REM(${SEED} * ${SEED}, 1009)`;
 
 /** Gives every leaf a whole number from 1 to 1,009, or NA for the given share of them. */
-export function fillLeaves(variable: string, naShare = 0.4): string {
-  return `${TO_LEAVES}${variable} = IF ${NOISE} LT ${Math.round(1009 * naShare)} THEN NA ELSE ${NOISE} + 1\nALLSTAT\n`;
-}
-
-export function defineCube(variable: string, type = 'DECIMAL', naShare = 0.4): string {
-  return `DEFINE ${variable} VARIABLE ${type} <store product period>\n${fillLeaves(variable, naShare)}`;
+export function defineCube(variable: string, type = 'DECIMAL', naShare = 0.4, levels = LEVELS): string {
+  return `DEFINE ${variable} VARIABLE ${type} <store product period>
+${toLeaves(levels)}${variable} = IF ${NOISE} LT ${Math.round(1009 * naShare)} THEN NA ELSE ${NOISE} + 1\nALLSTAT\n`;
 }

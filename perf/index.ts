@@ -4,10 +4,10 @@ import { SUITES } from './suites.ts';
 
 const figure = (value: number | undefined): string => (value === undefined ? '' : `${Number(value.toPrecision(3))}`);
 
-function line({ work, ms, peer = '', peerMs, goal }: Row): string {
+function line({ work, ms, unit = 'ms', peer = '', peerMs, goal }: Row): string {
   const ratio = peerMs === undefined ? undefined : peerMs / ms;
   const verdict = ratio === undefined || goal === undefined ? '' : ratio >= goal ? 'met' : 'short';
-  return `| ${[work, figure(ms), peer, figure(peerMs), figure(ratio), figure(goal), verdict].join(' | ')} |`;
+  return `| ${[work, figure(ms), unit, peer, figure(peerMs), figure(ratio), figure(goal), verdict].join(' | ')} |`;
 }
 
 const asked = process.argv.slice(2);
@@ -18,7 +18,7 @@ if (asked.some((name) => !names.includes(name))) {
 }
 
 console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.versions.node}\n`);
-console.log('| work | ms | beside | its ms | its time / ours | goal | |\n|---|--:|---|--:|--:|--:|---|');
+console.log('| work | ours | | beside | theirs | theirs / ours | goal | |\n|---|--:|---|---|--:|--:|--:|---|');
 for (const suite of SUITES.filter(({ name, optIn }) => (asked.length > 0 ? asked.includes(name) : !optIn))) {
   const table: Row[] = [];
   await suite.run(table);

@@ -15,6 +15,8 @@ export interface Suite {
 export interface Row {
   readonly work: string;
   readonly ms: number;
+  /** What `ms` and `peerMs` count, if not milliseconds. */
+  readonly unit?: string;
   /** What it is set beside: a peer, a physical limit, or another of our own runs. */
   readonly peer?: string;
   /** Undefined where the peer is not installed. */

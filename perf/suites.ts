@@ -1,6 +1,7 @@
 import type { Suite } from './suite.ts';
+import { batchRun } from './suites/batch-run.ts';
 import { browse } from './suites/browse.ts';
-import { budget } from './suites/budget.ts';
+import { budget, largeBudget, smallBudget } from './suites/budget.ts';
 import { dimensions } from './suites/dimensions.ts';
 import { models } from './suites/models.ts';
 import { periods } from './suites/periods.ts';
@@ -16,6 +17,9 @@ import { largeWorkspace, workspaces } from './suites/workspaces.ts';
 export const SUITES: readonly Suite[] = [
   // In the order of the table.
   budget,
+  smallBudget,
+  largeBudget,
+  batchRun,
   planning,
   shapes,
   workspaces,

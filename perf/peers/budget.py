@@ -65,13 +65,23 @@ def formula():
     np.add(c, b, out=c)
 
 
+def long_formula():
+    c[...] = (cube - b) * (cube + b) / (b + 1) + cube * 0.25 - b * 3
+
+
+def choice():
+    c[...] = np.where(cube > 700, cube * 0.9, b + cube * 0)
+
+
 np.seterr(all="ignore")
 full = budget_cube(0)
 result = {"blindMs": median_ms(lambda: aggregate_blind(full)), "blindTotal": full.sum()}
 cube = budget_cube()
 result.update(aggregateMs=median_ms(lambda: aggregate(cube)), aggregateTotal=np.nansum(cube))
 b, c = cube + 1, full
-result.update(formulaMs=median_ms(formula), plainFormulaMs=median_ms(lambda: cube * 1.1 + b), formulaTotal=np.nansum(c))
+result.update(formulaMs=median_ms(formula), formulaTotal=np.nansum(c))
+result.update(longMs=median_ms(long_formula), longTotal=np.nansum(c))
+result.update(choiceMs=median_ms(choice), choiceTotal=np.nansum(c))
 raise_top()
 allocate(cube)
 result.update(allocateTotal=np.nansum(cube * cube), allocateMs=median_ms(lambda: allocate(cube), raise_top))

@@ -1,6 +1,7 @@
 // Cubes of about 30 million cells in other shapes, each beside the budget cube's time for a cell.
 import { CELLS, DIMENSIONS, defineCube, TO_LEAVES, TO_TOP } from '../budget-cube.ts';
-import { agree, batch, type Row, type Suite } from '../suite.ts';
+import { middleAndWorst } from '../shapes.ts';
+import { agree, batch, median, type Suite } from '../suite.ts';
 
 /** A hierarchy over the ranks 1 to `size`, with the top at rank 1. `parent` gives a rank's parent, as DML. */
 interface Tree {
@@ -118,19 +119,20 @@ SHOW ${dimensions.map((name) => `STATLEN(${name})`).join(' * ')}`);
 
 export const shapes: Suite = {
   name: 'shapes',
-  async run(table: Row[]) {
-    const usual = await timesOf(BUDGET, { name: 'the budget cube' });
-    for (const shape of SHAPES.filter(({ name }) => name.includes(process.env.SHAPE ?? ''))) {
-      const times = await timesOf(cubeOf(shape), shape);
-      for (const [at, work] of ['AGGREGATE', 'ALLOCATE', 'c = a * 1.1 + b'].entries()) {
-        table.push({
-          work: `ns a cell, ${shape.name}: ${work}`,
-          ms: times[at],
-          peer: 'the budget cube',
-          peerMs: usual[at],
-          goal: 1 / 3,
-        });
-      }
+  async run(table) {
+    const usual = [];
+    while (usual.length < 3) usual.push(await timesOf(BUDGET, { name: 'the budget cube' }));
+    const times = new Map<string, number[]>();
+    for (const shape of SHAPES) times.set(shape.name, await timesOf(cubeOf(shape), shape));
+    for (const [at, work] of ['AGGREGATE', 'ALLOCATE', 'c = a * 1.1 + b'].entries()) {
+      const beside = {
+        unit: 'ns a cell',
+        peer: 'the budget cube',
+        peerMs: median(usual.map((run) => run[at])),
+        goal: 1 / 3,
+      };
+      const rows = Array.from(times, ([name, own]) => ({ work: name, ms: own[at], ...beside }));
+      table.push(...middleAndWorst(`${work} in other shapes`, rows));
     }
   },
 };
