@@ -1,10 +1,10 @@
 export { DmlError } from './errors/dml-error.ts';
 export type { Position } from './errors/place.ts';
+export { oneLine, printable } from './errors/printable.ts';
 export type * from './interpreter/api.ts';
 export { check, type Script } from './interpreter/check-scripts.ts';
 export { Engine } from './interpreter/engine.ts';
 export { quote } from './language/lexer.ts';
-export { oneLine, printable } from './report/printable.ts';
 
 // The command line, the REPL and the reference pages use the rest. The package's declarations leave it out.
 

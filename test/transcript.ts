@@ -3,9 +3,10 @@
 //   "=> notice: word   some notice holds the word
 //   "=> error: word    the script ends in an error whose message holds the word
 // Spacing, letter case and rules of hyphens do not count, and a number compares to the decimals written.
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { DmlError, Engine } from '../dist/index.js';
 
@@ -67,4 +68,16 @@ export function checkTranscript(dml, directory = scratchFolder()) {
   const printed = output.split('\n').map(tidy).filter(Boolean);
   expect(printed.map((line, at) => (agrees(line, wanted[at] ?? '') ? wanted[at] : line))).toEqual(wanted);
   for (const word of marked('notice')) expect(tidy(notices.join(' '))).toContain(word);
+}
+
+/** Runs the command. `flags` are for Node. */
+export function prorata(args, { flags = [], input = '', ...options } = {}) {
+  const command = [...flags, resolve('dist/prorata.js'), ...args];
+  const { status, stdout, stderr } = spawnSync(process.execPath, command, {
+    encoding: 'utf8',
+    input,
+    timeout: 100_000,
+    ...options,
+  });
+  return { status, stdout, stderr };
 }

@@ -6,11 +6,13 @@ export interface BatchOptions {
   readonly write?: boolean;
   readonly set?: readonly (readonly [string, Value])[];
   readonly threads?: number;
+  /** In megabytes. */
+  readonly memory?: number;
   readonly timing?: boolean;
 }
 
-/** Runs `work` on a fresh engine, and returns the exit status. */
-export function runBatch(options: BatchOptions, work: (engine: Engine) => void): number {
+/** Runs `work` on a fresh engine, and sets the exit status. */
+export function runBatch(options: BatchOptions, work: (engine: Engine) => void): void {
   const streams = new Streams();
   let started = false;
   const onStatement = ({ file, line, column, text }: Position, milliseconds: number): void => {
@@ -21,23 +23,30 @@ export function runBatch(options: BatchOptions, work: (engine: Engine) => void):
   const engine = new Engine({
     batch: true,
     threads: options.threads,
+    memory: options.memory && options.memory * 2 ** 20,
     onOutput: streams.print,
     onNotice: streams.warn,
     onProgress: streams.progress,
     onStatement,
   });
-  try {
+  streams.maySave = () => engine.status.writable || engine.status.unsaved.length > 0;
+  reporting(streams, () => {
     for (const [name, value] of options.set ?? []) engine.define(name, value);
     if (options.workspace !== undefined) engine.attach(options.workspace, { write: options.write });
     started = true;
     work(engine);
-    return 0;
+  });
+  reporting(streams, () => engine.close());
+}
+
+/** Shows the error in which `work` ends, if any, and makes it the exit status. */
+export function reporting(streams: Streams, work: () => void): void {
+  try {
+    work();
   } catch (error) {
     if (!(error instanceof DmlError)) throw error;
+    process.exitCode = 1;
     streams.warn(error.describe());
-    return 1;
-  } finally {
-    engine.close();
-    streams.flush();
   }
+  streams.flush();
 }

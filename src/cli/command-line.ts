@@ -1,7 +1,7 @@
 import { isatty } from 'node:tty';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
-import { check, DmlError, type StarterOptions, starterScript, type Value } from '../index.ts';
-import { type BatchOptions, runBatch } from './batch.ts';
+import { check, printable, type StarterOptions, starterScript, type Value } from '../index.ts';
+import { type BatchOptions, reporting, runBatch } from './batch.ts';
 import type { runInteractively } from './interactive.ts';
 import { Streams } from './streams.ts';
 
@@ -22,6 +22,11 @@ function threadCount(text: string): number {
   return Number(text);
 }
 
+function megabytes(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number of megabytes.');
+  return Number(text);
+}
+
 function lineCount(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
   return Number(text);
@@ -33,6 +38,12 @@ export async function main(args: readonly string[], interact: typeof runInteract
     .description('An in-memory multidimensional planning engine that speaks OLAP DML.')
     .enablePositionalOptions()
     .exitOverride()
+    .configureOutput({ outputError: (message, write) => write(printable(message)) })
+    .option('-V, --version', 'print the version')
+    .on('option:version', () => {
+      runBatch({}, (engine) => engine.run('SHOW EVERSION'));
+      process.exit();
+    })
     .argument('[workspace]', 'a workspace file to attach first, read-only')
     .option('--write', WRITE_HELP)
     .action(async (workspace: string | undefined, { write }: BatchOptions, command: Command) => {
@@ -43,13 +54,13 @@ export async function main(args: readonly string[], interact: typeof runInteract
       }
       if (write && workspace === undefined) command.error('error: --write needs a workspace file');
       if (isatty(0) && isatty(1)) process.exitCode = await interact(workspace, write);
-      else process.exitCode = runBatch({ workspace, write }, (engine) => engine.runFile(0));
+      else runBatch({ workspace, write }, (engine) => engine.runFile(0));
     });
 
   program
     .command('run')
     .description('run scripts, stopping at the first error that no TRAP takes')
-    .argument('[script...]', 'DML files, run in order')
+    .argument('[script...]', 'DML files, run in order; - is standard input')
     .option('-e, --execute <dml>', 'statements to run, after any scripts', (dml, earlier: string[] = []) => [
       ...earlier,
       dml,
@@ -62,13 +73,14 @@ export async function main(args: readonly string[], interact: typeof runInteract
       setting,
     )
     .option('--threads <n>', 'how many threads to use (default: one for each core)', threadCount)
+    .option('--memory <MB>', "the most that cells may take (default: 85% of the machine's)", megabytes)
     .option('--timing', 'print the time of each top-level statement on standard error')
     .action((scripts: string[], options: BatchOptions & { execute?: string[] }, command: Command) => {
       const { execute = [] } = options;
       if (scripts.length + execute.length === 0) command.error('error: give a script, or statements with -e');
       if (options.write && options.workspace === undefined) command.error('error: --write needs -w FILE.aw');
-      process.exitCode = runBatch(options, (engine) => {
-        for (const script of scripts) engine.runFile(script);
+      runBatch(options, (engine) => {
+        for (const script of scripts) engine.runFile(script === '-' ? 0 : script);
         for (const dml of execute) engine.run(dml, undefined, '-e');
       });
     });
@@ -93,14 +105,7 @@ export async function main(args: readonly string[], interact: typeof runInteract
     .option('--encoding <name>', 'the character set, such as windows-1250')
     .action((data: string, options: StarterOptions) => {
       const streams = new Streams();
-      try {
-        streams.print(starterScript(data, options));
-        streams.flush();
-      } catch (error) {
-        if (!(error instanceof DmlError)) throw error;
-        streams.warn(error.describe());
-        process.exitCode = 1;
-      }
+      reporting(streams, () => streams.print(starterScript(data, options)));
     });
 
   try {

@@ -8,22 +8,21 @@ const PROGRESS_INTERVAL_MS = 100;
 const WIPE_LINE = '\r\x1b[K';
 const pause = new Int32Array(new SharedArrayBuffer(4));
 
-/** The engine never yields to the event loop, so `process.stdout` would queue a long report in memory. */
-function writeAll(descriptor: number, text: string): void {
+/**
+ * The engine never yields to the event loop, so `process.stdout` would queue a long report in memory. It returns the
+ * system's refusal, if there is one.
+ */
+function writeAll(descriptor: number, text: string): NodeJS.ErrnoException | undefined {
   const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(descriptor, bytes, written);
     } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      if (code === 'EAGAIN') Atomics.wait(pause, 0, 0, 1);
-      else {
-        // A reader that has seen enough, as `head` has, ends the run quietly.
-        if (code !== 'EPIPE' && descriptor === 1) writeSync(2, `cannot write the output: ${message}\n`);
-        process.exit(code === 'EPIPE' ? 0 : 1);
-      }
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return error as NodeJS.ErrnoException;
+      Atomics.wait(pause, 0, 0, 1);
     }
   }
+  return undefined;
 }
 
 /** The first test spares a run into a pipe or a file from loading `node:tty`. */
@@ -33,6 +32,8 @@ function isTerminal(descriptor: number): boolean {
 
 /** Standard output and standard error, kept in order with each other. */
 export class Streams {
+  /** Whether a run that ended now could leave a save undone, and so must not pass for a success. */
+  maySave = (): boolean => false;
   private pending = '';
   private readonly onTerminal = isTerminal(1);
   private readonly showsProgress = isTerminal(2);
@@ -65,6 +66,15 @@ export class Streams {
     [this.progressDue, this.isDrawn] = [undefined, false];
     const text = this.pending;
     this.pending = '';
-    writeAll(1, text);
+    const refusal = writeAll(1, text);
+    if (!refusal) return;
+    // A reader that has seen enough, as `head` has, ends the run quietly.
+    const isClosed = refusal.code === 'EPIPE' || refusal.code === 'ECONNRESET';
+    if (isClosed && !this.maySave()) process.exit();
+    writeAll(
+      2,
+      `${isClosed ? 'the output was closed, and no later UPDATE ran' : `cannot write the output: ${refusal.message}`}\n`,
+    );
+    process.exit(1);
   }
 }

@@ -8,7 +8,7 @@ import { type Cell, type DataType, fromUnits, INTEGER, NA, powerOfTen, typeName 
 
 /** NA if the text is not a plain number. */
 export function numberIn(text: string): number {
-  return /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) ? Number(text) : NA;
+  return /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) ? Number(text) : NA;
 }
 
 /** Its values are their own positions, so they are renumbered by every change. A member's key is its slot. */

@@ -1,3 +1,4 @@
+import { claimHeap } from '../kernels/heap.ts';
 import { type Lane, offsetAt, product, type Walk } from '../kernels/lanes.ts';
 import type { Machine } from '../kernels/machine.ts';
 import { copyCells } from '../kernels/sweep.ts';
@@ -56,8 +57,15 @@ export function translateRegion(region: Region, layout: Layout): Region {
   return { layout, sizes: region.sizes, base: move(origin), lanes };
 }
 
+/** Text cells that are all NA. */
+export function textCells(size: number): Cell[] {
+  claimHeap(size * 8);
+  // An array that began with numbers alone would give each NA a box of its own when the first text arrived.
+  return new Array<Cell>(size).fill('', 0, 1).fill(NA);
+}
+
 export function blankCells(machine: Machine, size: number, text: boolean): Cells {
-  return text ? new Array<Cell>(size).fill(NA) : machine.filled(size, NA);
+  return text ? textCells(size) : machine.filled(size, NA);
 }
 
 export function releaseCells(machine: Machine, cells: Cells | undefined): void {
@@ -90,7 +98,7 @@ export function copyWalk(
 /** A region's cells, packed in its order. */
 export function gather(machine: Machine, cells: Cells, region: Region): Cells {
   const packed = new Layout(region.sizes);
-  const copy = cells instanceof Float64Array ? machine.memory.allocate(packed.size) : new Array<Cell>(packed.size);
+  const copy = cells instanceof Float64Array ? machine.memory.allocate(packed.size) : textCells(packed.size);
   copyWalk(machine, region.sizes, cells, region, copy, packed.whole);
   return copy;
 }

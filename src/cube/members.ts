@@ -1,12 +1,14 @@
 // A member keeps its slot for life, and cells are stored by slot. The order of the members is a list of slots, so
 // inserting, moving and deleting never touch the data. A deleted member's slot is retired, not reused.
 import { DmlError } from '../errors/dml-error.ts';
+import { claimHeap } from '../kernels/heap.ts';
 import type { Journal } from './journal.ts';
 import type { Cell } from './types.ts';
 
 /** A Map holds 2^24 entries and no more. */
 export const MAX_MEMBERS = 16_000_000;
 
+const INDEXED_KEY_BYTES = 64;
 const AMBIGUOUS = -2;
 
 /** `list`, or a longer copy with room for `length` entries. */
@@ -72,6 +74,7 @@ export class Members {
   append(keys: readonly Cell[]): void {
     const [firstSlot, before] = [this.keys.length, this.order];
     if (firstSlot + keys.length > MAX_MEMBERS) throw new DmlError(`a dimension holds at most ${MAX_MEMBERS} values`);
+    claimHeap(keys.length * (this.indexed ? INDEXED_KEY_BYTES : 8));
     const room = withRoom(new Int32Array(before.buffer), before.length + keys.length);
     const after = room.subarray(0, before.length + keys.length);
     const retired = firstSlot > before.length ? keys.map((key) => this.slots.get(key)) : [];

@@ -1,4 +1,5 @@
 import { locate, type Place, type Position } from './place.ts';
+import { printable } from './printable.ts';
 
 export interface ErrorDetails {
   readonly place?: Place;
@@ -11,6 +12,8 @@ export interface ErrorDetails {
 
 const EXCERPT_WIDTH = 160;
 const CALLS_SHOWN = 8;
+/** A message may quote a user's text, which may be of any length. */
+const LINE_LENGTH = 1000;
 
 /** Every mistake that a user can make. A layer that knows no place leaves it to the running statement. */
 export class DmlError extends Error {
@@ -47,7 +50,7 @@ export class DmlError extends Error {
     return at ? `${label(at)}: ${this.message}` : this.message;
   }
 
-  /** The headline, the line with a caret, the fix, and the chain of calls. */
+  /** The headline, the line with a caret, the fix, and the chain of calls. It is safe for a terminal. */
   describe(): string {
     const at = this.position;
     const lines = [this.headline, ...(at ? excerpt(at) : [])];
@@ -56,7 +59,7 @@ export class DmlError extends Error {
       lines.push(`  called from ${label(call)}  ${call.text.trim().slice(0, EXCERPT_WIDTH)}`);
     }
     if (this.calls.length > CALLS_SHOWN) lines.push(`  and from ${this.calls.length - CALLS_SHOWN} more`);
-    return lines.join('\n');
+    return printable(lines.join('\n').split('\n').map(abridged).join('\n'));
   }
 }
 
@@ -67,12 +70,16 @@ export class Interruption extends DmlError {
   }
 }
 
+function abridged(line: string): string {
+  return line.length > LINE_LENGTH ? `${line.slice(0, LINE_LENGTH / 2)} ... ${line.slice(-LINE_LENGTH / 2)}` : line;
+}
+
 function label({ file, line, column }: Position): string {
   return `${file}:${line}:${column}`;
 }
 
 function excerpt({ text, column }: Position): string[] {
   const from = column > EXCERPT_WIDTH ? column - EXCERPT_WIDTH / 2 : 0;
-  const indent = text.slice(from, column - 1).replace(/[^\t]/g, ' ');
+  const indent = printable(text.slice(from, column - 1)).replace(/[^\t]/g, ' ');
   return [`  ${text.slice(from, from + EXCERPT_WIDTH)}`, `  ${indent}^`];
 }

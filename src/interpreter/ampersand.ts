@@ -6,6 +6,10 @@ import { joinLines } from '../language/reader.ts';
 import { endOf, type Name, type Token } from '../language/syntax.ts';
 import type { Session } from './session.ts';
 
+/** Text that brings in two more ampersands doubles at each level. */
+const MAX_DEPTH = 10;
+const depths = new WeakMap<Source, number>();
+
 export function hasAmpersand(tokens: readonly Token[]): boolean {
   return tokens.some(({ text }) => text === '&');
 }
@@ -34,6 +38,8 @@ function operandEnd(session: Session, tokens: readonly Token[], start: number): 
 /** The tokens' text, with each `&operand` replaced by the text that the operand now holds. */
 function splice(session: Session, tokens: readonly Token[]): Source {
   const { source } = tokens[0];
+  const depth = (depths.get(source) ?? 0) + 1;
+  if (depth > MAX_DEPTH) throw new DmlError(`text after & may bring in another & at most ${MAX_DEPTH} times over`);
   let [text, copied] = ['', tokens[0].offset];
   for (let index = 0; index < tokens.length; index++) {
     const ampersand = tokens[index];
@@ -48,7 +54,9 @@ function splice(session: Session, tokens: readonly Token[]): Source {
     copied = endOf(tokens[index]);
   }
   text += joinLines(source.text.slice(copied, endOf(tokens[tokens.length - 1])));
-  return { name: source.name, text, firstLine: locate(tokens[0]).line };
+  const spliced = { name: source.name, text, firstLine: locate(tokens[0]).line };
+  depths.set(spliced, depth);
+  return spliced;
 }
 
 /** Substitutes on each run, and parses again whenever that gives another text. */

@@ -1,5 +1,6 @@
-import { DmlError } from '../errors/dml-error.ts';
+import type { DmlError } from '../errors/dml-error.ts';
 import { sourceOf } from '../language/reader.ts';
+import { toDmlError } from './failure.ts';
 import { FAMILIES } from './families.ts';
 import { Checker } from './programs/check.ts';
 import { readScript } from './script-file.ts';
@@ -24,8 +25,7 @@ export function check(scripts: readonly Script[]): DmlError[] {
       const isFile = typeof script === 'string';
       checker.script(isFile ? readScript(script, session.path(script)) : sourceOf(script.name, script.text));
     } catch (error) {
-      if (!(error instanceof DmlError)) throw error;
-      unreadable.push(error);
+      unreadable.push(toDmlError(error));
     }
   }
   session.close();

@@ -1,6 +1,7 @@
 import { type DataType, fromUnits, typeName } from '../cube/types.ts';
 import { DmlError, Interruption } from '../errors/dml-error.ts';
 import { Fault } from '../kernels/arithmetic.ts';
+import { textTooLong } from './expression/text-size.ts';
 
 /** Words a loop's fault. `cell` names where it happened, and `type` is the type that could not hold the value. */
 export function faultError({ kind, value }: Fault, cell?: string, type?: DataType): DmlError {
@@ -26,9 +27,13 @@ export function faultError({ kind, value }: Fault, cell?: string, type?: DataTyp
       });
     case 'range': {
       const limit = type?.limit ? `: ${typeName(type)} holds at most ${fromUnits(type.limit, type)}` : '';
-      return new DmlError(`${Number(value.toPrecision(16))} is too large${where || ' for its type'}${limit}`, {
-        errorName: 'OVERFLOW',
-      });
+      const shown = Number(value.toPrecision(16));
+      return new DmlError(
+        `${Number.isFinite(shown) ? shown : 'the value'} is too large${where || ' for its type'}${limit}`,
+        {
+          errorName: 'OVERFLOW',
+        },
+      );
     }
   }
 }
@@ -44,6 +49,7 @@ export function toDmlError(thrown: unknown): DmlError {
   if (thrown instanceof Fault) return faultError(thrown);
   const { message } = thrown as Error;
   if (!(thrown instanceof RangeError)) return new DmlError(`internal error: ${message}`, { cause: thrown });
+  if (message === 'Invalid string length') return textTooLong();
   const deep = message.includes('call stack');
   return new DmlError(deep ? 'calls or expressions are nested too deeply' : `too large: ${message}`, { cause: thrown });
 }

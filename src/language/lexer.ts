@@ -1,11 +1,14 @@
 import moo from 'moo';
+import { DmlError } from '../errors/dml-error.ts';
 import type { Source } from '../errors/place.ts';
 import type { Token } from './syntax.ts';
+
+const MAX_STATEMENT_TOKENS = 5_000_000;
 
 // Any character past Latin-1's punctuation may be in a name, except the blocks of spaces, dashes and quotes.
 const LETTER = 'A-Za-z_$\\u00c0-\\u1fff\\u3040-\\ud7ff';
 const NAME_PART = `[${LETTER}0-9.#@!]`;
-const NUMBER = '(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][+-]?[0-9]+)?';
+const NUMBER = '(?:[0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)(?:[eE][+-]?[0-9]+)?';
 
 const lexer = moo.compile({
   // DOS editors end a file with Ctrl-Z.
@@ -18,7 +21,8 @@ const lexer = moo.compile({
   number: new RegExp(`${NUMBER}(?!${NAME_PART})`),
   name: new RegExp(`[${LETTER}0-9.]${NAME_PART}*`),
   symbol: ['**', '+', '-', '*', '/', '(', ')', '<', '>', '=', ',', ':', '&', '%'],
-  stray: { match: /[\ud800-\udbff][\udc00-\udfff]|[\s\S]/, lineBreaks: true },
+  // Taken alone, each escaped quote of an unclosed text would start a search to the end of the line.
+  stray: { match: /\\['\\]|[\ud800-\udbff][\udc00-\udfff]|[\s\S]/, lineBreaks: true },
 });
 
 /** moo's declarations omit `clone`. One script may start another, so each needs a scanner of its own. */
@@ -53,8 +57,19 @@ export function* tokenize(source: Source): Generator<Token[]> {
   const scanner = (lexer as Cloneable).clone();
   scanner.reset(source.text);
   let tokens: Token[] = [];
-  for (let found = scanner.next(); found; found = scanner.next()) {
+  let end = 0;
+  const next = (): moo.Token | undefined => {
+    try {
+      return scanner.next();
+    } catch (cause) {
+      // A regular expression has a stack of its own, which some millions of escapes or hyphens in one text fill.
+      if (source.text[end] !== "'" || source.text.length - end < 1_000_000) throw cause;
+      throw new DmlError('this text is too long to be written in a script', { place: { source, offset: end }, cause });
+    }
+  };
+  for (let found = next(); found; found = next()) {
     const { type, text, offset } = found;
+    end = offset + text.length;
     if (type === 'blank' || type === 'comment' || type === 'continuation') continue;
     if (type === 'newline' || type === 'semicolon') {
       if (tokens.length === 0) continue;
@@ -62,7 +77,10 @@ export function* tokenize(source: Source): Generator<Token[]> {
       tokens = [];
     } else {
       const value = type === 'name' ? text.toUpperCase() : type === 'text' ? content(text) : text;
-      tokens.push({ kind: type as Token['kind'], text, value, source, offset });
+      if (tokens.push({ kind: type as Token['kind'], text, value, source, offset }) > MAX_STATEMENT_TOKENS) {
+        const most = MAX_STATEMENT_TOKENS.toLocaleString('en-US');
+        throw new DmlError(`a statement may have at most ${most} words and values`, { place: tokens[0] });
+      }
     }
   }
   if (tokens.length > 0) yield tokens;

@@ -3,8 +3,6 @@ import { locate, type Place, type Source } from '../errors/place.ts';
 import { tokenize } from './lexer.ts';
 import { endOf, type Token } from './syntax.ts';
 
-export const MAX_STATEMENT_TOKENS = 5_000_000;
-
 export interface Statement extends Place {
   readonly tokens: readonly Token[];
   /** The lines between a lone PROGRAM, MODEL, AGGMAP or ALLOCMAP and its END. */
@@ -30,9 +28,6 @@ export function* readStatements(source: Source): Generator<Statement> {
   const lines = tokenize(source);
   for (const tokens of lines) {
     const [first] = tokens;
-    if (tokens.length > MAX_STATEMENT_TOKENS) {
-      throw new DmlError(`a statement may have at most ${MAX_STATEMENT_TOKENS} words and values`, { place: first });
-    }
     const body = BLOCK_OPENERS.has(loneWord(tokens) ?? '') ? readBody(first, lines) : undefined;
     yield { source, offset: first.offset, tokens, body };
   }
@@ -65,5 +60,5 @@ export function textOf(tokens: readonly Token[]): string {
 }
 
 export function joinLines(text: string, joint = ' '): string {
-  return text.replace(/[ \t]*-[ \t]*(?:"[^\r\n]*)?(?:\r\n?|\n)[ \t]*/g, joint);
+  return text.replace(/(?:(?<![ \t])[ \t]+)?-[ \t]*(?:"[^\r\n]*)?(?:\r\n?|\n)[ \t]*/g, joint);
 }

@@ -1,9 +1,9 @@
 // The part of a pivot that fits a screen. Only the cells in view are read.
 import type { Cell } from '../cube/types.ts';
+import { oneLine } from '../errors/printable.ts';
 import { alignmentOf } from './cell.ts';
 import type { Grid, Measure } from './grid.ts';
 import type { Pivot, PivotAxis, Side } from './pivot.ts';
-import { oneLine } from './printable.ts';
 import { align, shorten, widthOf } from './text.ts';
 
 export type Role = 'title' | 'axis' | 'picked' | 'total' | 'current' | 'cursor' | 'changed' | 'held' | 'empty';

@@ -174,8 +174,9 @@ export class Attachments {
     const foreign = object.needs.find((needed) => needed.name !== '' && home.objects.get(needed.name) !== needed);
     if (!foreign || object.sessionOnly) return;
     const other = this.catalog.homeOf(foreign)?.name;
-    throw new DmlError(`${object.name} cannot be saved in ${home.name}, since it uses ${foreign.name} of ${other}`, {
-      fix: `Define it with SESSION, or with AW ${other}.`,
+    const used = other ? `${foreign.name} of ${other}` : `${foreign.name}, which no file holds`;
+    throw new DmlError(`${object.name} cannot be saved in ${home.name}, since it uses ${used}`, {
+      fix: `Define it with SESSION${other ? `, or with AW ${other}` : ''}.`,
     });
   }
 

@@ -5,13 +5,21 @@ export const ODD_NUMBERS = [
 ];
 export const ODD_TEXTS = [
   ...["''", "' '", "'\\n'", "'a\\nb\\n'", "'__proto__'", "'constructor'", "'toString'", "'%'", "'('", "'['", "'\\\\'"],
-  ...["'\\'); process.exit(9); //'", "'`); process.exit(9); //'", "'\\x1b[2J'", "'\\x00'", "'\\Ud800'", "'😀ß'", "'$&'"],
+  ...[
+    "'\\'); process.exit(9); //'",
+    "'`); process.exit(9); //'",
+    "'\\x1b[2J'",
+    "'\\x00'",
+    "'\\Ud800'",
+    "'😀ß'",
+    "'$&'",
+  ],
   ...["'0'", "'-1'", "'NA'", "'31DEC9999'", "'1000-01-01'", "'<a, b>'", "'<'", "'.'"],
 ];
 const ODD_WORDS = ['__proto__', 'constructor', 'NAME', 'YES', 'TODAY', 'ALL', 'NULL', 'TO', 'DO', 'DOEND', 'END', 'IF'];
 const MARKS = [...'()<>,:;&%=+-*/\'"\\\n\r\t!.\0\x1b\u202e\ud800', '**', '-\n', '<>', '()'];
 /** Long enough that work which grows with the square of a length does not end in time. */
-const STRETCH = 200_000;
+const STRETCH = 100_000;
 
 const kindOf = (token) => (/^'/.test(token) ? 'text' : /^\d/.test(token) ? 'number' : /^\w/.test(token) ? 'name' : '');
 

@@ -57,6 +57,7 @@ class Trial {
       work();
       return true;
     } catch (error) {
+      this.failure = error;
       this.judge(error);
       return false;
     } finally {
@@ -66,7 +67,11 @@ class Trial {
   }
 
   judge(error) {
-    const origin = (error.cause ?? error).stack?.split('\n').slice(0, 3).join(' ').replace(/\(?file:\S+/g, '');
+    const origin = (error.cause ?? error).stack
+      ?.split('\n')
+      .slice(0, 3)
+      .join(' ')
+      .replace(/\(?file:\S+/g, '');
     if (!(error instanceof DmlError) || /^(internal error|too large:)/.test(error.message)) this.report(origin);
     else this.checkText(error.describe());
   }
@@ -75,7 +80,13 @@ class Trial {
   checkText(text) {
     const [word] = LEAK.exec(text) ?? [];
     const isOwn = word && !this.inputs.some((input) => input.includes(word));
-    if (isOwn) this.report(`it printed ${word}: ${text.split('\n').find((line) => line.includes(word)).slice(0, 200)}`);
+    if (isOwn)
+      this.report(
+        `it printed ${word}: ${text
+          .split('\n')
+          .find((line) => line.includes(word))
+          .slice(0, 200)}`,
+      );
   }
 
   report(fault) {

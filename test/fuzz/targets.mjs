@@ -8,7 +8,8 @@ import { Author, MORE_OBJECTS } from './statements.mjs';
 
 const read = (file) => readFileSync(file, 'utf8');
 const transcripts = readdirSync('test/transcripts', { recursive: true }).filter((name) => name.endsWith('.dml'));
-const transcript = (chance) => read(join('test/transcripts', chance.pick(transcripts.sort()))).replace(/^".*\n| +".*/gm, '');
+const transcript = (chance) =>
+  read(join('test/transcripts', chance.pick(transcripts.sort()))).replace(/^".*\n| +".*/gm, '');
 
 /** Cuts a script where a user at the prompt would have pressed Enter. */
 function entriesOf(script) {
@@ -31,9 +32,17 @@ function parser(chance, trial) {
   });
 }
 
+/** Whatever state the statements have left, a file that was saved must open. */
+function reopen(engine, trial) {
+  if (!trial.run(engine, 'UPDATE fuzz')) return;
+  const reader = trial.engine();
+  if (!trial.run(reader, 'AW ATTACH fuzz')) trial.report(`a saved file does not open: ${trial.failure.message}`);
+}
+
 function scripts(chance, trial) {
   const script = transcript(chance);
   const engine = trial.engine();
+  if (!/\bAW\b/.test(script)) engine.run('AW CREATE fuzz');
   for (const entry of entriesOf(script)) {
     const changed = chance.oneIn(3) ? mutate(chance, entry, script) : entry;
     if (trial.run(engine, changed)) {
@@ -42,6 +51,7 @@ function scripts(chance, trial) {
     }
     if (changed !== entry) trial.run(engine, entry);
   }
+  reopen(engine, trial);
 }
 
 /** Definitions, status and the cells in status. */
@@ -64,7 +74,7 @@ const IN_PARTS = /[\n;]|^(ACROSS|FILEREAD|FILEVIEW|INFILE|FOR|WHILE|IF|CALL|AW)\
 function statements(chance, trial) {
   const [engine, author] = [trial.engine(), new Author(chance)];
   copyFileSync('workspaces/takings.csv', join(trial.directory, 'takings.csv'));
-  engine.run(read('dml/shop.dml') + MORE_OBJECTS);
+  engine.run(`AW CREATE fuzz\n${read('dml/shop.dml')}${MORE_OBJECTS}`);
   for (let count = 0; count < 40; count++) {
     const statement = author.statement();
     const before = chance.oneIn(8) && !IN_PARTS.test(statement) ? stateOf(engine) : undefined;
@@ -73,11 +83,36 @@ function statements(chance, trial) {
     // A huge dimension would only make the rest slow.
     if (ran && /^MAINTAIN.*(\d{4}|e\d)/is.test(statement)) trial.run(engine, 'UNDO');
   }
+  reopen(engine, trial);
 }
 
 const SPELLINGS = [
-  ...['1,234.50', '1.234,50', '(900.23)', '$5', '12%', '-1e5', '1 000', '.5', '5-', 'FF', '€ 1,5', '999999999999999999'],
-  ...['24APR2030', '2030-04-24', '4/5/30', 'April 24, 2030', '300424', 'Q1 2030', 'FY30', 'W53.04', 'JAN03', '31DEC9999'],
+  ...[
+    '1,234.50',
+    '1.234,50',
+    '(900.23)',
+    '$5',
+    '12%',
+    '-1e5',
+    '1 000',
+    '.5',
+    '5-',
+    'FF',
+    '€ 1,5',
+    '999999999999999999',
+  ],
+  ...[
+    '24APR2030',
+    '2030-04-24',
+    '4/5/30',
+    'April 24, 2030',
+    '300424',
+    'Q1 2030',
+    'FY30',
+    'W53.04',
+    'JAN03',
+    '31DEC9999',
+  ],
   ...['2030-04-24 17:30:59', '2030-04-24T17:30:00Z', 'Mon 1st Jan 2030', '12:00 PM'],
 ];
 const MODELS = [
@@ -103,19 +138,44 @@ function readers(chance, trial) {
   for (let count = 0; count < 5; count++) {
     const [text, model] = [spoil(SPELLINGS), spoil(MODELS)];
     for (const dml of READERS) trial.run(engine, dml, { text, model });
-    for (const [name, row] of Object.entries({ amount: { amount: text }, day: { day: text }, weekly: { week: text, weekly: 1 } })) {
+    for (const [name, row] of Object.entries({
+      amount: { amount: text },
+      day: { day: text },
+      weekly: { week: text, weekly: 1 },
+    })) {
       trial.attempt(`load ${JSON.stringify(row)}`, () => engine.load(name, [row], { append: true }));
     }
   }
 }
 
-const ODD_VALUES = [null, true, 0, 1, 2, 7, -1, 0.5, 15e6, 2 ** 31 - 1, 2 ** 53, Number.NaN, '', '__proto__', 'TEXT', [], {}];
+const ODD_VALUES = [
+  null,
+  true,
+  0,
+  1,
+  2,
+  7,
+  -1,
+  0.5,
+  15e6,
+  2 ** 31 - 1,
+  2 ** 53,
+  Number.NaN,
+  '',
+  '__proto__',
+  'TEXT',
+  [],
+  {},
+];
 
 /** Every place in a value, as its holder and its key there. */
 function placesIn(holder) {
   return Object.keys(holder).flatMap((key) => {
     const inner = holder[key];
-    return [[holder, key], ...(inner && typeof inner === 'object' && !ArrayBuffer.isView(inner) ? placesIn(inner) : [])];
+    return [
+      [holder, key],
+      ...(inner && typeof inner === 'object' && !ArrayBuffer.isView(inner) ? placesIn(inner) : []),
+    ];
   });
 }
 
@@ -128,7 +188,13 @@ function workspaces(chance, trial) {
     sample = readFileSync(path);
   }
   const values = valuesIn(sample);
-  const [holder, key] = chance.pick(chance.oneIn(3) ? Object.keys(values).slice(1).map((at) => [values, at]) : placesIn(values).slice(5));
+  const [holder, key] = chance.pick(
+    chance.oneIn(3)
+      ? Object.keys(values)
+          .slice(1)
+          .map((at) => [values, at])
+      : placesIn(values).slice(5),
+  );
   const old = holder[key];
   if (old instanceof Uint8Array && old.length >= 8 && !chance.oneIn(8)) {
     const at = 8 * chance.below(Math.floor(old.length / 8));

@@ -40,7 +40,7 @@ export function readFigure(text: string, mark: string): Figure | undefined {
   const [whole, fraction = '', extra] = body.split(mark);
   if (extra !== undefined || !/^\d*$/.test(fraction) || !(whole || fraction)) return undefined;
   if (!/^\d*$/.test(whole) && !GROUPED.test(whole)) return undefined;
-  const decimals = fraction.replace(/0+$/, '');
+  const decimals = fraction.replace(/(?<!0)0+$/, '');
   const spelled = `${open || trailing || (sign && sign !== '+') ? '-' : ''}0${whole.replace(/\D/g, '')}${decimals}`;
   const places = decimals.length + (percent ? 2 : 0) - Number(exponent);
   const digits = Number(spelled) + 0;

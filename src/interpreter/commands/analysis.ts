@@ -1,9 +1,9 @@
 // What FORECAST and REGRESS share: the latest result, INFO on it, and the layout of its report.
 import { BOOLEAN, type Cell, type DataType, DECIMAL, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { printable } from '../../errors/printable.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { printable } from '../../report/printable.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { display } from '../expression/display.ts';
 import { derived, type Expr } from '../expression/expr.ts';

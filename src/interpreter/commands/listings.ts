@@ -2,8 +2,8 @@
 import type { Composite } from '../../cube/composite.ts';
 import type { Named } from '../../cube/named.ts';
 import { TEXT } from '../../cube/types.ts';
+import { printable } from '../../errors/printable.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { printable } from '../../report/printable.ts';
 import type { Workspace } from '../../workspace/catalog.ts';
 import { constant } from '../expression/expr.ts';
 import { operate } from '../expression/operations.ts';

@@ -1,5 +1,5 @@
 import type { Named } from '../../cube/named.ts';
-import { oneLine, printable } from '../../report/printable.ts';
+import { oneLine, printable } from '../../errors/printable.ts';
 import { Definition } from '../../workspace/definition.ts';
 import { wordsIn } from '../functions/obj.ts';
 import type { Command } from '../records.ts';

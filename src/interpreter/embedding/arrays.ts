@@ -1,9 +1,10 @@
 // The cells in status as one array, first dimension fastest: out of an expression, and into a target.
 import type { Dimension } from '../../cube/dimension.ts';
-import { type Cells, MAX_TEXT_CELLS } from '../../cube/layout.ts';
+import { type Cells, MAX_TEXT_CELLS, textCells } from '../../cube/layout.ts';
 import { Space } from '../../cube/space.ts';
-import { type DataType, DECIMAL, NA, NA_TYPE } from '../../cube/types.ts';
+import { type DataType, DECIMAL, NA_TYPE } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { claimHeap } from '../../kernels/heap.ts';
 import type { Axis, Evaluation, Value } from '../api.ts';
 import { assignment } from '../assignment.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
@@ -13,6 +14,9 @@ import { Table } from '../expression/table.ts';
 import { cellOf, toValue, typeOfValue, unfit } from '../host-values.ts';
 import type { Session } from '../session.ts';
 
+/** A number beside nulls in a plain array takes a place and a box. */
+export const BOXED_BYTES = 24;
+
 export function axisOf(dimension: Dimension): Axis {
   return { name: dimension.name, values: Array.from(dimension.status, (slot) => dimension.label(slot)) };
 }
@@ -20,6 +24,7 @@ export function axisOf(dimension: Dimension): Axis {
 export function valuesOf(session: Session, expr: Expr): Evaluation {
   const space = Space.of(expr.dimensions);
   checkSize(space, MAX_TEXT_CELLS);
+  claimHeap(space.size * BOXED_BYTES);
   const isNumber = expr.type.kind === 'number';
   const cells = tabulate(session, isNumber ? toDecimal(expr) : expr, space);
   const values = new Array<Value>(cells.length);
@@ -64,7 +69,7 @@ function cellsIn(session: Session, values: ArrayLike<Value>): [DataType, Cells] 
     if (own === type || own === NA_TYPE) continue;
     throw unfit(values[index], `the value at index ${index}`, own && 'is not of the same type as those before it');
   }
-  const cells: Cells = type.kind === 'text' ? new Array(values.length).fill(NA) : session.scratch(values.length);
+  const cells: Cells = type.kind === 'text' ? textCells(values.length) : session.scratch(values.length);
   for (let index = 0; index < values.length; index++) cells[index] = cellOf(values[index]);
   return [type, cells];
 }

@@ -3,16 +3,16 @@ import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import type { Cells } from '../../cube/layout.ts';
 import { inStatus, type Space } from '../../cube/space.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { claimHeap } from '../../kernels/heap.ts';
 import type { Columns, Row } from '../api.ts';
 import { filledRows, slotsAt, spaceOver, tabulate } from '../expression/evaluate.ts';
 import { dimensionsOf, type Expr } from '../expression/expr.ts';
 import { toValue } from '../host-values.ts';
 import type { Session } from '../session.ts';
 import { commonSupport } from '../tables/rows.ts';
-import { asNumbers, axisOf } from './arrays.ts';
+import { asNumbers, axisOf, BOXED_BYTES } from './arrays.ts';
 
-/** Each is an object on the JavaScript heap, which ends the process when it is full. */
-const MAX_ROWS = 5_000_000;
+const ROW_BYTES = 64;
 
 const keyOf = ({ name }: Dimension): string => name.toLowerCase();
 
@@ -48,12 +48,7 @@ class Filled {
 export function rowsOf(session: Session, measures: ReadonlyMap<string, Expr>): Row[] {
   const filled = new Filled(session, measures);
   const { dimensions, places } = filled;
-  if (places.length > MAX_ROWS) {
-    const [count, most] = [places.length, MAX_ROWS].map((number) => number.toLocaleString('en-US'));
-    throw new DmlError(`this would be ${count} rows, and the limit is ${most}`, {
-      fix: 'LIMIT the status first, or use the method columns.',
-    });
-  }
+  claimHeap(places.length * (ROW_BYTES + dimensions.length * 8 + measures.size * BOXED_BYTES));
   // A key that a row already has is set as data, even if it is __proto__.
   const blank: Row = Object.fromEntries([...dimensions.map(keyOf), ...measures.keys()].map((key) => [key, null]));
   const rows = Array.from({ length: places.length }, () => ({ ...blank }));

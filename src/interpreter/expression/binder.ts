@@ -20,6 +20,7 @@ import { withNaTrigger } from './formula.ts';
 import { looseType, MAX_PRODUCT_SCALE, operate } from './operations.ts';
 import { type Qualified, readQualifiers } from './qualifiers.ts';
 import { dimensionExpr, optionExpr, type Qualifier, qualify, variableExpr } from './references.ts';
+import { withinTextLimits } from './text-size.ts';
 import { bindOperands, tupleValue } from './tuples.ts';
 
 /** What a name means ahead of the catalog: a program's local, a model's line, a parameter. */
@@ -201,7 +202,7 @@ export class Binder {
     try {
       const expr = known.bind(new Arguments(this, cursor, name));
       cursor.end();
-      return expr;
+      return withinTextLimits(expr);
     } catch (error) {
       if (error instanceof DmlError) {
         error.place ??= name;
@@ -215,7 +216,7 @@ export class Binder {
 /** A literal is exact where its digits fit a double, so that it rounds as it reads. */
 function numberLiteral(literal: Literal): Expr {
   const [, whole, point, fraction] = /^(\d*)(\.?)(\d*)$/.exec(literal.value) ?? [];
-  const places = fraction?.replace(/0+$/, '') ?? '';
+  const places = fraction?.replace(/(?<!0)0+$/, '') ?? '';
   const units = Number(`0${whole}${places}`);
   if (Number.isSafeInteger(units) && places.length <= MAX_PRODUCT_SCALE) {
     return constant(

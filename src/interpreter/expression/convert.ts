@@ -89,7 +89,7 @@ export function parseNumber(text: string, place?: Place): number {
   const trimmed = text.trim();
   if (trimmed === '' || trimmed.toUpperCase() === 'NA') return NA;
   const plain = /^[+-]?\d{1,3}(,\d{3})+(\.\d*)?$/.test(trimmed) ? trimmed.replaceAll(',', '') : trimmed;
-  const number = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) : NA;
+  const number = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) : NA;
   if (!Number.isFinite(number)) throw new DmlError(`'${text}' is not a number`, { place });
   return number;
 }

@@ -1,7 +1,7 @@
 // Loops that evaluate an expression over a whole space: fused where that pays and is possible, by closures otherwise.
 import type { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
-import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS } from '../../cube/layout.ts';
+import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS, textCells } from '../../cube/layout.ts';
 import { NO_SLOTS, pick } from '../../cube/slot-lists.ts';
 import { type Coverage, Space, standingAt } from '../../cube/space.ts';
 import { type Cell, INTEGER, isNA, NA } from '../../cube/types.ts';
@@ -44,7 +44,7 @@ function readEach(session: Session, expr: Expr, space: Space, take: (value: Cell
 export function tabulate(session: Session, expr: Expr, space: Space, into?: Float64Array): Cells {
   const isText = expr.type.kind === 'text';
   checkSize(space, isText ? MAX_TEXT_CELLS : MAX_CELLS);
-  const cells = isText ? new Array<Cell>(space.size) : (into ?? session.scratch(space.size));
+  const cells = isText ? textCells(space.size) : (into ?? session.scratch(space.size));
   if (cells instanceof Float64Array && space.size >= FUSED_CELLS) {
     if (tabulateTuples(session, expr, space, cells)) return cells;
     const loop = new Fusion(session, space);

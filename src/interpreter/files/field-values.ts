@@ -104,7 +104,7 @@ function trimmed(text: string, strip: Attributes['strip'] = 'STRIP'): string {
   return strip === 'LSTRIP' ? spaced.trimStart() : strip === 'RSTRIP' ? spaced.trimEnd() : text;
 }
 
-const PLAIN_NUMBER = /^-?\d+\.?\d*$/;
+const PLAIN_NUMBER = /^-?\d+(\.\d*)?$/;
 
 /** Takes `1,250.5`, `.1E+9`, `10M` for ten million, and `(12)` or `12-` for a negative. */
 function numberIn(view: RecordView, text: string, scale: number, point: string): number {

@@ -1,13 +1,13 @@
 // `prorata init`: a script that defines, imports, aggregates and reports what a file seems to hold.
 import { extname } from 'node:path';
 import { DmlError } from '../../errors/dml-error.ts';
+import { oneLine } from '../../errors/printable.ts';
 import { WorkbookSource } from '../../exchange/read/sheets.ts';
 import { type FileOptions, fileSource } from '../../exchange/read/sources.ts';
 import type { Dating } from '../../exchange/survey/dating.ts';
 import { type Axis, type Measure, type Survey, surveyOf } from '../../exchange/survey/survey.ts';
 import { listed, shown } from '../../exchange/table.ts';
 import { quote } from '../../language/lexer.ts';
-import { oneLine } from '../../report/printable.ts';
 import { wrap } from '../../report/text.ts';
 import { reservedWords } from '../commands/define.ts';
 import { FAMILIES } from '../families.ts';

@@ -8,6 +8,7 @@ import { type Snapshot, type Snapshots, withCellsAt } from '../snapshots.ts';
 import type { SavedWhatIf } from '../what-ifs.ts';
 import { type Compaction, readCells, readList, writeCells, writeList } from './cells.ts';
 import { Damage, type FrameReader, type FrameWriter } from './frames.ts';
+import { checkCells } from './soundness.ts';
 import { type TotalsEntry, totalsEntries, totalsFrom } from './totals.ts';
 
 /** Snapshot 0 is BASE, and `snapshots` are those from 1 on. */
@@ -127,10 +128,8 @@ function readDelta(reader: FrameReader, variable: Variable): Delta {
   } else {
     const offsets = reader.numbers(new Int32Array(reader.roomFor(count, 4)));
     if (offsets.some((offset) => offset < 0 || offset >= variable.layout.size)) refuse();
-    delta.hold(
-      offsets,
-      variable.type.kind === 'text' ? readList(reader, count) : reader.numbers(new Float64Array(count)),
-    );
+    const cells = variable.type.kind === 'text' ? readList(reader, count) : reader.numbers(new Float64Array(count));
+    delta.hold(offsets, checkCells(cells, variable.type));
   }
   return delta;
 }

@@ -9,8 +9,10 @@ import { type Cells, Layout } from '../../cube/layout.ts';
 import { NO_SLOTS } from '../../cube/slot-lists.ts';
 import { type Cell, isNA, NA } from '../../cube/types.ts';
 import type { Axis, Variable } from '../../cube/variable.ts';
+import { claimHeap } from '../../kernels/heap.ts';
 import { product } from '../../kernels/lanes.ts';
 import { BLOCK_BYTES, Damage, type FrameReader, type FrameWriter } from './frames.ts';
+import { checkCells } from './soundness.ts';
 
 const BLOCK_CELLS = BLOCK_BYTES / 8;
 
@@ -23,7 +25,10 @@ export function toStored(cell: Cell): Stored {
 }
 
 export function fromStored(stored: Stored): Cell {
-  return stored === null ? NA : typeof stored === 'object' ? stored.toString('utf16le') : stored;
+  if (typeof stored === 'string' || typeof stored === 'number') return stored;
+  if (stored === null) return NA;
+  if (Buffer.isBuffer(stored)) return stored.toString('utf16le');
+  throw new Damage('a value is neither text nor a number');
 }
 
 /** Writes cells of any type as msgpack arrays. */
@@ -40,6 +45,7 @@ export function writeList(writer: FrameWriter, cells: Iterable<Cell>): void {
 }
 
 export function readList(reader: FrameReader, length: number): Cell[] {
+  claimHeap(reader.roomFor(length, 1) * 8);
   const cells: Cell[] = [];
   while (cells.length < length) for (const stored of reader.value<Stored[]>()) cells.push(fromStored(stored));
   if (cells.length !== length) throw new Damage('a list is longer than it should be');
@@ -192,11 +198,11 @@ export function readCells(reader: FrameReader, variable: Variable): Cells | unde
   if (!reader.value<boolean>()) return undefined;
   reader.roomFor(product(variable.axes.map(({ slotCount }) => slotCount)), variable.type.kind === 'text' ? 1 : 8);
   const { size } = variable.fit();
-  if (variable.type.kind === 'text') return readList(reader, size);
+  if (variable.type.kind === 'text') return checkCells(readList(reader, size), variable.type);
   const { memory } = variable.resources.machine;
   const cells = memory.allocate(size);
   try {
-    return reader.numbers(cells);
+    return checkCells(reader.numbers(cells), variable.type);
   } catch (error) {
     memory.release(cells);
     throw error;

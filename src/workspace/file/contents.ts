@@ -12,6 +12,7 @@ import { Valueset } from '../../cube/valueset.ts';
 import { Variable } from '../../cube/variable.ts';
 import { type Compaction, readCells, readList, writeCells, writeList } from './cells.ts';
 import { Damage, type FrameReader, type FrameWriter } from './frames.ts';
+import { checkDistinct, checkKeys, checkPositions } from './soundness.ts';
 
 function storageOf(object: Named): Variable | undefined {
   return object instanceof Surrogate ? object.values : object instanceof Variable ? object : undefined;
@@ -64,16 +65,23 @@ export function readContents(reader: FrameReader, object: Named): void {
   else if (object instanceof Valueset) readLists(reader, object);
   else if (object instanceof Dimension || object instanceof Composite) {
     const count = reader.value<number>();
+    if (!Number.isInteger(count) || count < 0) throw new Damage('a count is not a whole number');
     if (count > MAX_MEMBERS && object instanceof Dimension)
       throw new Damage('it claims more values than a dimension holds');
     const column = (): Int32Array => reader.numbers(new Int32Array(reader.roomFor(count, 4)));
-    if (object instanceof Composite) object.restore(object.bases.map(column));
-    else if (object instanceof Concat) object.restore(column(), column());
-    else if (object instanceof Conjoint) {
-      const columns = object.bases.map(column);
+    const columnOf = (base: Dimension): Int32Array => checkPositions(column(), base);
+    if (object instanceof Composite) object.restore(object.bases.map(columnOf));
+    else if (object instanceof Concat) {
+      const [bases, slots] = [column(), column()];
+      const fits = slots.every((slot, at) => slot >= 0 && slot < (object.bases[bases[at]]?.size ?? 0));
+      if (!fits) throw new Damage(`${object.name} has a value that its bases lack`);
+      object.restore(bases, slots);
+    } else if (object instanceof Conjoint) {
+      const columns = object.bases.map(columnOf);
       object.members.append(Array.from({ length: count }, (_, at) => columns.map((slots) => slots[at]).join()));
     } else if (object instanceof IntegerDimension) object.grow(count);
-    else object.members.append(readList(reader, count));
+    else object.members.append(checkKeys(readList(reader, count), object));
+    if (object instanceof Dimension && !(object instanceof IntegerDimension)) checkDistinct(object);
   }
 }
 
@@ -93,12 +101,12 @@ function writeLists(writer: FrameWriter, compaction: Compaction, { lists, dimens
   writer.numbers(Int32Array.from(run));
 }
 
-function readLists(reader: FrameReader, { lists, dimensions }: Valueset): void {
+function readLists(reader: FrameReader, { lists, dimension, dimensions }: Valueset): void {
   const run = reader.numbers(new Int32Array(reader.roomFor(reader.value<number>(), 4)));
   for (let at = 0; at < run.length; ) {
     const start = at + dimensions.length + 1;
     const end = start + Math.max(run[start - 1], 0);
-    lists.set(run.subarray(at, start - 1).join(), run.slice(start, end));
+    lists.set(run.subarray(at, start - 1).join(), checkPositions(run.slice(start, end), dimension));
     at = end;
   }
 }

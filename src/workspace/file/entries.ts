@@ -1,15 +1,16 @@
 // An object's definition as the file's catalog holds it: plain data, in which another object is its index. Objects come
 // after those that they need.
+import { LATEST_DAY } from '../../cube/calendar.ts';
 import { Composite } from '../../cube/composite.ts';
 import { Concat } from '../../cube/concat.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
 import { AliasDimension, IntegerDimension, NumberDimension } from '../../cube/dimension-kinds.ts';
 import type { Named, Resources } from '../../cube/named.ts';
-import { type PeriodKind, TIME_UNITS } from '../../cube/periods.ts';
+import { countsMonths, type PeriodKind, TIME_UNITS } from '../../cube/periods.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { TimeDimension, type TimeResources } from '../../cube/time-dimension.ts';
-import { type DataType, exactNumber, NA_TYPE, NAMED_TYPES, withWidth } from '../../cube/types.ts';
+import { type DataType, DECIMAL, exactNumber, NA_TYPE, NAMED_TYPES, withWidth } from '../../cube/types.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { type Axis, Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -17,6 +18,7 @@ import { dependenciesOf, type Workspace } from '../catalog.ts';
 import { Definition } from '../definition.ts';
 import { fromStored, type Stored, toStored } from './cells.ts';
 import { Damage } from './frames.ts';
+import { checkCells } from './soundness.ts';
 
 export type FileResources = Resources & TimeResources;
 
@@ -141,13 +143,20 @@ export function objectOf(entry: Entry, earlier: readonly Named[], resources: Fil
   if (typeof entry.name !== 'string') throw new Damage('its catalog has an object with no name');
   const object = shaped(entry, earlier, resources);
   object.temporary = entry.temporary === true;
-  if (entry.description !== undefined) object.description = String(fromStored(entry.description));
+  if (entry.description !== undefined) object.description = textIn(entry.description);
   object.properties = new Map(
     entry.properties?.map(({ name, type, value }) => {
-      return [String(fromStored(name)), { type: typeOf(type, earlier), value: fromStored(value) }];
+      const own = typeOf(type, earlier);
+      return [textIn(name), { type: own, value: checkCells([fromStored(value)], own.dimension ? DECIMAL : own)[0] }];
     }),
   );
   return object;
+}
+
+function textIn(stored: Stored): string {
+  const text = fromStored(stored);
+  if (typeof text !== 'string') throw new Damage('its catalog has no text where one belongs');
+  return text;
 }
 
 function dimensionAt(earlier: readonly Named[], index: number): Dimension {
@@ -170,7 +179,15 @@ function typeOf({ name, precision, scale, width, dimension }: TypeEntry, earlier
 }
 
 function periodsOf({ unit, multiple, phase }: PeriodKind): PeriodKind {
-  if (TIME_UNITS.includes(unit) && Number.isInteger(multiple) && multiple > 0 && Number.isInteger(phase)) {
+  const fits = countsMonths({ unit, multiple, phase }) ? phase >= 0 && phase < 12 : Math.abs(phase) < 2 * LATEST_DAY;
+  if (
+    TIME_UNITS.includes(unit) &&
+    Number.isInteger(multiple) &&
+    multiple > 0 &&
+    multiple <= 52 &&
+    Number.isInteger(phase) &&
+    fits
+  ) {
     return { unit, multiple, phase };
   }
   throw new Damage('its catalog has an unknown kind of period');
@@ -188,7 +205,9 @@ function shaped(entry: Entry, earlier: readonly Named[], resources: FileResource
     case 'integer dimension':
       return new IntegerDimension(name, journal);
     case 'time dimension':
-      return Object.assign(new TimeDimension(name, periodsOf(entry.periods), resources), { vnf: entry.vnf });
+      return Object.assign(new TimeDimension(name, periodsOf(entry.periods), resources), {
+        vnf: entry.vnf === undefined ? undefined : textIn(entry.vnf),
+      });
     case 'alias':
       return new AliasDimension(name, dimension(entry.base), journal);
     case 'concat': {
@@ -215,7 +234,7 @@ function shaped(entry: Entry, earlier: readonly Named[], resources: FileResource
     case 'aggmap': {
       const { kind, type, body, mapType } = entry;
       const definition = new Definition(name, kind, type && typeOf(type, earlier), entry.dimensions.map(dimension));
-      const source = body && { name: body.file, text: String(fromStored(body.text)), firstLine: body.line };
+      const source = body && { name: textIn(body.file), text: textIn(body.text), firstLine: body.line | 0 };
       return Object.assign(definition, { body: source, mapType });
     }
     default:

@@ -6,6 +6,7 @@ import { deletedRelation, Totals } from '../../cube/totals.ts';
 import { Variable } from '../../cube/variable.ts';
 import type { Compaction } from './cells.ts';
 import { Damage } from './frames.ts';
+import { checkPositions } from './soundness.ts';
 
 export interface TotalsEntry {
   readonly variable: number;
@@ -55,11 +56,16 @@ export function totalsFrom(entries: readonly TotalsEntry[], objects: readonly Na
     const { dimensions } = variable;
     const relation = relationOf(entry, objects, variable);
     const entered = entry.entered.map((lists) =>
-      boxOver(dimensions, (own) => Int32Array.from(lists[dimensions.indexOf(own)])),
+      boxOver(dimensions, (own) => checkPositions(Int32Array.from(lists[dimensions.indexOf(own)]), own)),
     );
     all.set(variable, [
       ...(all.get(variable) ?? []),
-      new Totals(variable, relation, Int32Array.from(entry.positions), entered),
+      new Totals(
+        variable,
+        relation,
+        checkPositions(Int32Array.from(entry.positions), relation.type.dimension as Dimension),
+        entered,
+      ),
     ]);
   }
   return all;

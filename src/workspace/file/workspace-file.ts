@@ -85,7 +85,7 @@ export class WorkspaceFile {
     try {
       return this.read((reader) => {
         const { objects: entries, defined, listed } = reader.value<CatalogEntry>();
-        if (![...defined, ...listed].every((index) => entries[index]))
+        if (![...defined, ...listed].every((index) => Number.isInteger(index) && entries[index]))
           throw new Damage('it lists an object that it lacks');
         for (const entry of entries) {
           objects.push(objectOf(entry, objects, this.resources));
