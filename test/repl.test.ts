@@ -128,14 +128,16 @@ test('colours the parts of a line, finished or not', () => {
 describe('long work', () => {
   test('shows progress, and Ctrl-C rolls an endless loop back', async () => {
     const repl = startRepl();
-    await repl.type('DEFINE n DECIMAL; n = 5\rWHILE YES\rn = n + 1\r', 'Ctrl-C stops');
+    await repl.type('DEFINE n DECIMAL; n = 5\r', 'unsaved');
+    await repl.type('WHILE YES\rn = n + 1\r', 'Ctrl-C stops');
     await repl.print('\x03', 'rolled back');
     await repl.print('SHOW n\r', /^5.00$/m);
   });
 
   test('Ctrl-C stops a program that traps every error', async () => {
     const repl = startRepl();
-    await repl.type('DEFINE p PROGRAM\rPROGRAM\ragain:\rTRAP ON again\rGOTO again\rEND\rp\r', 'Ctrl-C stops');
+    await repl.type('DEFINE p PROGRAM\rPROGRAM\ragain:\rTRAP ON again\rGOTO again\rEND\r', 'unsaved');
+    await repl.type('p\r', 'Ctrl-C stops');
     await repl.print('\x03', 'Stopped');
   });
 
@@ -144,7 +146,6 @@ describe('long work', () => {
     const dimensions = ['a', 'b', 'e'].map((name) => `DEFINE ${name} DIMENSION INTEGER; MAINTAIN ${name} ADD 10000`);
     await repl.type(`${dimensions.join('; ')}; REPORT DOWN <a b e> a + b + e\r`, ' more ');
     await repl.print(' ', / 35 +37\n/);
-    await repl.type('', ' more ');
     await repl.type('q', 'prorata>');
     expect(repl.frames.join().length).toBeLessThan(100_000);
   });

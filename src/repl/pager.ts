@@ -24,6 +24,11 @@ export class Pager {
     return this.room <= 0 && this.pieces.length > 0;
   }
 
+  /** Whether the user is turning pages, even if the next has yet to fill. */
+  get isTurning(): boolean {
+    return this.isWaiting || (this.hasWaited && !this.ended && this.room < Infinity);
+  }
+
   get isEmpty(): boolean {
     return this.pieces.length === 0;
   }

@@ -62,7 +62,7 @@ export class Shell {
 
   readonly press = (key: Key): void => {
     if (key.name === 'ctrl+c' && this.work) this.interrupt();
-    else if (this.state === 'running' && this.pager.isWaiting) this.page(key);
+    else if (this.state === 'running' && this.pager.isTurning) this.page(key);
     else this.keys.push(key);
     this.wake?.();
   };
@@ -108,11 +108,12 @@ export class Shell {
   async start(): Promise<void> {
     const { terminal, options } = this;
     const { file, write } = options;
+    if (file === undefined) terminal.print(welcome(terminal.width, false));
     this.pager.begin(Infinity);
     const { failure, overview } = await this.busy(this.link.call('open', file, write));
     this.overview = overview;
     if (failure) throw new Error(failure.description);
-    terminal.print(welcome(terminal.width, file !== undefined));
+    if (file !== undefined) terminal.print(welcome(terminal.width, true));
     for (let leaves = false; !leaves; ) {
       try {
         const entry = await this.read();

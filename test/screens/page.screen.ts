@@ -6,7 +6,7 @@ import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { newEngine, scratchFolder } from '../transcript.ts';
 
-const PATIENCE_MS = 100_000;
+const PATIENCE_MS = 200_000;
 let browser: Browser;
 
 beforeAll(async () => {

@@ -50,11 +50,14 @@ test('a first visit: the sample, an edit in the grid, a resize, and leaving', as
 
 test('a paste runs on Enter, and Ctrl-C stops its endless program', async () => {
   const { tmux, sees, keys, enter } = await terminal();
-  tmux('set-buffer', 'DEFINE n DECIMAL\nn = 7\nDEFINE spin PROGRAM\nPROGRAM\nWHILE YES\n\tn = n + 1\nEND\nspin');
+  tmux(
+    'set-buffer',
+    'DEFINE n DECIMAL\nn = 7\nDEFINE spin PROGRAM\nPROGRAM\nSHOW 6 * 7\nWHILE YES\n\tn = n + 1\nEND\nspin',
+  );
   tmux('paste-buffer', '-p');
   await sees(/\.\.\. spin *\nscratch\n/);
   keys('Enter');
-  await sees(/ s {2}Ctrl-C stops/);
+  await sees(/^42\n.* s {2}Ctrl-C stops/m);
   keys('C-c');
   await sees('rolled back');
   enter('SHOW n');
