@@ -12,6 +12,7 @@ import { series } from './suites/series.ts';
 import { shapes } from './suites/shapes.ts';
 import { startUp } from './suites/start-up.ts';
 import { status } from './suites/status.ts';
+import { tables } from './suites/tables.ts';
 import { largeWorkspace, workspaces } from './suites/workspaces.ts';
 
 export const SUITES: readonly Suite[] = [
@@ -32,5 +33,6 @@ export const SUITES: readonly Suite[] = [
   status,
   series,
   periods,
+  tables,
   models,
 ];

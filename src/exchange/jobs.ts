@@ -15,6 +15,8 @@ export interface CsvBody {
   /** The lines down to the end of the header. */
   readonly skip: number;
   readonly headers: readonly string[];
+  /** The first rows under them. */
+  readonly head: readonly (readonly string[])[];
   readonly expectedRows: number;
 }
 

@@ -1,6 +1,6 @@
 // The helper thread. It does one job at a time, and loads a library when a job first needs it.
 import { type MessagePort, receiveMessageOnPort, workerData } from 'node:worker_threads';
-import { scanDuckdb, writeParquet } from './duckdb.ts';
+import { scanDuckdb, writeParquet } from './duckdb/database.ts';
 import { CANCELLED, type Job, type Link, type Message, PULSE, TAKEN } from './jobs.ts';
 import { scanPostgres } from './read/postgres.ts';
 import { readWorkbook } from './read/workbook.ts';

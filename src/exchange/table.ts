@@ -9,6 +9,15 @@ export type Field = string | number;
 export interface Request {
   readonly labels: number[];
   readonly figures: number[];
+  /** Present if rows with the same labels may come added up, and in any order. */
+  readonly summing?: Summing;
+}
+
+export interface Summing {
+  /** By label column, whether its texts must still get their codes in the order of the rows. */
+  readonly ordered: readonly boolean[];
+  /** The decimal mark that the user gave. */
+  readonly decimal?: string;
 }
 
 /** Each distinct text has a code. Codes count up through a whole scan, and a batch brings the texts that are new. */
@@ -31,6 +40,8 @@ export interface Figures {
 
 export interface Batch {
   readonly count: number;
+  /** How many rows of the source it accounts for, where that is not `count`. */
+  readonly covered?: number;
   readonly labels: readonly Labels[];
   readonly figures: readonly Figures[];
   /** Each row's line in its file, or its number in the result of a query. */
@@ -39,6 +50,8 @@ export interface Batch {
   readonly rows?: readonly (readonly Field[])[];
   /** By row, what is wrong with its shape. */
   readonly flaws?: ReadonlyMap<number, string>;
+  /** How many rows are to come in all, where they are known to differ in their labels. */
+  readonly distinctRows?: number;
   /** How much of the source has been read, from 0 to 1. */
   readonly fraction?: number;
 }

@@ -7,13 +7,25 @@ export class TupleTable {
   warmth = 0;
   private bits = 8;
   private entries: Int32Array;
+  /** The tuples, while all have come by `append` and none is in the table. */
+  private appended: Int32Array | undefined;
 
   constructor(readonly width: number) {
     this.entries = new Int32Array((width + 1) << this.bits);
   }
 
+  /** As `add`, for a tuple that is known to be new. `most` is how many there can be in all. */
+  append(words: Int32Array, at: number, most: number): number {
+    if (this.count === 0) this.appended = new Int32Array(most * this.width);
+    const { appended, width } = this;
+    if (!appended) return this.add(words, at);
+    for (let word = 0; word < width; word++) appended[this.count * width + word] = words[at + word];
+    return this.count++;
+  }
+
   /** The number of the tuple that starts at `at` in `words`. */
   add(words: Int32Array, at: number): number {
+    if (this.appended) this.index(this.appended);
     const { entries, width } = this;
     let entry = this.entryOf(words, at);
     for (; entries[entry] !== 0; entry = entry + width + 1 === entries.length ? 0 : entry + width + 1) {
@@ -39,6 +51,7 @@ export class TupleTable {
   /** All the tuples in order, one after the other. */
   tuples(): Int32Array {
     const { entries, width } = this;
+    if (this.appended) return this.appended.subarray(0, this.count * width);
     const words = new Int32Array(this.count * width);
     for (let entry = 0; entry < entries.length; entry += width + 1) {
       if (entries[entry] === 0) continue;
@@ -55,6 +68,12 @@ export class TupleTable {
       hash ^= hash >>> 15;
     }
     return (Math.imul(hash, 0x85ebca6b) >>> (32 - this.bits)) * (this.width + 1);
+  }
+
+  private index(appended: Int32Array): void {
+    const { count, width } = this;
+    [this.appended, this.count] = [undefined, 0];
+    for (let tuple = 0; tuple < count; tuple++) this.add(appended, tuple * width);
   }
 
   private grow(): void {

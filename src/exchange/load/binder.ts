@@ -1,6 +1,7 @@
 // The one binder from rows to cells, for every kind of source.
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
+import { TimeDimension } from '../../cube/time-dimension.ts';
 import { isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -89,6 +90,20 @@ class Binder implements Pass {
     return this.reading.headers.flatMap((header, column) => (this.used.has(column) || header === '' ? [] : column));
   }
 
+  get ordered(): boolean[] | undefined {
+    const { plan, shapes, keys, namings } = this;
+    const adds = shapes.every(({ tallies }) =>
+      tallies.every(({ naming, duplicates }) => !naming && duplicates === 'SUM'),
+    );
+    // A value that two columns make, or that stands in two, would be met in the order of the groups.
+    const areOwn = namings.size === keys.size && [...plan.columns.values()].every(({ length }) => length === 1);
+    if (!adds || plan.across || (plan.appends && !areOwn)) return undefined;
+    return [...keys.keys()].flatMap((dimension) => {
+      const columns = plan.columns.get(dimension) ?? [dimension.name];
+      return columns.map(() => plan.appends && !(dimension instanceof TimeDimension));
+    });
+  }
+
   read(batch: Batch): void {
     for (const column of this.columns) column.read(batch);
     for (const { keys, feeds } of this.shapes) {
@@ -113,18 +128,21 @@ class Binder implements Pass {
     }
   }
 
-  keep({ count, lines }: Batch): void {
+  keep({ count, lines, distinctRows = 0 }: Batch): void {
     const groups = new Int32Array(count);
     for (const shape of this.shapes) {
       const { width } = shape.groups;
+      const areNew = width === this.keys.size && shape.keys.every((key) => key?.isOneToOne);
+      const expected = areNew ? distinctRows : 0;
       const [words, skipped] = [new Int32Array(count * width), new Int32Array(count)];
       for (const row of this.reading.passedOver) skipped[row] = -1;
       for (const [place, key] of shape.keys.entries()) if (key) interleave(key.ids, words, place, width, skipped);
       const acrossPlace = shape.keys.indexOf(undefined);
       for (const [id, feeds] of shape.feeds) {
         for (let row = 0; row < count && acrossPlace >= 0; row++) words[row * width + acrossPlace] = id;
-        findGroups(shape.groups, words, skipped, groups);
-        for (const tally of shape.tallies) tally.makeRoom(shape.groups.count);
+        if (expected > 0) appendGroups(shape.groups, words, skipped, groups, expected);
+        else findGroups(shape.groups, words, skipped, groups);
+        for (const tally of shape.tallies) tally.makeRoom(Math.max(shape.groups.count, expected));
         for (const { tally, column } of feeds) {
           if (column instanceof FigureColumn) tally.add(groups, lines, column.units, column.rests);
           else
@@ -211,12 +229,31 @@ function interleave(ids: Int32Array, words: Int32Array, place: number, width: nu
   }
 }
 
+function appendGroups(
+  table: TupleTable,
+  words: Int32Array,
+  skipped: Int32Array,
+  groups: Int32Array,
+  most: number,
+): void {
+  for (let row = 0; row < groups.length; row++)
+    groups[row] = skipped[row] < 0 ? -1 : table.append(words, row * table.width, most);
+}
+
 function findGroups(table: TupleTable, words: Int32Array, skipped: Int32Array, groups: Int32Array): void {
   for (let from = 0; from < groups.length; from += WARMED_ROWS) {
     const to = Math.min(from + WARMED_ROWS, groups.length);
     table.warm(words, from, to);
     for (let row = from; row < to; row++) groups[row] = skipped[row] < 0 ? -1 : table.add(words, row * table.width);
   }
+}
+
+function markUsed(used: Uint8Array, words: Int32Array, place: number, width: number): void {
+  for (let at = place; at < words.length; at += width) used[words[at]] = 1;
+}
+
+function translate(words: Int32Array, place: number, width: number, slots: Int32Array): void {
+  for (let at = place; at < words.length; at += width) words[at] = slots[words[at]];
 }
 
 /** Adds the new dimension values that some kept row has, and returns for each dimension the slot of each id. */
@@ -228,10 +265,10 @@ function appendValues(
   const slots = new Map<Dimension, Int32Array>();
   for (const [dimension, naming] of namings) {
     const used = new Uint8Array(naming.count);
-    for (const [index, { dimensions, tallies }] of shapes.entries()) {
+    for (const [index, { dimensions, tallies }] of naming.hasNew ? shapes.entries() : []) {
       const words = keys[index];
       for (const [place, { origin }] of dimensions.entries()) {
-        if (origin === dimension) for (let at = place; at < words.length; at += dimensions.length) used[words[at]] = 1;
+        if (origin === dimension) markUsed(used, words, place, dimensions.length);
       }
       for (const tally of tallies)
         if (tally.naming === naming) for (const id of tally.values) if (id >= 0) used[id] = 1;
@@ -269,8 +306,8 @@ export function readCells(plan: ImportPlan, reading: Reading): (poll: () => void
     for (const [index, { dimensions, groups, tallies }] of binder.shapes.entries()) {
       const words = keys[index];
       for (const [place, { origin }] of dimensions.entries()) {
-        const slotOf = slots.get(origin) as Int32Array;
-        for (let at = place; at < words.length; at += dimensions.length) words[at] = slotOf[words[at]];
+        if (binder.namings.get(origin)?.hasNew)
+          translate(words, place, dimensions.length, slots.get(origin) as Int32Array);
       }
       for (const tally of tallies) {
         const { naming } = tally;

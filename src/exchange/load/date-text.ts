@@ -20,6 +20,13 @@ const IN_DIGITS = /^(\d{1,4})([-/. ]) ?(\d\d?)\2 ?(\d{1,4})\.?$/;
 const PACKED = /^(\d\d)(\d\d)(\d\d)$|^(\d\d)(\d\d)((?:19|20)\d\d)$/;
 const NUMBERED = /^(?:FY ?)?(\d{4})[-/ .]?([QMW])(\d\d?)$|^([QMW])(\d\d?)[-/ .]+(?:FY ?)?(\d{4}|\d\d)$/i;
 
+const SERIAL_EPOCH = realDate(1899, 12, 30);
+
+/** A spreadsheet's date that has lost its format: a count of days, here from 1982 to 2091. */
+function isSerial(text: string): boolean {
+  return /^[3-6]\d{4}(?:\.\d+)?$/.test(text);
+}
+
 function withoutTrimmings(text: string): string {
   return text
     .replace(CLOCK, '')
@@ -30,6 +37,7 @@ function withoutTrimmings(text: string): string {
 
 /** The day number in one order, or NA. `alone` says that no other order is in question. */
 export function dayIn(text: string, order: string, style: DateStyle, alone: boolean): number {
+  if (isSerial(text)) return SERIAL_EPOCH + Math.floor(Number(text));
   const bare = withoutTrimmings(text);
   const [, first, separator, second, third] = IN_DIGITS.exec(bare) ?? [];
   const fields = first ? [first, second, third] : PACKED.exec(bare)?.slice(1).filter(Boolean);
@@ -45,6 +53,7 @@ export function dayIn(text: string, order: string, style: DateStyle, alone: bool
 
 /** As `dayIn`, with the time of day that is written there, whatever its zone. */
 export function momentIn(text: string, order: string, style: DateStyle, alone: boolean): number {
+  if (isSerial(text)) return wholeSeconds(SERIAL_EPOCH + Number(text));
   const [, hours = 0, minutes = 0, seconds = 0, half] = CLOCK.exec(text) ?? [];
   const hour = half ? (Number(hours) % 12) + (/^p/i.test(half) ? 12 : 0) : Number(hours);
   const time = hour < 24 ? (hour * 3600 + Number(minutes) * 60 + Number(seconds)) / DAY_SECONDS : NA;

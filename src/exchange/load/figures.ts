@@ -60,6 +60,8 @@ export class FigureColumn {
       const value = digits[row];
       if (scale === undefined) units[row] = value / TENS[places[row]];
       else if (places[row] <= scale && Math.floor(value) === value) units[row] = value * TENS[scale - places[row]];
+      else if (Number.isSafeInteger(value) && Number.isInteger(value / TENS[places[row] - scale]))
+        units[row] = value / TENS[places[row] - scale];
       else units[row] = Number.isNaN(value) ? NA : this.split(value, scale - places[row], row, count);
       if (Math.abs(units[row]) > limit) {
         const reason = `${shown(text ?? String(value / TENS[places[row]]))} is too large: ${capacityOf(this.type)}`;

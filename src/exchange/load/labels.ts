@@ -105,6 +105,10 @@ export class MemberNaming implements Naming {
     return dimension instanceof TimeDimension ? dimension.nameOf(key as number) : String(key);
   }
 
+  get hasNew(): boolean {
+    return this.keys.length > 0;
+  }
+
   isNew(id: number): boolean {
     return id >= this.known;
   }
@@ -244,6 +248,9 @@ export class LabelColumn {
   readonly header: string;
   /** By row of the present batch. */
   ids: Int32Array = new Int32Array(0);
+  /** Whether no two texts so far stand for the same value. */
+  isOneToOne = true;
+  private isTaken: Int32Array = new Int32Array(0);
   private readonly input: number | Combinations;
   private byCode: Int32Array = new Int32Array(0);
   private named = 0;
@@ -267,7 +274,7 @@ export class LabelColumn {
     this.ids = ids;
     for (let row = 0; row < batch.count; row++) {
       const code = codes[row];
-      // Codes are given out in the order of the rows, so a new one is the next, unless FILLDOWN has hidden a blank.
+      // Codes are in the order in which the source has them, and so must be the ids, even if these rows are not.
       while (code >= this.named) this.name(this.named, row);
       ids[row] = this.byCode[code];
       if (ids[row] === UNUSABLE && this.flaws.has(code)) reading.flag(row, this.flaws.get(code) as Flaw, header);
@@ -284,5 +291,9 @@ export class LabelColumn {
     this.byCode = withRoom(this.byCode, ++this.named);
     this.byCode[code] = typeof id === 'number' ? id : UNUSABLE;
     if (typeof id !== 'number') this.flaws.set(code, id);
+    else if (id >= 0) {
+      this.isTaken = withRoom(this.isTaken, id + 1);
+      if (this.isTaken[id]++ > 0 || typeof input !== 'number') this.isOneToOne = false;
+    }
   }
 }

@@ -6,7 +6,7 @@ import { isNA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { errorCell } from '../spreadsheet-text.ts';
-import { type Batch, counted, shown } from '../table.ts';
+import { type Batch, counted, shown, TOTAL_NAME } from '../table.ts';
 import { requireColumn } from './headers.ts';
 import { Combinations, MemberNaming, pathName } from './labels.ts';
 import type { Flaw, Pass, Reading } from './reading.ts';
@@ -190,6 +190,9 @@ export function readLevels(plan: LevelsPlan, reading: Reading): () => string[] {
     if (moved > 0) notes.push(`${moved} moved to another parent`);
     if (headless)
       notes.push(`${headless} has no ${shown(headers[0])}, and only FILLDOWN would give it that of the row above`);
+    const total = [...ends].find((id) => TOTAL_NAME.test(naming.label(id).replace(/.* \/ /, '')));
+    if (total !== undefined)
+      notes.push(`${shown(naming.label(total))} looks like a total, which would be counted twice: see OMIT`);
     const inner = [...ends].find((id) => !hierarchy.isLeaf(slots[id]));
     if (inner !== undefined)
       notes.push(

@@ -17,6 +17,7 @@ export interface Figure {
 
 const CURRENCY =
   /(?:US|CA|AU|NZ|HK|[ACRS])?\p{Sc}|(?<![A-Z])(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Fr\.)(?![A-Z])/u;
+const FULL_WIDTH = /[\uff01-\uff5e]/;
 const PARTS = /^(\()?\s*([+\-−–])?\s*([\d.,](?:[\d.,'’\s]*[\d.,])?)(?:e([+-]?\d{1,3}))?\s*(%)?\s*([-−])?\s*(\))?$/i;
 /** Groups of three, or of two before the last as in India, with one separator throughout. */
 const GROUPED = /^[1-9]\d{0,2}([.,'’\s])(?:(?:\d{3}\1)*|(?:\d\d\1)+)\d{3}$/;
@@ -30,6 +31,11 @@ export function readFigure(text: string, mark: string): Figure | undefined {
     return { digits: Number(text.slice(0, at) + text.slice(at + 1)) + 0, places: text.length - at - 1 };
   }
   if (text.length > 400) return undefined;
+  if (FULL_WIDTH.test(text))
+    return readFigure(
+      text.replace(new RegExp(FULL_WIDTH, 'g'), (wide) => wide.normalize('NFKC')),
+      mark,
+    );
   const currency = CURRENCY.exec(text)?.[0];
   const bare = (currency ? text.replace(currency, '') : text).trim().replace(/^(?:'|=?"(?=.*"$))|"$/g, '');
   if (/^(?:NA|N\/A|NULL|NaN|\\N)?$/i.test(bare)) return { digits: NA, places: 0 };

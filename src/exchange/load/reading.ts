@@ -2,7 +2,18 @@
 import type { DateStyle } from '../../cube/date-style.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { csvField, defused } from '../spreadsheet-text.ts';
-import { type Batch, counted, folded, type Request, type Source, shown, textOf, UNREAD } from '../table.ts';
+import {
+  type Batch,
+  counted,
+  folded,
+  nameless,
+  type Request,
+  type Source,
+  shown,
+  TOTAL_NAME,
+  textOf,
+  UNREAD,
+} from '../table.ts';
 import { Convention, type Wording } from './convention.ts';
 import { requireColumn } from './headers.ts';
 
@@ -40,6 +51,8 @@ export interface Pass {
   read(batch: Batch): void;
   /** Takes in the rows that are not in `Reading.passedOver`. */
   keep(batch: Batch): void;
+  /** Present if it only adds up rows. By label column, it says whether the order of the texts matters. */
+  readonly ordered?: readonly boolean[];
 }
 
 const AGAIN = Symbol('scan again');
@@ -171,7 +184,12 @@ export class Reading {
         this.above = new Map(
           this.request.labels.flatMap((column, input) => (filled.includes(column) ? [[input, -1]] : [])),
         );
-        return this.request;
+        const { ordered } = pass;
+        const isPlain = this.filters.length + filled.length === 0;
+        return {
+          ...this.request,
+          summing: ordered && isPlain ? { ordered, decimal: this.options.decimal } : undefined,
+        };
       },
       take: (batch) => this.take(batch, pass as Work),
     });
@@ -202,8 +220,11 @@ export class Reading {
     for (const convention of this.conventions.values()) if (convention.hasLearned) throw AGAIN;
     if (flawed.size > 0) this.reject(batch);
     pass.keep(batch);
-    this.rowsRead += batch.count;
-    this.surroundings.progress(`Reading ${this.source.name}: ${counted(this.rowsRead, 'row')}`, batch.fraction);
+    this.rowsRead += batch.covered ?? batch.count;
+    this.surroundings.progress(
+      `Reading ${this.source.name}${this.rowsRead > 0 ? `: ${counted(this.rowsRead, 'row')}` : ''}`,
+      batch.fraction,
+    );
   }
 
   private omit({ count, labels }: Batch): void {
@@ -231,7 +252,10 @@ export class Reading {
     if (this.source.slowDown?.()) throw AGAIN;
     for (const [row, { reason, fix, header }] of [...this.flawed].sort(([one], [other]) => one - other)) {
       if (!this.options.rejects) {
-        const advice = [fix?.(), "REJECTS 'file.csv' loads the good rows and lists the others."]
+        const advice = [
+          this.omitAdvice(batch, row) ?? fix?.(),
+          "REJECTS 'file.csv' loads the good rows and lists the others.",
+        ]
           .filter(Boolean)
           .join(' ');
         throw new DmlError(`${this.where(row, header)}: ${reason}`, { fix: advice });
@@ -239,6 +263,16 @@ export class Reading {
       const why = header === undefined ? reason : `column ${shown(header)}: ${reason}`;
       this.rejected.push(this.csvLine([String(batch.lines[row]), why, ...this.fieldsOf(batch, row)]));
     }
+  }
+
+  /** For a row that looks like a total or a remark. */
+  private omitAdvice({ rows }: Batch, row: number): string | undefined {
+    const texts = rows?.[row].map((field) => textOf(field).trim()) ?? [];
+    const isRemark = texts.filter(Boolean).length === 1 && this.headers.length > 1;
+    const column = texts.findIndex((text) => (isRemark ? text : TOTAL_NAME.test(text)));
+    if (column < 0) return undefined;
+    const pair = `${shown(this.headers[column] || nameless(column))} = ${shown(texts[column])}`;
+    return `If the row is a ${isRemark ? 'remark' : 'total'}, OMIT (${pair}) passes over it.`;
   }
 
   private fieldsOf({ rows, labels, figures }: Batch, row: number): string[] {

@@ -37,7 +37,7 @@ export class Tally {
     readonly variable: Variable,
     /** What the ids stand for, unless the variable holds numbers. */
     readonly naming: Naming | undefined,
-    private readonly duplicates: Duplicates,
+    readonly duplicates: Duplicates,
     private readonly reading: Reading,
   ) {}
 

@@ -2,13 +2,14 @@
 // DuckDB's strict scanner first, which is several times quicker; at any irregularity the scan starts again without it.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { TextDecoder } from 'node:util';
-import { DmlError, Interruption } from '../../errors/dml-error.ts';
+import { DmlError } from '../../errors/dml-error.ts';
 import { lazyLibrary } from '../../errors/library.ts';
 import { attempt } from '../../errors/system.ts';
 import { charsetOf, DEFAULT_CHARSET, decoderFor } from '../character-sets.ts';
 import type { Helper } from '../helper.ts';
 import { unguarded } from '../spreadsheet-text.ts';
 import type { Source, Visitor } from '../table.ts';
+import { Pace } from './pace.ts';
 import { filledIn, findHeader, HEAD_ROWS, RowBatcher } from './rows.ts';
 
 const papa = lazyLibrary<typeof import('papaparse')>('papaparse');
@@ -83,7 +84,8 @@ function likelier(one: Dialect, other: Dialect): Dialect {
 export class CsvSource implements Source {
   readonly unit = 'line';
   delimiter: string | undefined;
-  private pace: 'unknown' | 'hasty' | 'slow' = 'unknown';
+  private readonly pace = new Pace('parsed');
+  readonly slowDown = this.pace.slowDown;
 
   constructor(
     readonly name: string,
@@ -91,12 +93,6 @@ export class CsvSource implements Source {
     private readonly options: CsvOptions,
     private readonly helper: Helper,
   ) {}
-
-  slowDown(error?: DmlError): boolean {
-    if (this.pace !== 'hasty' || error instanceof Interruption) return false;
-    this.pace = 'slow';
-    return true;
-  }
 
   scan(visitor: Visitor): void {
     const file = attempt(`read ${this.name}`, () => openSync(this.path, 'r'));
@@ -145,11 +141,13 @@ export class CsvSource implements Source {
         .slice(0, body)
         .match(/"[^"]*"/g)
         ?.some((quoted) => quoted.includes('\n'));
-    if (size >= LARGE_BYTES && this.pace !== 'slow' && !visitor.wantsRows && isPlain && headers.at(-1) !== '') {
-      this.pace = 'hasty';
+    if (size >= LARGE_BYTES && this.pace.allowsDuckdb && !visitor.wantsRows && isPlain && headers.at(-1) !== '') {
       const rowBytes = (rows[rows.length - 1].end - rows[index].end) / (rows.length - 1 - index);
       const csv = { path: this.path, delimiter, skip: line - 1, headers, expectedRows: size / rowBytes };
-      this.helper.scan({ kind: 'csv', ...csv }, visitor);
+      this.helper.scan(
+        { kind: 'csv', ...csv, head: rows.slice(index + 1).map(({ fields }) => fields) },
+        this.pace.over(visitor),
+      );
       return;
     }
 

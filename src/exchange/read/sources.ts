@@ -6,6 +6,7 @@ import type { Helper } from '../helper.ts';
 import type { Query } from '../jobs.ts';
 import type { Source } from '../table.ts';
 import { type CsvOptions, CsvSource } from './csv.ts';
+import { Pace } from './pace.ts';
 import { WorkbookSource } from './sheets.ts';
 
 export interface FileOptions extends CsvOptions {
@@ -36,7 +37,10 @@ export function fileSource(name: string, path: string, options: FileOptions, hel
   }
   if (ending === '.parquet') {
     allowOnly(options, 'a Parquet file');
-    return { name, unit: 'row', scan: (visitor) => helper.scan({ kind: 'parquet', path }, visitor, `read ${name}`) };
+    const pace = new Pace('streamed');
+    const scan: Source['scan'] = (visitor) =>
+      helper.scan({ kind: 'parquet', path }, pace.over(visitor), `read ${name}`);
+    return { name, unit: 'row', scan, slowDown: pace.slowDown };
   }
   allowOnly(options, 'a text file', 'delimiter', 'encoding', 'skip');
   return new CsvSource(name, path, options, helper);

@@ -26,7 +26,10 @@ function unitOf(text: string): Dating['unit'] {
 export function datingOf(texts: readonly string[]): Dating | undefined {
   const distinct = [...new Set(texts)];
   const unit = unitOf(distinct[0] ?? '');
-  if (distinct.length === 0 || distinct.some((text) => unitOf(text) !== unit || /^\d{1,5}$|^\d{7}$/.test(text)))
+  if (
+    distinct.length === 0 ||
+    distinct.some((text) => unitOf(text) !== unit || /^\d{1,5}(?:\.\d+)?$(?<!^\d\d?\.\d{4})|^\d{7}$/.test(text))
+  )
     return undefined;
   const dateStyle = DEFAULT_DATE_STYLE;
   const periods = { unit: unit === 'DAY' ? 'MONTH' : unit, multiple: 1, phase: 0 } as const;

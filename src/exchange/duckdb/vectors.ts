@@ -2,7 +2,7 @@
 import type { DuckDBDataChunk, DuckDBType } from '@duckdb/node-api';
 import { lazyLibrary } from '../../errors/library.ts';
 import { shortestSingle } from '../../report/number.ts';
-import { type Figures, type Labels, putField } from '../table.ts';
+import { type Figures, putField } from '../table.ts';
 import { TupleTable } from '../tuple-table.ts';
 
 export const duckdb = lazyLibrary<typeof import('@duckdb/node-api')>('@duckdb/node-api');
@@ -69,6 +69,12 @@ class Vector {
     return new Int32Array(buffer, byteOffset, this.count * width);
   }
 
+  numbers(storage: string): ArrayLike<number> {
+    const Kind = ARRAYS[storage as keyof typeof ARRAYS];
+    const { buffer, byteOffset } = this.bytes(Kind.BYTES_PER_ELEMENT);
+    return new Kind(buffer as ArrayBuffer, byteOffset, this.count);
+  }
+
   /** The slow way, which suits any type. */
   text(row: number): string {
     return String(this.chunk.getColumnVector(this.column).getItem(row) ?? '');
@@ -117,6 +123,10 @@ class Strings {
 
 /** Gives each distinct value of a column its code. */
 export class LabelDecoder {
+  /** The texts that have been given a code, and are yet to be sent. */
+  readonly fresh: string[] = [];
+  /** Whether no two values so far can have been given one code. */
+  isOneToOne = true;
   private readonly storage: string;
   private readonly width: number | undefined;
   /** The values that have been met, as words. A long string's last two words are a hash, and its bytes are kept. */
@@ -126,38 +136,51 @@ export class LabelDecoder {
   private readonly byText = new Map<string, number>();
   private readonly probe = new Int32Array(STRING_WORDS);
 
-  constructor(
-    private readonly column: number,
-    type: DuckDBType,
-  ) {
+  constructor(type: DuckDBType) {
     this.storage = storageOf(type);
-    this.width = this.storage === 'VARCHAR' ? STRING_WORDS : WORDS[this.storage];
+    this.width =
+      this.storage === 'VARCHAR' ? STRING_WORDS : (WORDS[this.storage] ?? (this.storage in ARRAYS ? 1 : undefined));
     this.seen = new TupleTable(this.width ?? 0);
   }
 
-  decode(chunk: DuckDBDataChunk, labels: Labels, first: number): void {
-    const vector = new Vector(chunk, this.column);
+  /** How many texts have a code, besides the blank. */
+  get count(): number {
+    return this.byText.size - Number(this.byText.has(''));
+  }
+
+  decode(chunk: DuckDBDataChunk, column: number, into: Int32Array, first: number): void {
+    const vector = new Vector(chunk, column);
     const { width = 0, seen, codes } = this;
     const strings = this.storage === 'VARCHAR' ? new Strings(vector) : undefined;
-    const words = width > 0 ? vector.words(width) : undefined;
+    const words =
+      width === 0
+        ? undefined
+        : this.storage in WORDS || strings
+          ? vector.words(width)
+          : new Int32Array(vector.numbers(this.storage));
     for (let row = 0; row < vector.count; row++) {
-      let known = -1;
-      if (words && !vector.isNull(row)) {
-        known =
-          strings && words[row * width] > INLINE_BYTES ? this.findLong(strings, row) : seen.add(words, row * width);
-        if (known === codes.length) codes.push(this.codeOf(vector.text(row), labels));
+      if (vector.isNull(row)) {
+        into[first + row] = this.codeOf('');
+        continue;
       }
-      labels.codes[first + row] =
-        known >= 0 ? codes[known] : this.codeOf(vector.isNull(row) ? '' : vector.text(row), labels);
+      const isLong = strings && words && words[row * width] > INLINE_BYTES;
+      const known = isLong ? this.findLong(strings, row) : words ? seen.add(words, row * width) : -1;
+      if (known >= 0 && known < codes.length) into[first + row] = codes[known];
+      else {
+        const [text, { size }] = [vector.text(row), this.byText];
+        into[first + row] = this.codeOf(text);
+        if (known >= 0) codes.push(into[first + row]);
+        if (text !== '' && size === this.byText.size) this.isOneToOne = false;
+      }
     }
   }
 
-  private codeOf(text: string, { fresh }: Labels): number {
+  private codeOf(text: string): number {
     let code = this.byText.get(text);
     if (code === undefined) {
       code = this.byText.size;
       this.byText.set(text, code);
-      fresh.push(text);
+      this.fresh.push(text);
     }
     return code;
   }
@@ -204,11 +227,8 @@ export class FigureDecoder {
     figures.places.fill(this.scale, first, first + count);
     if (storage === 'VARCHAR') this.decodeText(vector, figures, first);
     else if (storage === 'BIGINT' || storage === 'HUGEINT') this.decodeWide(vector, figures, first);
-    else if (storage in ARRAYS) {
-      const Kind = ARRAYS[storage as keyof typeof ARRAYS];
-      const { buffer, byteOffset } = vector.bytes(Kind.BYTES_PER_ELEMENT);
-      digits.set(new Kind(buffer as ArrayBuffer, byteOffset, count));
-    } else {
+    else if (storage in ARRAYS) digits.set(vector.numbers(storage));
+    else {
       for (let row = 0; row < count; row++) {
         const text = vector.text(row);
         putField(figures, first + row, storage === 'FLOAT' ? shortestSingle(Number(text)) : text);

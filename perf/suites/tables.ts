@@ -1,0 +1,118 @@
+import { closeSync, openSync, statSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { DuckDBInstance } from '@duckdb/node-api';
+import { Engine, quote } from 'prorata';
+import { agree, batch, inFolder, median, type Row, type Suite, timeAsync } from '../suite.ts';
+
+const ROWS = 5_000_000;
+const ROUNDS = 3;
+const [STORES, PRODUCTS, MONTHS] = [100, 200, 24];
+
+const MODEL = `COMMAS = NO
+DEFINE store DIMENSION TEXT; DEFINE product DIMENSION TEXT; DEFINE month DIMENSION MONTH
+DEFINE units VARIABLE INTEGER <month store product>
+DEFINE revenue VARIABLE NUMBER(14, 2) <month store product>`;
+
+/** Sales lines in no order, from a fixed seed. */
+function writeSales(path: string, rows: number): void {
+  let seed = 1;
+  const below = (count: number): number => {
+    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+    return Math.floor((seed / 2 ** 32) * count);
+  };
+  const months = Array.from(
+    { length: MONTHS },
+    (_, at) => `${2023 + Math.floor(at / 12)}-${String((at % 12) + 1).padStart(2, '0')}`,
+  );
+  const line = (): string => {
+    const keys = `${months[below(MONTHS)]},Store ${below(STORES)},P${1000 + below(PRODUCTS)}`;
+    return `${keys},${1 + below(20)},${(below(100_000) / 100).toFixed(2)}\n`;
+  };
+  const file = openSync(path, 'w');
+  writeSync(file, 'month,store,product,units,revenue\n');
+  for (let done = 0; done < rows; done += 10_000) writeSync(file, Array.from({ length: 10_000 }, line).join(''));
+  closeSync(file);
+}
+
+/** The time that DuckDB takes to group a file into a table, with the types given, and that table's sums. */
+async function groupInDuckdb(from: string): Promise<{ ms: number; cells: number; revenue: number }> {
+  const instance = await DuckDBInstance.create(':memory:');
+  const connection = await instance.connect();
+  const ms = await timeAsync(() =>
+    connection.run(
+      `CREATE OR REPLACE TABLE cells AS SELECT month, store, product, sum(units) AS units, sum(revenue) AS revenue FROM ${from} GROUP BY ALL`,
+    ),
+  );
+  const [[cells, revenue]] = (
+    await connection.runAndReadAll('SELECT count(*), sum(revenue)::DOUBLE FROM cells')
+  ).getRows();
+  connection.closeSync();
+  instance.closeSync();
+  return { ms, cells: Number(cells), revenue: Number(revenue) };
+}
+
+async function importing(table: Row[], folder: string): Promise<void> {
+  const [large, small] = [join(folder, 'large.csv'), join(folder, 'small.csv')];
+  writeSales(large, ROWS);
+  writeSales(small, ROWS / 4);
+  const types = "{month: 'VARCHAR', store: 'VARCHAR', product: 'VARCHAR', units: 'INTEGER', revenue: 'DECIMAL(14, 2)'}";
+  const peer = await groupInDuckdb(
+    `read_csv('${large.replaceAll("'", "''")}', header = true, auto_detect = false, columns = ${types})`,
+  );
+  const load = (file: string): string => `IMPORT units revenue FROM FILE ${quote(file)} APPEND`;
+  const engine = new Engine();
+  const warm = await timeAsync(async () =>
+    engine.run(`${engine.evaluate("EXISTS('units')").values[0] ? '' : MODEL}\n${load(large)}`),
+  );
+  engine.close();
+  const runs = [];
+  while (runs.length < ROUNDS)
+    runs.push(await batch(`${MODEL}\n${load(large)}\nSHOW COUNT(units GT 0)\nSHOW TOTAL(revenue)`));
+  agree('the cells loaded', Number(runs[0].lines[0]), peer.cells, 0);
+  agree('the revenue loaded', Number(runs[0].lines[1]), peer.revenue, 1e-15);
+  const quarter = await batch(`${MODEL}\n${load(small)}`);
+  const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6)} MB`;
+  const work = `IMPORT 5 million CSV rows, ${megabytes(statSync(large).size)}`;
+  const beside = { peer: 'DuckDB reading and grouping them', peerMs: peer.ms };
+  table.push(
+    { work, ms: warm, ...beside, goal: 1 / 1.5 },
+    {
+      work: `the same in a new process, at a peak of ${megabytes(runs[0].peakBytes)} (${megabytes(quarter.peakBytes)} for a quarter of the rows)`,
+      ms: median(runs.map((run) => run.timesOf('IMPORT')[0])),
+      ...beside,
+    },
+  );
+}
+
+async function exporting(table: Row[], folder: string): Promise<void> {
+  const formats = ['csv', 'parquet', 'xlsx'];
+  const file = (format: string): string => `FILE ${quote(join(folder, `out.${format}`))}`;
+  const trips = formats.map((format) => {
+    return `EXPORT revenue TO ${file(format)} ACROSS month\nrevenue = NA\nIMPORT revenue FROM ${file(format)} ACROSS month\nSHOW TOTAL(revenue)`;
+  });
+  const run = await batch(
+    [
+      MODEL,
+      `IMPORT revenue FROM FILE ${quote(join(folder, 'large.csv'))} APPEND`,
+      'SHOW TOTAL(revenue)',
+      ...trips,
+    ].join('\n'),
+  );
+  const cells = (STORES * PRODUCTS * MONTHS).toLocaleString('en-US');
+  for (const [index, format] of formats.entries()) {
+    agree(`the total after ${format}`, Number(run.lines[index + 1]), Number(run.lines[0]), 0);
+    table.push(
+      { work: `EXPORT ${cells} cells to ${format}`, ms: run.timesOf('EXPORT')[index] },
+      { work: `IMPORT them from ${format}`, ms: run.timesOf('IMPORT')[index + 1] },
+    );
+  }
+}
+
+export const tables: Suite = {
+  name: 'tables',
+  run: (table) =>
+    inFolder(async (folder) => {
+      await importing(table, folder);
+      await exporting(table, folder);
+    }),
+};

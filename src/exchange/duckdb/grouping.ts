@@ -1,0 +1,158 @@
+// On the helper thread: DuckDB adds up a large file's rows by their keys' texts, on all threads, and the binder gets
+// one row for each group. Amounts are added as whole numbers, so no sum depends on thread timing. A cell that the
+// binder might read differently fails the query, and the source is then scanned row by row.
+import type { DuckDBConnection, DuckDBType } from '@duckdb/node-api';
+import type { Link } from '../jobs.ts';
+import { readFigure } from '../load/number-text.ts';
+import { newFigures, type Request, type Summing } from '../table.ts';
+import { pour } from './pour.ts';
+import { duckdb, LabelDecoder } from './vectors.ts';
+
+export interface FileRows {
+  /** What follows FROM. */
+  readonly from: string;
+  readonly types: readonly DuckDBType[];
+  /** The first rows, of a text file. */
+  readonly head?: readonly (readonly string[])[];
+}
+
+const LEAST_PLACES = 2;
+const MOST_PLACES = 6;
+const PLACES_OF_DOUBLE = 4;
+const PROGRESS_MS = 100;
+const IRREGULAR = "error('irregular')";
+
+/** The sum of doubles that are all whole numbers of one small unit, and short enough to be sure of that. */
+function sumOfUnits(value: string, places: number): string {
+  const units = `(${value} * 1e${places})::BIGINT`;
+  const checked = `CASE WHEN ${units} / 1e${places} <> ${value} OR abs(${value}) > 1e${15 - places} THEN ${IRREGULAR} ELSE ${units} END`;
+  return `sum(${checked})::DECIMAL(18, 0) * ${(10 ** -places).toFixed(places)}`;
+}
+
+interface Addend {
+  /** For each row. */
+  readonly value: string;
+  /** Over the rows of a group, whose values have this name. */
+  sum(name: string): string;
+}
+
+function textAddend(cell: string, sample: readonly string[], given: string | undefined): Addend | undefined {
+  const shows = (mark: string, other: string): boolean =>
+    sample.some((text) => readFigure(text, mark) && !readFigure(text, other));
+  const mark = given ?? (shows(',', '.') ? ',' : shows('.', ',') ? '.' : undefined);
+  if (!sample.every((text) => /^(?:-?\d+(?:[.,]\d+)?)?$/.test(text))) return undefined;
+  const places = Math.max(LEAST_PLACES, ...sample.map((text) => text.split(/[.,]/)[1]?.length ?? 0));
+  if (places > MOST_PLACES) return undefined;
+  const unless = (test: string, text: string): string => `CASE WHEN ${test} THEN ${IRREGULAR} ELSE ${text} END`;
+  const text =
+    mark === ','
+      ? unless(`contains(${cell}, '.')`, `replace(${cell}, ',', '.')`)
+      : mark === '.'
+        ? cell
+        : // Until something shows the mark, 1.250 may be a thousand and more.
+          unless(`contains(${cell}, '.') AND trim(${cell}) LIKE '%.___'`, cell);
+  return { value: `(${text})::DOUBLE`, sum: (name) => sumOfUnits(name, places) };
+}
+
+function addendOf({ types, head }: FileRows, column: number, { decimal }: Summing): Addend | undefined {
+  const [value, type] = [`#${column + 1}`, duckdb().DuckDBTypeId[types[column].typeId]];
+  if (head)
+    return textAddend(
+      value,
+      head.map((row) => row[column] ?? ''),
+      decimal,
+    );
+  if (type === 'DOUBLE') return { value, sum: (name) => sumOfUnits(name, PLACES_OF_DOUBLE) };
+  return /^(?:U?(?:TINY|SMALL|BIG)INT|U?INTEGER|DECIMAL)$/.test(type)
+    ? { value, sum: (name) => `sum(${name})` }
+    : undefined;
+}
+
+async function runShowingProgress(
+  connection: DuckDBConnection,
+  query: string,
+  request: Request,
+  link: Link,
+): Promise<void> {
+  await connection.run('SET enable_progress_bar = true; SET enable_progress_bar_print = false');
+  const timer = setInterval(() => {
+    const labels = request.labels.map(() => ({ codes: new Int32Array(0), fresh: [] }));
+    const figures = request.figures.map(() => newFigures(0));
+    const fraction = Math.max(0, connection.progress.percentage / 100);
+    try {
+      link.send({ kind: 'batch', batch: { count: 0, labels, figures, lines: new Float64Array(0), fraction } });
+    } catch {
+      connection.interrupt();
+    }
+  }, PROGRESS_MS);
+  await connection.run(query).finally(() => clearInterval(timer));
+}
+
+/**
+ * Groups come in no order, and new values must be added in the order of the file. So a column's decoder first reads
+ * the file from its start, until it has met as many values as the groups hold.
+ */
+async function meetInOrder(
+  connection: DuckDBConnection,
+  from: string,
+  columns: readonly { column: number; decoder: LabelDecoder; count: number }[],
+): Promise<void> {
+  let left = columns.filter(({ count }) => count > 1);
+  // Most columns are done within a few rows, and reading on is then quicker without them.
+  for (const limit of [' LIMIT 20000', '']) {
+    if (left.length === 0) return;
+    const result = await connection.stream(`SELECT ${left.map(({ column }) => `#${column + 1}`)} FROM ${from}${limit}`);
+    const isShort = ({ decoder, count }: (typeof left)[number]): boolean => decoder.count < count;
+    for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+      const codes = new Int32Array(chunk.rowCount);
+      for (const [index, entry] of left.entries()) if (isShort(entry)) entry.decoder.decode(chunk, index, codes, 0);
+      chunk.reset();
+      if (left.some(isShort)) continue;
+      // The connection takes no other query while this one is open.
+      connection.interrupt();
+      while ((await result.fetchChunk().catch(() => null))?.rowCount);
+      return;
+    }
+    left = left.filter(isShort);
+  }
+}
+
+/** Returns false, having sent nothing, if the columns do not lend themselves to it. */
+export async function pourGroups(
+  connection: DuckDBConnection,
+  rows: FileRows,
+  request: Request,
+  link: Link,
+): Promise<boolean> {
+  const { labels, figures, summing } = request;
+  const addends = figures.flatMap((column) => (summing && addendOf(rows, column, summing)) ?? []);
+  if (!summing || addends.length < figures.length) return false;
+  const keys = labels.map((_, index) => `k${index}`);
+  const cells = [
+    ...labels.map((column, index) => `#${column + 1} AS k${index}`),
+    ...addends.map(({ value }, index) => `${value} AS v${index}`),
+  ];
+  const sums = addends.map(({ sum }, index) => `${sum(`v${index}`)} AS s${index}`);
+  const query = `SELECT ${[...keys, ...sums]}, count(*) AS n FROM (SELECT ${cells} FROM ${rows.from}) GROUP BY ALL`;
+  await runShowingProgress(connection, `CREATE TEMP TABLE groups AS ${query}`, request, link);
+  const distinct = keys.map((key, index) => {
+    const blank = rows.types[labels[index]] instanceof duckdb().DuckDBVarCharType ? "''" : 'NULL';
+    return summing.ordered[index] ? `count(DISTINCT nullif(${key}, ${blank}))` : '0';
+  });
+  const [[sourceRows, groupCount, ...counts]] = (
+    await connection.runAndReadAll(`SELECT ${['sum(n)', 'count(*)', ...distinct]} FROM groups`)
+  ).getRows();
+  const decoders = labels.map((column) => new LabelDecoder(rows.types[column]));
+  await meetInOrder(
+    connection,
+    rows.from,
+    labels.map((column, index) => ({ column, decoder: decoders[index], count: Number(counts[index]) })),
+  );
+  const grouped = { labels: keys.map((_, index) => index), figures: sums.map((_, index) => keys.length + index) };
+  await pour(await connection.stream('SELECT * EXCLUDE (n) FROM groups'), grouped, link, {
+    decoders,
+    expectedRows: Number(groupCount),
+    sourceRows: Number(sourceRows),
+  });
+  return true;
+}
