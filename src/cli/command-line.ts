@@ -89,8 +89,9 @@ export async function main(args: readonly string[], interact: typeof runInteract
     .command('check')
     .description('list every syntax error in scripts, without running them')
     .argument('<script...>', 'DML files, in the order in which they would run')
-    .action((scripts: string[]) => {
-      const [mistakes, streams] = [check(scripts), new Streams()];
+    .option('-w, --workspace <file>', 'a workspace file whose programs the scripts may call')
+    .action((scripts: string[], options: { workspace?: string }) => {
+      const [mistakes, streams] = [check(scripts, options), new Streams()];
       for (const mistake of mistakes) streams.warn(mistake.describe());
       process.exitCode = mistakes.length > 0 ? 1 : 0;
     });

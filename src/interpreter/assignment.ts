@@ -11,7 +11,6 @@ import type { Cursor } from '../language/cursor.ts';
 import type { Name, Syntax } from '../language/syntax.ts';
 import { withArticle } from '../workspace/catalog.ts';
 import { parseAxis } from './commands/dimension-list.ts';
-import { checkSize } from './expression/evaluate.ts';
 import { contains, type Expr, type Target, variablesAlong } from './expression/expr.ts';
 import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
 import { variableExpr } from './expression/references.ts';
@@ -128,8 +127,6 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
   const storeCurrent = (): void => storeCell(target, value);
 
   function storeOver(space: Space, skip?: () => boolean): void {
-    // A dense target refuses for itself. A sparse one would grow until memory ran out.
-    if (sparse) checkSize(space);
     if (!skip && space.size >= FUSED_CELLS && storeFused(session, target, value, space)) return;
     space.forEach(session.machine.pool, skip ? () => void (skip() || storeCurrent()) : storeCurrent);
   }
