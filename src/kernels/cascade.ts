@@ -4,7 +4,7 @@
 import { FAULT_LOCALS, Fault, STOP_AT_FAULT } from './arithmetic.ts';
 import { generate } from './generate.ts';
 import type { Kernel } from './kernel.ts';
-import { type Lane, laneOffset, product, sameLanes, simplify } from './lanes.ts';
+import { type Lane, laneOffset, product, sameWalk, simplify } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { operatorBindings } from './operators.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
@@ -55,7 +55,7 @@ function walksOf(stage: Stage): Operand[] {
 }
 
 function sameWalk(a: Operand, b: Operand): boolean {
-  return a.cells === b.cells && a.base === b.base && sameLanes(a.lanes, b.lanes);
+  return a.cells === b.cells && sameWalk(a, b);
 }
 
 function loopText(stage: Stage, { walks, arrays }: Inputs): string {

@@ -36,8 +36,12 @@ export function sameLanes(a: readonly Lane[], b: readonly Lane[]): boolean {
   return a.every((lane, axis) => {
     const other = b[axis];
     if (typeof lane === 'number' || typeof other === 'number') return lane === other;
-    return lane.every((offset, step) => offset === other[step]);
+    return lane === other || lane.every((offset, step) => offset === other[step]);
   });
+}
+
+export function sameWalk(a: Walk, b: Walk): boolean {
+  return a.base === b.base && sameLanes(a.lanes, b.lanes);
 }
 
 function continues(inner: Lane, outer: Lane, innerSize: number): boolean {

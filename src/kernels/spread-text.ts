@@ -21,6 +21,14 @@ export interface SpreadShape extends Omit<SpreadMethod, 'bounds'> {
 /** The first three are in order of how far a deadlocked amount came. */
 export const CAUSES = ['locked', 'no basis', 'zero basis', 'too large'] as const;
 
+const TOO_LARGE = CAUSES.indexOf('too large');
+
+/** Where a family stands among relays, which hand down only what they receive. */
+export interface Relaying {
+  readonly isRelay: boolean;
+  readonly feedsRelays: boolean;
+}
+
 const when = (condition: unknown, text: string): string => (condition ? text : '');
 const orZero = (value: string, flag = `(${value} >= lowest) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
 /** The same number, which V8 will not try as a 32-bit integer first, only to compile the loop again. */
@@ -104,28 +112,27 @@ function methodText(family: Siblings, by: string, shape: SpreadShape): string {
   const isWeight = (basis: string): string => (shape.hasLocks ? `Math.abs(${basis}) <= most` : `${basis} >= lowest`);
   const takes = (basis: string): string =>
     by.startsWith('H') || countsNA ? isFree(basis) : `(${isWeight(basis)}) | 0`;
-  const enlist = `takers = 0; ${family.each((own) => `takers |= ${own('takes')} = ${takes(own('basis'))};`)}`;
+  const enlist = (own: (value: string) => string): string => `${own('takes')} = ${takes(own('basis'))};`;
+  const count = `takers = 0; ${family.each((own) => `takers |= ${takes(own('basis'))};`)}`;
   if (!by.endsWith('EVEN') && by !== 'PROPORTIONAL') {
     const single = `${pickText(family, by, shape)} ${family.each((own, child) => `${own('takes')} = (best === ${child}) | 0;`)}`;
     const shares = family.each((own) => `${own('share')} = rest${when(shape.hasLocks, ` * ${own('takes')}`)};`);
-    return `${enlist} ${when(!by.endsWith('COPY'), single)} ${shares} isStuck = takers === 0;`;
+    return `${family.each(enlist)} ${count} ${when(!by.endsWith('COPY'), single)} ${shares} isStuck = takers === 0;`;
   }
   const weigh = (own: (value: string) => string): string => {
     const weight = by === 'PROPORTIONAL' ? orZero(own('basis'), own('takes')) : own('takes');
-    return `total += ${own('weight')} = ${weight}; gross += Math.abs(${own('weight')});`;
+    return `${enlist(own)} total += ${own('weight')} = ${weight}; gross += Math.abs(${own('weight')});`;
   };
   const times = (factor: string): string =>
     family.each((own) => `${own('share')} = ${own(scales(shape) ? 'basis' : 'weight')} * ${factor};`);
-  return `{ let total = ${double('0')}, gross = total;
-    ${enlist}
+  return `{ let total = -0, gross = -0;
     ${family.each(weigh)}
     isStuck = !(Math.abs(total) > 1e-12 * gross);
-    if (isStuck) { ${times('0')} }
-    else { ${shape.isWhole ? wholeSharesText(family, by, shape) : `const factor = rest / total; ${times('factor')}`} }
+    if (isStuck) { ${count} ${times('0')} }
+    else { takers = 1; ${shape.isWhole ? wholeSharesText(family, by, shape) : `const factor = rest / total; greatest = gross * Math.abs(factor); ${times('factor')}`} }
   }`;
 }
 
-/** `feedsRelays` is for a family with a child that hands down only what it receives. */
 function storeText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): string {
   const reserves = shape.hasLocks && !shape.operator.endsWith('COPY');
   return family.each((own, child) => {
@@ -134,7 +141,7 @@ function storeText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): 
     return `offset = (${family.entry('receiptChildren', child)} + column) | 0;
       flag = ${own('takes')} ${when(reserves, `| ${isAboveLock}`)};
       value = ${own('share')} + ${when(reserves, `${orZero(own('reserve'))} +`)} 0;
-      if (${scales(shape) ? 'Math.abs(value) > limit' : '!(Math.abs(value) <= limit)'}) setback(${CAUSES.indexOf('too large')}, offset, value, NaN);
+      ${when(!scales(shape), `if (!(Math.abs(value) <= limit)) setback(${TOO_LARGE}, offset, value, NaN);`)}
       ${when(shape.isBounded, 'value = value < bounds[0] || value > bounds[1] ? -1 / 0 : value < bounds[2] ? bounds[2] : value > bounds[3] ? bounds[3] : value;')}
       receipts[offset] = ${scales(shape) ? 'value' : pick('flag', 'value', 'receipts[offset]')};
       ${when(shape.marksGivers, `givers[offset] = ${pick('flag', 'settings[2]', 'givers[offset]')};`)}
@@ -143,7 +150,7 @@ function storeText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): 
   });
 }
 
-export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): string {
+export function spreadText(family: Siblings, shape: SpreadShape, { isRelay, feedsRelays }: Relaying): string {
   const { operator, fallback, hasSources, hasLocks, isWhole } = shape;
   const reserves = hasLocks && !operator.endsWith('COPY');
   const ownWeight = 'weights[(weightParents[index] + weightColumn) | 0]';
@@ -153,15 +160,17 @@ export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: bo
       : `weights[(${family.entry('weightChildren', child)} + weightColumn) | 0]`;
   const amount = hasSources
     ? `const isOwn = !(Math.abs(amount) >= 0);
-      if (isOwn) { if (role === 0) continue; amount = sources[(sourceParents[index] + sourceColumns[at]) | 0]; }`
-    : 'if (role === 0) { flag = relayed[relayRow + at]; relayed[relayRow + at] = 0; if (flag === 0) continue; }';
-  const subtract = `let reserved = 0;
+      if (isOwn) ${isRelay ? 'continue' : 'amount = sources[(sourceParents[index] + sourceColumns[at]) | 0]'};`
+    : when(isRelay, 'offset = (relayRow + at) | 0; flag = relayed[offset]; relayed[offset] = 0; if (flag === 0) continue;');
+  // No share can be more than `greatest`, so one test usually clears them all.
+  const checkShares = (): string => `if (greatest > limit) { ${family.each((own, child) => `if (Math.abs(${own('share')}) > limit) setback(${TOO_LARGE}, (${family.entry('receiptChildren', child)} + column) | 0, ${own('share')}, NaN);`)} }`;
+  const subtract = `let reserved = -0;
     ${family.each((own, child) => `${own('reserve')} = reserves[(${family.entry('reserveChildren', child)} + reserveColumns[at]) | 0]; reserved += ${orZero(own('reserve'))};`)}
     rest -= reserved;
     ${when(!isWhole, 'if (Math.abs(rest) <= 1e-12 * Math.abs(amount)) rest = 0;')}`;
   const body = `
     const column = receiptColumns[at], weightColumn = ${shape.weighsItself ? 'column' : 'weightColumns[at]'}, own = (parent + column) | 0;
-    let amount = receipts[own], value, offset, flag, best, takers, isStuck;
+    let amount = receipts[own], value, offset, flag, best, takers, isStuck, greatest = 0;
     ${amount}
     if (!(Math.abs(amount) <= most)) continue;
     ${when(hasLocks, `if (role < 2 && ${ownWeight} > most) continue;`)}
@@ -181,11 +190,12 @@ export function spreadText(family: Siblings, shape: SpreadShape, feedsRelays: bo
         continue;
       }
     }
+    ${scales(shape) ? checkShares() : ''}
     ${storeText(family, shape, feedsRelays)}
     handed |= takers;
     ${when(shape.marksSpent, 'if (isOwn && role !== 2) spent[own] = 1;')}`;
   return `${family.head}
-    const most = settings[0], lowest = -most, limit = settings[1], role = roles[index], parent = receiptParents[index], relayRow = (index + 1) * width, past = to | 0;
+    const most = settings[0], lowest = settings[3], limit = settings[1], role = roles[index], parent = receiptParents[index], relayRow = (index + 1) * width, past = to | 0;
     let handed = 0;
     for (let at = from | 0; at < past; at++) { ${family.declarations} ${body} }
     tally[0] |= handed;

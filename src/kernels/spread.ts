@@ -6,7 +6,7 @@
 import { apportion, familyOf } from './apportion.ts';
 import { roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
-import { sameLanes } from './lanes.ts';
+import { sameWalk } from './lanes.ts';
 import { type Loop, type Passage, Tiling } from './passage.ts';
 import { Siblings } from './siblings.ts';
 import { CAUSES, type SpreadShape, spreadText } from './spread-text.ts';
@@ -100,7 +100,7 @@ function shapeOf(job: Spread): SpreadShape {
     hasSources: job.sources !== undefined,
     hasLocks: job.reserves !== undefined,
     weighsItself:
-      weights.cells === receipts.cells && weights.base === receipts.base && sameLanes(weights.lanes, receipts.lanes),
+      weights.cells === receipts.cells && sameWalk(weights, receipts),
     marksGivers: job.givers !== undefined,
     marksSpent: job.spent !== undefined,
     marksFilled: job.filled !== undefined,
@@ -125,14 +125,16 @@ function relaysOf({ sizes, axis, parents, children, roles, sources }: Spread, wi
   return { relayed: new Uint8Array((parents.length + 1) * width), relayRows };
 }
 
-/** By parent: twice the size that is written out, or 0, plus 1 if a child is a relay. */
-function variantsOf({ firstChild }: Spread, tiling: Tiling, { relayRows }: Relays): Uint8Array {
+/** The bits of a variant, above which comes the size of a family that is written out, or 0. */
+const [FEEDS_RELAYS, IS_RELAY, SIZE] = [1, 2, 4];
+
+function variantsOf({ firstChild, roles }: Spread, tiling: Tiling, { relayRows }: Relays): Uint8Array {
   const variants = new Uint8Array(firstChild.length - 1);
   for (let parent = 0; parent < variants.length; parent++) {
     const size = firstChild[parent + 1] - firstChild[parent];
     let rows = 0;
     for (let at = firstChild[parent]; at < firstChild[parent + 1]; at++) rows |= relayRows[at];
-    variants[parent] = (tiling.isCommon(size) ? size * 2 : 0) + (rows === 0 ? 0 : 1);
+    variants[parent] = (tiling.isCommon(size) ? size * SIZE : 0) + (roles[parent] === Role.RELAY ? IS_RELAY : 0) + (rows === 0 ? 0 : FEEDS_RELAYS);
   }
   return variants;
 }
@@ -172,12 +174,13 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
       ...tiling.bindings(reserves, 'reserve'),
       ...{ firstChild, roles, filled, givers, spent, tally, setback, apportion, roundHalfAway, width: tiling.width },
       bounds: Float64Array.of(floor, ceiling, least, most),
-      settings: Float64Array.of(Number.MAX_VALUE, job.limit ?? Number.MAX_VALUE, job.pass),
+      settings: Float64Array.of(Number.MAX_VALUE, job.limit ?? Number.MAX_VALUE, job.pass, -Number.MAX_VALUE),
     };
     const shape = shapeOf(job);
     const variants = variantsOf(job, tiling, relays);
     const trip = tiling.trips(`spread ${Object.values(shape)}`, bindings, (variant) => {
-      return spreadText(new Siblings(variant >> 1 || undefined), shape, variant % 2 === 1);
+      const [feedsRelays, isRelay] = [FEEDS_RELAYS, IS_RELAY].map((bit) => (variant & bit) !== 0);
+      return spreadText(new Siblings(Math.floor(variant / SIZE) || undefined), shape, { isRelay, feedsRelays });
     });
     const handDown: Loop = (parent, from, to) => {
       const step = firstChild[parent];

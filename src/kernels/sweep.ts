@@ -2,7 +2,7 @@
 import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, STOP_AT_FAULT, unlessNA } from './arithmetic.ts';
 import { generate, loopOf } from './generate.ts';
 import type { Finding, Kernel } from './kernel.ts';
-import { type Lane, offsetAt, product, simplify, type Walk } from './lanes.ts';
+import { type Lane, offsetAt, product, sameWalk, simplify, type Walk } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { operatorBindings } from './operators.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
@@ -98,11 +98,14 @@ function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array): Block {
   let [perRow, perCell] = ['', ''];
   const cells = walks.map(({ cells, lanes }, index) => {
     Object.assign(bindings, { [`a${index}`]: cells, [`c${index}`]: lanes[0], [`r${index}`]: lanes[1] });
-    perRow += `const o${index} = (bases[${index}]${laneText(lanes[1], `r${index}`, 'row')}) | 0;`;
-    return `(o${index}${laneText(lanes[0], `c${index}`, 'column')}) | 0`;
+    // Arrays that are laid out alike share their offsets, and so their bounds checks.
+    const twin = walks.findIndex((other) => sameWalk(other, walks[index]));
+    if (twin === index) perRow += `const o${index} = (bases[${index}]${laneText(lanes[1], `r${index}`, 'row')}) | 0;`;
+    return `(o${twin}${laneText(lanes[0], `c${twin}`, 'column')}) | 0`;
   });
-  job.operands.forEach(({ lanes }, index) => {
-    const load = `const x${index} = a${index}[${cells[index]}];`;
+  job.operands.forEach(({ lanes, cells: array }, index) => {
+    const twin = walks.findIndex((other, at) => other.cells === array && cells[at] === cells[index]);
+    const load = `const x${index} = ${twin < index ? `x${twin}` : `a${index}[${cells[index]}]`};`;
     if (lanes[0] === 0 && !job.recurrent) perRow += load;
     else perCell += load;
   });

@@ -55,10 +55,18 @@ export function unifyBranches(session: Session, branches: readonly Expr[], place
     : unify(session, branches, place);
 }
 
+const beforeCheck = new WeakMap<Expr, Expr>();
+
+/** For an operand whose overflow would show in the result, so that one check serves both. */
+const unchecked = (operand: Expr): Expr => beforeCheck.get(operand) ?? operand;
+
 /** Refuses a result that its type does not hold. With a session, DECIMALOVERFLOW may turn an overflow into NA. */
 export function checked(result: Expr, session?: Session): Expr {
   const finite = session?.option(DECIMALOVERFLOW) ? operators.finiteOrNA : operators.finite;
-  return apply(result.type.limit ? operators.exact : finite, result.type, result);
+  const check = result.type.limit ? operators.exact : finite;
+  const expr = apply(check, result.type, result);
+  if (check === operators.finite) beforeCheck.set(expr, result);
+  return expr;
 }
 
 function sum(session: Session, adding: boolean, left: Expr, right: Expr, place?: Place): Expr {
@@ -66,7 +74,9 @@ function sum(session: Session, adding: boolean, left: Expr, right: Expr, place?:
   const [plain, skipping] = adding
     ? [operators.add, operators.addSkippingNA]
     : [operators.subtract, operators.subtractSkippingNA];
-  return checked(apply(session.option(NASKIP2) ? skipping : plain, a.type, a, b), session);
+  // Two overflows could cancel, so one side keeps its check.
+  const sides = beforeCheck.has(a) ? [unchecked(a), b] : [a, unchecked(b)];
+  return checked(apply(session.option(NASKIP2) ? skipping : plain, a.type, ...sides), session);
 }
 
 export function multiply(left: Expr, right: Expr, place?: Place, session?: Session): Expr {
