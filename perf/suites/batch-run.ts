@@ -9,7 +9,8 @@ const ROWS = 5_000_000;
 const sqlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
 function writeRows(file: string): Promise<unknown> {
-  const key = (name: string, count: number): string => `'${name}.0.' || hash(i * 1000 + ${count}) % ${count} AS ${name}`;
+  const key = (name: string, count: number): string =>
+    `'${name}.0.' || hash(i * 1000 + ${count}) % ${count} AS ${name}`;
   const keys = [key('store', 500), key('product', 1000), key('period', 36)];
   const rows = `SELECT ${keys}, (hash(i) % 100000 / 100)::DECIMAL(9, 2) AS sales FROM range(${ROWS}) t(i)`;
   return inDuckdb(':memory:', (connection) => connection.run(`COPY (${rows}) TO ${sqlText(file)}`));

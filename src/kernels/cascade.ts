@@ -54,7 +54,7 @@ function walksOf(stage: Stage): Operand[] {
   return stage.flatMap(({ operands, target }) => [...operands, target]);
 }
 
-function sameWalk(a: Operand, b: Operand): boolean {
+function sameCells(a: Operand, b: Operand): boolean {
   return a.cells === b.cells && sameWalk(a, b);
 }
 
@@ -80,7 +80,7 @@ function loopText(stage: Stage, { walks, arrays }: Inputs): string {
     let loads = '';
     for (const index of operands.keys()) {
       // A cell that this turn has already read or stored is still at hand.
-      const earlier = walks.findLastIndex((other, at) => at < walk && sameWalk(other, walks[walk]));
+      const earlier = walks.findLastIndex((other, at) => at < walk && sameCells(other, walks[walk]));
       loads += `const v${walk} = ${earlier < 0 ? cell(walk) : `v${earlier}`};`;
       names.push(`const x${index} = v${walk++};`);
     }

@@ -2,7 +2,7 @@
 import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, raise, roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { isZero, pick } from './operators.ts';
-import { type Loop, type Passage, Tiling } from './passage.ts';
+import { type Passage, Tiling } from './passage.ts';
 import type { Operand } from './sweep.ts';
 
 export interface FoldMethod {
@@ -116,21 +116,20 @@ function tripText(planned: Shape, variant: number): string {
   // An overflow below zero would pass for NA in the next trip.
   const carry = `folds[at] = held < lowest ? -held : held; ${when(isMean(shape), 'shares[at] = share;')}`;
   return `${FAULT_LOCALS}
-    let value, flag, weight = 1, erased = 0, t, at = from | 0;
-    const start = limits[0], lowest = limits[1], most = limits[2], parent = cellParents[index], past = to | 0;
+    let value, flag, weight = 1, erased = 0, t;
+    const start = limits[0], lowest = limits[1], most = limits[2], parent = cellParents[index];
     ${each((n) => `const child${n} = cellChildren[step + ${n}]${when(shape.weights, `, weightChild${n} = weightChildren[step + ${n}]`)};`)}
-    for (; at < past; at++) {
+    for (let at = from | 0; at < past; at++) {
       const column = cellColumns[at], own = (parent + column) | 0${when(shape.weights, ', weightColumn = weightColumns[at]')};
       let held = start, seen = 0${when(isMean(shape), `, share = ${isFirst ? '-0' : 'shares[at]'}`)};
       ${when(!isFirst, `value = folds[at]; ${joinText(shape)}`)}
       ${each((n) => takeText(shape, n))}
       held += ${shape.skipsNA || variant < COUNT ? 'blanks[seen]' : 0};
-      ${when(isHopeful, 'if (held !== held) break;')}
+      ${when(isHopeful, 'if (held !== held) return false;')}
       ${isLast ? storeText(shape, isHopeful) : carry}
     }
     tally[0] += erased;
-    if (fault !== 0) raise(fault, faulty);
-    return at;`;
+    if (fault !== 0) raise(fault, faulty);`;
 }
 
 function shapeOf(job: Fold): Shape {
@@ -156,28 +155,30 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
       ...tiling.bindings(job.weights, 'weight'),
       ...{ keepsStored, tally, raise, roundHalfAway },
       limits: Float64Array.of(STEPS[job.fold].start, -Number.MAX_VALUE, limit),
-      ...tiling.scratch,
     };
-    const trip = tiling.trips(`fold ${Object.values(shape)}`, bindings, (variant) => tripText(shape, variant));
+    const trips = tiling.trips(`fold ${Object.values(shape)}`, bindings, (variant) => tripText(shape, variant));
+    const foldAll = (mood: number, first: number, past: number, from: number, to: number): boolean => {
+      const size = firstChild[first + 1] - firstChild[first];
+      let [taken, bits] = [0, mood + FIRST];
+      for (; size - taken > ONE_TRIP; taken += ROUND, bits = mood) {
+        if (!trips.of(ROUND * COUNT + bits, size)(first, past, from, to, taken)) return false;
+      }
+      return trips.of((size - taken) * COUNT + bits + LAST, size)(first, past, from, to, taken);
+    };
     // A cube with no NA is added up twice as fast. Leaves come first, so one with NA soon shows it.
     let hopes = tiling.isLarge && shape.fold === 'sum' && shape.skipsNA;
-    const take = (variant: number, size: number, index: number, step: number, from: number, to: number): void => {
-      const reached = hopes ? trip(variant + HOPEFUL, size)(index, step, from, to) : from;
-      if (reached === to) return;
-      hopes = false;
-      trip(variant, size)(index, step, reached, to);
-    };
-    const foldParent: Loop = (index, from, to) => {
-      const past = firstChild[index + 1];
-      let [step, first] = [firstChild[index], FIRST];
-      const size = past - step;
-      for (; past - step > ONE_TRIP; step += ROUND, first = 0) take(ROUND * COUNT + first, size, index, step, from, to);
-      take((past - step) * COUNT + first + LAST, size, index, step, from, to);
-    };
+    // A family that takes several trips keeps its fold between them, so it goes by itself.
+    const visit = tiling.visitor(
+      (parent, size) => (size > ONE_TRIP ? ~parent : size),
+      (_, first, past, from, to) => {
+        hopes &&= foldAll(HOPEFUL, first, past, from, to);
+        if (!hopes) foldAll(0, first, past, from, to);
+      },
+    );
     return (chunk) => {
       tally[0] = 0;
       try {
-        tiling.visit(chunk, foldParent);
+        visit(chunk);
       } catch (fault) {
         if (!(fault instanceof Fault)) throw fault;
         return { stop: true, erased: 0, fault: { kind: fault.kind, value: fault.value, offset: tally[1] } };

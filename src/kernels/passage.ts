@@ -1,12 +1,12 @@
 // What the kernels that go up or down a hierarchy share. One axis of their loop holds the hierarchy's nodes. Each
 // combination of steps on the other axes is a column, and columns are independent, so a chunk is a run of columns.
-import { compile, loopFunction } from './generate.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { laneOffset, offsetAt, product, simplify } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
 import { WRITTEN_OUT } from './siblings.ts';
 import type { Operand } from './sweep.ts';
+import { Trips } from './trips.ts';
 
 /** The children of `parents[p]` are `children[firstChild[p]]` up to `children[firstChild[p + 1]]`. */
 export interface Branches {
@@ -30,20 +30,14 @@ interface Tile {
   readonly children: Int32Array;
 }
 
-/** Works on one parent, for a run of the chunk's columns. */
-export type Loop = (parent: number, from: number, to: number) => void;
-
-/** A generated loop over a run of columns, for one parent and its children from `step` on. Returns how far it came. */
-export type Trip = (index: number, step: number, from: number, to: number) => number;
+/** Works on the parents from `first` up to `past`, which are of one kind, for a run of the chunk's columns. */
+export type Loop = (kind: number, first: number, past: number, from: number, to: number) => void;
 
 const CHUNK_CELLS = 1 << 16;
 /** Where neighbouring columns are neighbours in memory, shorter runs than this defeat the prefetcher. */
 const MOST_COLUMNS = 2048;
 /** Where a column's nodes are neighbours in memory, this many columns go through the hierarchy together. */
 const COLUMN_GROUP = 16;
-/** Until it has been compiled a loop takes short trips, or V8 would compile it a second time to enter it halfway. */
-const SHORT_TRIP = 24;
-const SHORT_TRIPS = 2000;
 /** This many cells repay compiling a loop for them alone. */
 const SPECIALISED_CELLS = 1 << 20;
 
@@ -81,6 +75,7 @@ let workshop: ReturnType<typeof makeWorkshop> | undefined;
 function makeWorkshop() {
   const [folds, shares] = [new Float64Array(MOST_COLUMNS), new Float64Array(MOST_COLUMNS)];
   return {
+    /** For generated code: `folds` and `shares` by column, and the others to choose without a branch. */
     scratch: {
       folds,
       shares,
@@ -89,8 +84,6 @@ function makeWorkshop() {
       blanks: Float64Array.of(Number.NaN, 0),
     },
     columnTables: [] as Int32Array[],
-    /** Code that short jobs, such as incremental runs, share. */
-    makers: new Map<string, (bindings: object) => Trip>(),
   };
 }
 
@@ -111,11 +104,6 @@ export class Tiling {
     this.columns = columnCount(passage);
   }
 
-  /** Arrays that generated code may use: `folds` and `shares` by column, the others to choose without a branch. */
-  get scratch(): Readonly<Record<string, Float64Array>> {
-    return this.workshop.scratch;
-  }
-
   get isLarge(): boolean {
     return cellCount(this.passage) >= SPECIALISED_CELLS;
   }
@@ -127,36 +115,16 @@ export class Tiling {
     return this.families[size] * size * this.columns >= SPECIALISED_CELLS / 2;
   }
 
-  /**
-   * Returns what finds a kernel's loops by variant, generating each when it is first needed for a family of some size.
-   * `key` and the variant must together decide the text.
-   */
-  trips(key: string, bindings: object, textOf: (variant: number) => string): (variant: number, size: number) => Trip {
-    const made: Trip[] = [];
-    const make = (variant: number, size: number): Trip => {
-      const fresh = this.isCommon(size) || cellCount(this.passage) >= SPECIALISED_CELLS * (size > WRITTEN_OUT ? 2 : 16);
-      const { makers } = this.workshop;
-      let maker = fresh ? undefined : makers.get(`${key} ${variant}`);
-      if (!maker) {
-        const names = Object.keys(bindings);
-        maker = compile<Trip>(names, `return ${loopFunction(names, 'index, step, from, to', textOf(variant))};`, fresh);
-        if (!fresh) makers.set(`${key} ${variant}`, maker);
-      }
-      const trip = maker(bindings);
-      let left = SHORT_TRIPS;
-      const inShortTrips: Trip = (index, step, from, to) => {
-        let at = from;
-        for (let end = from; at === end && at < to; left--) {
-          end = Math.min(at + SHORT_TRIP, to);
-          at = trip(index, step, at, end);
-        }
-        if (left <= 0) made[variant] = trip;
-        return at;
-      };
-      made[variant] = fresh ? inShortTrips : trip;
-      return made[variant];
-    };
-    return (variant, size) => made[variant] ?? make(variant, size);
+  /** A kernel's loops for this passage. */
+  trips(key: string, bindings: object, textOf: (variant: number) => string): Trips {
+    const repays = (size: number): boolean =>
+      this.isCommon(size) || cellCount(this.passage) >= SPECIALISED_CELLS * (size > WRITTEN_OUT ? 2 : 16);
+    return new Trips(
+      key,
+      { ...this.workshop.scratch, firstChild: this.passage.firstChild, ...bindings },
+      textOf,
+      repays,
+    );
   }
 
   /** An operand's tile for generated code: for the name `weight`, `weights`, `weightColumns` and so on. */
@@ -202,17 +170,30 @@ export class Tiling {
     return tile;
   }
 
-  /** Points every tile at a chunk, and takes its columns through all the parents, in the order that suits the cache. */
-  visit(chunk: number, loop: Loop): void {
-    const firstColumn = chunk * this.width;
-    const count = Math.min(this.width, this.columns - firstColumn) | 0;
-    for (const move of this.movers) move(firstColumn, count);
-    const parents = this.passage.parents.length;
-    const span = nodesAreAdjacent(this.passage) ? COLUMN_GROUP : count;
-    for (let from = 0; from < count; from += span) {
-      const to = Math.min(from + span, count);
-      for (let parent = 0; parent < parents; parent++) loop(parent, from, to);
+  /**
+   * Returns what points every tile at a chunk, and takes its columns through all the parents, in the order that suits
+   * the cache. Neighbouring parents of one kind go to `loop` together.
+   */
+  visitor(kindOf: (parent: number, size: number) => number, loop: Loop): (chunk: number) => void {
+    const { firstChild, parents } = this.passage;
+    const [starts, kinds]: number[][] = [[], []];
+    for (let parent = 0; parent < parents.length; parent++) {
+      const kind = kindOf(parent, firstChild[parent + 1] - firstChild[parent]);
+      if (kind === kinds[kinds.length - 1]) continue;
+      starts.push(parent);
+      kinds.push(kind);
     }
+    starts.push(parents.length);
+    const span = nodesAreAdjacent(this.passage) ? COLUMN_GROUP : this.width;
+    return (chunk) => {
+      const firstColumn = chunk * this.width;
+      const count = Math.min(this.width, this.columns - firstColumn) | 0;
+      for (const move of this.movers) move(firstColumn, count);
+      for (let from = 0; from < count; from += span) {
+        const to = Math.min(from + span, count);
+        for (let run = 0; run < kinds.length; run++) loop(kinds[run], starts[run], starts[run + 1], from, to);
+      }
+    };
   }
 }
 

@@ -36,7 +36,7 @@ function tripText(family: Siblings, hasBasis: boolean): string {
     sum = given === 0 ? bases[(baseParents[index] + baseColumns[at]) | 0] : NaN;`
     : 'sum = NaN;';
   return `${family.head}
-    const most = ${Number.MAX_VALUE}, past = to | 0;
+    const most = ${Number.MAX_VALUE};
     for (let at = from | 0; at < past; at++) {
       const cell = (reserveParents[index] + reserveColumns[at]) | 0;
       let value, reserved = -0, sum = -0, taken = 0, locks = (reserves[cell] <= most) | 0;
@@ -51,8 +51,7 @@ function tripText(family: Siblings, hasBasis: boolean): string {
       if ${isEmpty('sum')} { ${ownBasis} }
       weights[own] = taken === size ? -1 / 0 : sum;
       reserves[cell] = ${isEmpty('reserved')} ? -1 / 0 : reserved;
-    }
-    return past;`;
+    }`;
 }
 
 /** Its parents come from the bottom up. */
@@ -62,20 +61,20 @@ export const reserveKernel: Kernel<Reserving, Finding> = {
     const tiling = new Tiling(job);
     const { firstChild, keepsOwn } = job;
     const bindings = {
-      ...tiling.scratch,
       ...tiling.bindings(job.reserves, 'reserve'),
       ...tiling.bindings(job.weights, 'weight'),
       ...tiling.bindings(job.basis, 'base'),
-      ...{ firstChild, keepsOwn },
+      keepsOwn,
     };
     const hasBasis = job.basis !== undefined;
-    const trip = tiling.trips(`reserve ${hasBasis}`, bindings, (size) =>
+    const trips = tiling.trips(`reserve ${hasBasis}`, bindings, (size) =>
       tripText(new Siblings(size || undefined), hasBasis),
     );
-    return (chunk) =>
-      void tiling.visit(chunk, (index, from, to) => {
-        const size = firstChild[index + 1] - firstChild[index];
-        trip(tiling.isCommon(size) ? size : 0, size)(index, firstChild[index], from, to);
-      });
+    const visit = tiling.visitor(
+      (_, size) => (tiling.isCommon(size) ? size : 0),
+      (variant, first, past, from, to) =>
+        trips.of(variant, firstChild[first + 1] - firstChild[first])(first, past, from, to, 0),
+    );
+    return (chunk) => void visit(chunk);
   },
 };

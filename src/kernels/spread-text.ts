@@ -161,9 +161,13 @@ export function spreadText(family: Siblings, shape: SpreadShape, { isRelay, feed
   const amount = hasSources
     ? `const isOwn = !(Math.abs(amount) >= 0);
       if (isOwn) ${isRelay ? 'continue' : 'amount = sources[(sourceParents[index] + sourceColumns[at]) | 0]'};`
-    : when(isRelay, 'offset = (relayRow + at) | 0; flag = relayed[offset]; relayed[offset] = 0; if (flag === 0) continue;');
+    : when(
+        isRelay,
+        'offset = (relayRow + at) | 0; flag = relayed[offset]; relayed[offset] = 0; if (flag === 0) continue;',
+      );
   // No share can be more than `greatest`, so one test usually clears them all.
-  const checkShares = (): string => `if (greatest > limit) { ${family.each((own, child) => `if (Math.abs(${own('share')}) > limit) setback(${TOO_LARGE}, (${family.entry('receiptChildren', child)} + column) | 0, ${own('share')}, NaN);`)} }`;
+  const checkShares = (): string =>
+    `if (greatest > limit) { ${family.each((own, child) => `if (Math.abs(${own('share')}) > limit) setback(${TOO_LARGE}, (${family.entry('receiptChildren', child)} + column) | 0, ${own('share')}, NaN);`)} }`;
   const subtract = `let reserved = -0;
     ${family.each((own, child) => `${own('reserve')} = reserves[(${family.entry('reserveChildren', child)} + reserveColumns[at]) | 0]; reserved += ${orZero(own('reserve'))};`)}
     rest -= reserved;
@@ -195,9 +199,8 @@ export function spreadText(family: Siblings, shape: SpreadShape, { isRelay, feed
     handed |= takers;
     ${when(shape.marksSpent, 'if (isOwn && role !== 2) spent[own] = 1;')}`;
   return `${family.head}
-    const most = settings[0], lowest = settings[3], limit = settings[1], role = roles[index], parent = receiptParents[index], relayRow = (index + 1) * width, past = to | 0;
+    const most = settings[0], lowest = settings[3], limit = settings[1], role = roles[index], parent = receiptParents[index], relayRow = (index + 1) * width;
     let handed = 0;
     for (let at = from | 0; at < past; at++) { ${family.declarations} ${body} }
-    tally[0] |= handed;
-    return past;`;
+    tally[0] |= handed;`;
 }

@@ -7,7 +7,7 @@ import { apportion, familyOf } from './apportion.ts';
 import { roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { sameWalk } from './lanes.ts';
-import { type Loop, type Passage, Tiling } from './passage.ts';
+import { type Passage, Tiling } from './passage.ts';
 import { Siblings } from './siblings.ts';
 import { CAUSES, type SpreadShape, spreadText } from './spread-text.ts';
 import type { Operand } from './sweep.ts';
@@ -99,8 +99,7 @@ function shapeOf(job: Spread): SpreadShape {
     isWhole: job.limit !== undefined,
     hasSources: job.sources !== undefined,
     hasLocks: job.reserves !== undefined,
-    weighsItself:
-      weights.cells === receipts.cells && sameWalk(weights, receipts),
+    weighsItself: weights.cells === receipts.cells && sameWalk(weights, receipts),
     marksGivers: job.givers !== undefined,
     marksSpent: job.spent !== undefined,
     marksFilled: job.filled !== undefined,
@@ -128,15 +127,10 @@ function relaysOf({ sizes, axis, parents, children, roles, sources }: Spread, wi
 /** The bits of a variant, above which comes the size of a family that is written out, or 0. */
 const [FEEDS_RELAYS, IS_RELAY, SIZE] = [1, 2, 4];
 
-function variantsOf({ firstChild, roles }: Spread, tiling: Tiling, { relayRows }: Relays): Uint8Array {
-  const variants = new Uint8Array(firstChild.length - 1);
-  for (let parent = 0; parent < variants.length; parent++) {
-    const size = firstChild[parent + 1] - firstChild[parent];
-    let rows = 0;
-    for (let at = firstChild[parent]; at < firstChild[parent + 1]; at++) rows |= relayRows[at];
-    variants[parent] = (tiling.isCommon(size) ? size * SIZE : 0) + (roles[parent] === Role.RELAY ? IS_RELAY : 0) + (rows === 0 ? 0 : FEEDS_RELAYS);
-  }
-  return variants;
+function relayingOf({ firstChild, roles }: Spread, { relayRows }: Relays, parent: number): number {
+  let rows = 0;
+  for (let at = firstChild[parent]; at < firstChild[parent + 1]; at++) rows |= relayRows[at];
+  return (roles[parent] === Role.RELAY ? IS_RELAY : 0) + (rows === 0 ? 0 : FEEDS_RELAYS);
 }
 
 /** The lists in which the looped form of the text keeps a value for each child. */
@@ -165,32 +159,31 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
     };
     const { floor = 0, ceiling = 0, least = 0, most = 0 } = job.bounds ?? {};
     const bindings = {
-      ...tiling.scratch,
       ...relays,
       ...listsFor(job),
       ...tiling.bindings(receipts, 'receipt'),
       ...tiling.bindings(sources, 'source'),
       ...tiling.bindings(weights, 'weight'),
       ...tiling.bindings(reserves, 'reserve'),
-      ...{ firstChild, roles, filled, givers, spent, tally, setback, apportion, roundHalfAway, width: tiling.width },
+      ...{ roles, filled, givers, spent, tally, setback, apportion, roundHalfAway, width: tiling.width },
       bounds: Float64Array.of(floor, ceiling, least, most),
       settings: Float64Array.of(Number.MAX_VALUE, job.limit ?? Number.MAX_VALUE, job.pass, -Number.MAX_VALUE),
     };
     const shape = shapeOf(job);
-    const variants = variantsOf(job, tiling, relays);
-    const trip = tiling.trips(`spread ${Object.values(shape)}`, bindings, (variant) => {
+    const trips = tiling.trips(`spread ${Object.values(shape)}`, bindings, (variant) => {
       const [feedsRelays, isRelay] = [FEEDS_RELAYS, IS_RELAY].map((bit) => (variant & bit) !== 0);
       return spreadText(new Siblings(Math.floor(variant / SIZE) || undefined), shape, { isRelay, feedsRelays });
     });
-    const handDown: Loop = (parent, from, to) => {
-      const step = firstChild[parent];
-      trip(variants[parent], firstChild[parent + 1] - step)(parent, step, from, to);
-    };
+    const visit = tiling.visitor(
+      (parent, size) => (tiling.isCommon(size) ? size * SIZE : 0) + relayingOf(job, relays, parent),
+      (variant, first, past, from, to) =>
+        trips.of(variant, firstChild[first + 1] - firstChild[first])(first, past, from, to, 0),
+    );
     return (chunk) => {
       found = { setbacks: [], count: 0, stop: false, handedDown: false };
       const handedBefore = tally[0];
       try {
-        tiling.visit(chunk, handDown);
+        visit(chunk);
       } catch (thrown) {
         if (!(thrown instanceof Stop)) throw thrown;
       }
