@@ -42,10 +42,12 @@ interface Inputs {
 type Loop = (inputs: Inputs, fromColumn: number, toColumn: number, fromRow: number, toRow: number) => void;
 
 const CHUNK_CELLS = 1 << 14;
-const TILE_CELLS = 1024;
+const TILE_CELLS = 4096;
 /** Where each cell has a cache line to itself, fewer fit. */
 const SCATTERED_TILE_CELLS = 256;
-const JOINED_STAGES = 4;
+/** The first tiles are small, so that all of the code has run before it is compiled. */
+const FIRST_TILE_CELLS = 16;
+const JOINED_STAGES = 2;
 const JOINING_CELLS = 1 << 18;
 const KEPT_LOOPS = 500;
 const loops = new Map<string, Loop>();
@@ -91,7 +93,7 @@ function loopText(stage: Stage, { walks, arrays }: Inputs): string {
   return `return (inputs, fromColumn, toColumn, fromRow, toRow) => {
     ${FAULT_LOCALS} ${head}
     const past = toColumn | 0;
-    for (let row = fromRow; row < toRow; row++) {
+    for (let row = fromRow | 0; row < toRow; row++) {
       ${perRow}
       let column = fromColumn | 0, store = 0;
         for (; column < past; column++) { ${stores.join('\n')} }
@@ -142,18 +144,20 @@ export const cascadeKernel: Kernel<CascadeJob, CascadeFault> = {
     const compiled = stages.map(compile);
     const [lane] = stages[0][0].target.lanes;
     const tile = typeof lane === 'number' && Math.abs(lane) > 1 ? SCATTERED_TILE_CELLS : TILE_CELLS;
+    let most = 0;
     return (chunk) => {
       const from = sizes.map((_, axis) => (axis === split ? chunk * grain : 0));
       const to = sizes.map((size, axis) => (axis === split ? Math.min(size, from[axis] + grain) : size));
-      const height = Math.max(1, Math.floor(tile / (to[0] - from[0])));
       const steps = [...from];
       let stage = 0;
       try {
         do {
           for (const { inputs } of compiled) standAt(inputs, steps);
-          for (let row = from[1]; row < to[1]; row += height) {
-            for (let column = from[0]; column < to[0]; column += tile) {
-              const [toColumn, toRow] = [Math.min(column + tile, to[0]), Math.min(row + height, to[1])];
+          for (let row = from[1], toRow = row; row < to[1]; row = toRow) {
+            toRow = Math.min(row + Math.max(1, Math.floor(most / (to[0] - from[0]))), to[1]);
+            for (let column = from[0], toColumn = column; column < to[0]; column = toColumn) {
+              most = Math.min(most + FIRST_TILE_CELLS, tile);
+              toColumn = Math.min(column + most, to[0]);
               for (stage = 0; stage < compiled.length; stage++) {
                 compiled[stage].loop(compiled[stage].inputs, column | 0, toColumn | 0, row | 0, toRow | 0);
               }
