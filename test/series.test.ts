@@ -251,6 +251,23 @@ test('a long job gives to the last bit what short ones give', () => {
   }
 });
 
+test('a long dimension is shifted, kept and grouped as a short one is', () => {
+  const engine = newEngine();
+  engine.run(`DEFINE a DIMENSION INTEGER; MAINTAIN a ADD 200003; DEFINE b DIMENSION INTEGER; MAINTAIN b ADD 3
+    DEFINE g DIMENSION INTEGER; MAINTAIN g ADD 4; DEFINE g.a RELATION g <a>; g.a = IF a LE 3 THEN NA ELSE REM(a, 4) + 1
+    DEFINE x DECIMAL <a b>; DEFINE y DECIMAL <a b>; x = IF REM(a, 7) EQ 0 THEN NA ELSE a * b; y = 0`);
+  const holds = (dml, condition) => {
+    engine.run(dml);
+    expect(engine.evaluate(`EVERY(${condition})`).values, dml).toEqual([true]);
+  };
+  holds('y = TOTAL(x a)', 'y EQ IF REM(a, 7) EQ 0 THEN NA ELSE a * 6');
+  holds('y = LAG(x, 2, a)', 'y EQ IF a LE 2 OR REM(a, 7) EQ 2 THEN NA ELSE (a - 2) * b');
+  holds('y = LEAD(x, 1, b)', 'y EQ IF b EQ 3 OR REM(a, 7) EQ 0 THEN NA ELSE a * (b + 1)');
+  holds('y = 1 + LEAD(a, 1, a LEVELREL g.a)', 'y EQ IF a LE 3 OR a GE 200000 THEN NA ELSE a + 5');
+  engine.run('LIMIT g TO 2 4');
+  expect(engine.evaluate('COUNT(a GT 0, g)').values).toEqual([50000, 50000]);
+});
+
 test('a FOR loop over a sparse variable finds the same totals as one statement', () => {
   const engine = newEngine();
   engine.run(`${defineDimensions([70, 60, 50])}; DEFINE x VARIABLE DECIMAL <SPARSE <a b c>>; DEFINE y VARIABLE DECIMAL <b>

@@ -149,19 +149,26 @@ function textWords(
   words: Int32Array,
   width = 4,
 ): number | undefined {
-  const bits = 32 / width;
+  const bits = width === 4 ? 8 : 16;
   let longest = 0;
+  // The texts lie all over the heap, and a loop that does little else waits for many of them at once.
   for (let at = 0; at < indexes.length; at++) {
     const text = cells[indexes[at]];
     if (typeof text !== 'string') return undefined;
+    if (text.length > longest) longest = text.length;
+  }
+  for (let at = 0; at < indexes.length; at++) {
+    const text = cells[indexes[at]] as string;
+    const count = Math.min(width, text.length - offset) | 0;
     let word = 0;
-    for (let index = offset; index < offset + width; index++) {
-      const code = index < text.length ? text.charCodeAt(index) : 0;
-      if (code >> bits > 0) return textWords(cells, indexes, offset, flip, words, 2);
-      word = (word << bits) | code;
+    let codes = 0;
+    for (let index = 0; index < count; index++) {
+      const code = text.charCodeAt(offset + index);
+      codes |= code;
+      word |= code << (32 - bits - index * bits);
     }
+    if (codes >> bits > 0) return textWords(cells, indexes, offset, flip, words, 2);
     words[at] = word ^ flip;
-    longest = Math.max(longest, text.length);
   }
   return longest > offset + width ? offset + width : SETTLED;
 }

@@ -32,6 +32,14 @@ export function walkOf(base: number, offsets: readonly (Lane | undefined)[]): Wa
   return walk;
 }
 
+/** The walk over the steps from `first` up to `past` of one axis. */
+export function walkFrom({ base, lanes }: Walk, axis: number, first: number, past: number): Walk {
+  const lane = lanes[axis];
+  return typeof lane === 'number'
+    ? { base: base + lane * first, lanes }
+    : { base, lanes: lanes.with(axis, lane.subarray(first, past)) };
+}
+
 export function sameLanes(a: readonly Lane[], b: readonly Lane[]): boolean {
   return a.every((lane, axis) => {
     const other = b[axis];

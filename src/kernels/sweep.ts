@@ -2,7 +2,7 @@
 import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, STOP_AT_FAULT, unlessNA } from './arithmetic.ts';
 import { generate, loopOf } from './generate.ts';
 import type { Finding, Kernel } from './kernel.ts';
-import { type Lane, offsetAt, product, sameWalk, simplify, type Walk } from './lanes.ts';
+import { type Lane, laneOffset, offsetAt, product, sameWalk, simplify, type Walk } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { operatorBindings } from './operators.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
@@ -142,13 +142,33 @@ function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array): Block {
   );
 }
 
+/** Runs of this many cells are copied sooner by the runtime, with nothing to compile. */
+const COPIED_RUN = 256;
+
+/** The block of a sweep that only copies runs of neighbouring cells, or fills them. */
+function copier(
+  { sizes, operands: [source], target, expression, sink, recurrent }: Sweep,
+  bases: Int32Array,
+): Block | undefined {
+  const copies = sink === 'store' && expression === 'x0' && !recurrent && sizes[0] >= COPIED_RUN;
+  if (!copies || target.lanes[0] !== 1 || (source.lanes[0] !== 0 && source.lanes[0] !== 1)) return undefined;
+  return (fromColumn, toColumn, fromRow, toRow) => {
+    for (let row = fromRow; row < toRow; row++) {
+      const from = bases[0] + laneOffset(source.lanes[1], row);
+      const to = bases[bases.length - 1] + laneOffset(target.lanes[1], row);
+      if (source.lanes[0] === 0) target.cells.fill(source.cells[from], to + fromColumn, to + toColumn);
+      else target.cells.set(source.cells.subarray(from + fromColumn, from + toColumn), to + fromColumn);
+    }
+  };
+}
+
 export const sweepKernel: Kernel<SweepJob, SweepFault> = {
   name: 'sweep',
   prepare(job) {
     const { sizes, chunkCells } = job;
     const walks = [...job.operands, job.target];
     const [bases, failedAt] = [new Int32Array(walks.length), new Int32Array(1)];
-    const block = compile(job, bases, failedAt);
+    const block = copier(job, bases) ?? compile(job, bases, failedAt);
     const [columns, rows] = sizes;
     const total = product(sizes);
     let most = 0;
@@ -194,11 +214,32 @@ function lastDistinctAxis({ sizes, target }: Sweep): number {
   return axis === sizes.length - 1 || product(sizes.slice(0, Math.max(axis, 0))) >= SHORTEST_RUN ? axis : -1;
 }
 
+/** The target cells of this many steps stay in the cache while a reduction goes through the other axes. */
+const PIECE = 2048;
+
+/** A reduction that keeps only a long first axis, as one over whole pieces of that axis and one over what is left. */
+function inPieces(sweep: Sweep): Sweep[] | undefined {
+  const { sizes, operands, target } = sweep;
+  const fits = sweep.sink !== 'store' && sizes[0] >= PIECE * 64 && product(sizes) > sizes[0] && target.lanes[0] !== 0;
+  if (!fits || lastDistinctAxis(sweep) >= 0) return undefined;
+  if (![...operands, target].every(({ lanes }) => typeof lanes[0] === 'number')) return undefined;
+  const part = (first: number, length: number, count: number): Sweep => {
+    const move = ({ cells, base, lanes }: Operand): Operand => {
+      return { cells, base: base + laneOffset(lanes[0], first), lanes: [...lanes, laneOffset(lanes[0], length)] };
+    };
+    return { ...sweep, sizes: [...sizes.with(0, length), count], operands: operands.map(move), target: move(target) };
+  };
+  const left = sizes[0] % PIECE;
+  return [part(0, PIECE, Math.floor(sizes[0] / PIECE)), part(sizes[0] - left, left, 1)];
+}
+
 /** Runs a sweep, whose sizes and walks it rearranges. Returns the first fault in loop order, if there is one. */
 export function runSweep(pool: Pool, sweep: Sweep): SweepFault | undefined {
   const { sizes, target } = sweep;
   const total = product(sizes);
   if (total === 0) return undefined;
+  const pieces = inPieces(sweep);
+  if (pieces) return runSweep(pool, pieces[0]) ?? runSweep(pool, pieces[1]);
   const walks = [...sweep.operands, target];
   let parallel = total >= PARALLEL_CELLS && isShared(target.cells) && !sweep.recurrent;
   let grain = 1;

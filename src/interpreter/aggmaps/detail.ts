@@ -79,7 +79,7 @@ export function gathered(session: Session, variable: Variable, detail: Expr, sta
     const end = (list: Float64Array): number => list[children === 'reversed' ? 0 : list.length - 1];
     const compute = (result: Space): Float64Array =>
       by === 'last'
-        ? reduceLists(session, [expr], new Grouped(expr, groupings, result, skipsNA), skipsNA, end)
+        ? reduceLists(session, [expr], new Grouped(session, expr, groupings, result, skipsNA), skipsNA, end)
         : foldGroups(session, expr, groupings, result, [sink])[0];
     return perGroup(session, { expr, groupings }, type, (result) => {
       const slots =

@@ -2,7 +2,7 @@
 import type { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS, textCells } from '../../cube/layout.ts';
-import { NO_SLOTS, pick } from '../../cube/slot-lists.ts';
+import { isStraight, pick, trimmed } from '../../cube/slot-lists.ts';
 import { type Coverage, Space, standingAt } from '../../cube/space.ts';
 import { type Cell, INTEGER, isNA, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -151,14 +151,37 @@ export function isOwn({ dimension, member }: Grouping): boolean {
   return member.dimensions.includes(dimension) && !contains(member, (part) => part.variable);
 }
 
+/** The slots of a member's one dimension at which it gives a value that has a step. */
+function countedAmong(session: Session, slots: Int32Array, member: Expr, stepOf: RankFinder): Int32Array {
+  const [dimension] = member.dimensions;
+  const values = new Fusion(
+    session,
+    Space.of([dimension], () => slots),
+  ).coordinateFrom(member)?.slots;
+  const counted = new Int32Array(slots.length);
+  let length = 0;
+  for (let step = 0; step < slots.length; step++) {
+    const value = values ? values[step] : (standingAt(dimension, slots[step], member.read) as number);
+    if (stepOf(value) >= 0) counted[length++] = slots[step];
+  }
+  return length < slots.length ? trimmed(counted, length) : slots;
+}
+
 /** The cells that a reduction reads, and the cell of the result to which each goes. */
 export class Grouped {
   readonly space: Space;
   /** For each course of the result: what gives a cell's slot or tuple on it, and where that stands. */
-  private readonly axes: readonly { composite?: Composite; member: Expr; stepOf: RankFinder; stride: number }[];
+  private readonly axes: readonly {
+    composite?: Composite;
+    member: Expr;
+    own: Int32Array;
+    stepOf: RankFinder;
+    stride: number;
+  }[];
 
   /** `result` is over the groupings' dimensions. With `skipsNA`, cells that are sure to be NA are left out. */
   constructor(
+    session: Session,
     expr: Expr,
     private readonly groupings: readonly Grouping[],
     readonly result: Space,
@@ -172,7 +195,8 @@ export class Grouped {
     this.axes = result.courses.map((course, axis) => {
       const { dimensions, covered = course.slots, composite } = course;
       const grouping = groupings.find(({ dimension }) => dimension === dimensions[0]) as Grouping;
-      const entry = { composite, member: grouping.member, stepOf: stepFinder(course), stride: strides[axis] };
+      const own = course.tuples ?? course.slots[0];
+      const entry = { composite, member: grouping.member, own, stepOf: stepFinder(course), stride: strides[axis] };
       if (isOwn(grouping)) for (const [base, dimension] of dimensions.entries()) kept.set(dimension, covered[base]);
       else related.push(entry);
       return entry;
@@ -181,8 +205,7 @@ export class Grouped {
       let slots = kept.get(dimension) ?? dimension.status;
       for (const { member, stepOf } of related) {
         if (member.dimensions.length !== 1 || member.dimensions[0] !== dimension) continue;
-        const counted = slots.filter((slot) => stepOf(standingAt(dimension, slot, member.read) as number) >= 0);
-        if (counted.length < slots.length) slots = counted;
+        slots = countedAmong(session, slots, member, stepOf);
       }
       return slots;
     };
@@ -204,12 +227,12 @@ export class Grouped {
   /** Where the result's cell is at each step of a loop over the space. It is undefined if some step has none. */
   indexes(loop: Fusion): Index[] | undefined {
     const indexes: Index[] = [];
-    for (const { composite, member, stepOf, stride } of this.axes) {
+    for (const { composite, member, own, stepOf, stride } of this.axes) {
       const coordinate = composite ? loop.tuplesOf(composite) : loop.coordinateFrom(member);
       if (!coordinate) return undefined;
-      indexes.push({ axis: coordinate.axis, slots: stepsOf(coordinate.slots, NO_SLOTS, stepOf), stride });
+      indexes.push({ axis: coordinate.axis, slots: stepsOf(coordinate.slots, own, stepOf), stride });
     }
-    return indexes.some(({ slots }) => slots.includes(-1)) ? undefined : indexes;
+    return indexes.some(({ slots }) => !isStraight(slots) && slots.includes(-1)) ? undefined : indexes;
   }
 
   /** `currentGroup` for each cell of the space. */
@@ -255,7 +278,7 @@ export function reduceTogether(
   skipsNA = names.every((sink) => sink.endsWith('OfPresent')),
 ): Float64Array[] {
   const rounds = names.some((sink) => sink.startsWith('sum')) && expr.type.kind !== 'boolean';
-  const grouped = new Grouped(expr, groupings, result, skipsNA, !rounds);
+  const grouped = new Grouped(session, expr, groupings, result, skipsNA, !rounds);
   // Other threads can help only with an array that is large enough to be shared.
   const room = Math.max(result.size, grouped.space.size >= PARALLEL_CELLS ? SHARED_CELLS : 0);
   const arrays = names.map((sink) => session.scratch(room, sinks[sink].start).subarray(0, result.size));
@@ -274,10 +297,15 @@ export function reduceTogether(
   return arrays;
 }
 
+/** A cell that still holds `start` becomes NA. Such cells may be scattered, so they cost no branch. */
 function settle(cells: Float64Array, start: number): void {
+  const blanks = Float64Array.of(0, NA);
+  const isSum = Object.is(start, -0);
   for (let index = 0; index < cells.length; index++) {
-    if (cells[index] === start && 1 / cells[index] === 1 / start) cells[index] = NA;
-    else if (Math.abs(cells[index]) > Number.MAX_VALUE) fail('overflow');
+    const cell = cells[index];
+    const untouched = isSum ? +(1 / cell < -Number.MAX_VALUE) & +(cell >= 0) : +(cell >= start) & +(cell <= start);
+    cells[index] = cell + blanks[untouched];
+    if (Math.abs(cells[index]) > Number.MAX_VALUE) fail('overflow');
   }
 }
 

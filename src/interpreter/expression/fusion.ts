@@ -109,11 +109,27 @@ export class Fusion {
   coordinateFrom(member: Expr): Coordinate | undefined {
     const axes = this.axesOf(member);
     if (member.isCurrent) return this.coordinateOf(member.dimensions[0]);
-    const values = axes.length > 1 ? undefined : this.valuesOf(member, axes);
-    if (!values) return undefined;
-    const slots = new Int32Array(values.length);
-    for (let step = 0; step < slots.length; step++) slots[step] = values[step] >= 0 ? values[step] : -1;
-    return { axis: axes[0] ?? FIXED, slots };
+    if (axes.length > 1) return undefined;
+    const slots = this.ahead(member, () => this.slotsInBulk(member, axes[0]) ?? slotsIn(this.valuesOf(member, axes)));
+    return slots && { axis: axes[0] ?? FIXED, slots };
+  }
+
+  /** Along a long dimension, a shift or a relation is too slow to read value by value. */
+  private slotsInBulk(member: Expr, axis: number | undefined): Int32Array | undefined {
+    const [dimension] = member.dimensions;
+    if (axis === undefined || member.dimensions.length > 1) return undefined;
+    const { slots } = this.coordinateOf(dimension);
+    if (slots.length > dimension.slotCount * 2) return undefined;
+    if (member.atSlots) return member.atSlots(slots);
+    if (!member.variable || !isStraight(slots)) return undefined;
+    const loop = new Fusion(
+      this.session,
+      Space.of([dimension], () => slots),
+    );
+    const operand = loop.soleOperand(member.fuse?.(loop) ?? '');
+    return operand?.lanes[0] === 1
+      ? slotsIn(operand.cells.subarray(operand.base, operand.base + slots.length))
+      : undefined;
   }
 
   /** Runs `inner` with some dimensions at other coordinates. */
@@ -139,10 +155,9 @@ export class Fusion {
   private maskOf(axis: number, slots: Int32Array): string {
     const known = this.masks.find((mask) => mask.axis === axis && mask.slots === slots);
     if (known) return known.text;
-    const text = this.along(
-      Float64Array.from(slots, (slot) => (slot < 0 ? 0 : 1)),
-      [axis],
-    );
+    const mask = this.session.scratch(slots.length);
+    for (let step = 0; step < slots.length; step++) mask[step] = Number(slots[step] >= 0);
+    const text = this.along(mask, [axis]);
     this.masks.push({ axis, slots, text });
     return text;
   }
@@ -278,18 +293,25 @@ export class Fusion {
   }
 
   private tabulated(expr: Expr, axes: readonly number[]): string | undefined {
-    const values = this.valuesOf(expr, axes);
+    const values = this.ahead(expr, () => this.valuesOf(expr, axes));
     if (!values) return undefined;
     return axes.length > 0 ? this.along(values, axes) : `k${this.constants.push(values[0]) - 1}`;
   }
 
-  /**
-   * Reads an expression ahead of the loop, at each combination of steps on the axes. It gives up if the loop would
-   * change what is read, and on an error, which the loop may never come to.
-   */
-  private valuesOf(expr: Expr, axes: readonly number[]): Float64Array | undefined {
-    if (expr.constant) return Float64Array.of(expr.read() as number);
+  /** Reads ahead of the loop. It gives up if the loop would change what is read, and on an error, which the loop may never come to. */
+  private ahead<Result>(expr: Expr, read: () => Result): Result | undefined {
     if (contains(expr, (part) => part.volatile) || this.readsWritten(expr)) return undefined;
+    try {
+      return read();
+    } catch (error) {
+      if (isUsersError(error)) return undefined;
+      throw error;
+    }
+  }
+
+  /** An expression's value at each combination of steps on the axes. */
+  private valuesOf(expr: Expr, axes: readonly number[]): Float64Array {
+    if (expr.constant) return Float64Array.of(expr.read() as number);
     const courses = [FIXED, ...axes].map((axis): Course => {
       const dimensions = expr.dimensions.filter((dimension) => this.coordinateOf(dimension).axis === axis);
       return { dimensions, slots: dimensions.map((dimension) => this.coordinateOf(dimension).slots) };
@@ -300,14 +322,9 @@ export class Fusion {
     if (repeated) courses[1] = { dimensions: [lone], slots: [this.slotsOf(lone)] };
     const space = new Space(courses.filter(({ dimensions }) => dimensions.length > 0));
     const values = this.session.scratch(space.size);
-    try {
-      space.forEach(this.session.machine.pool, (index) => {
-        values[index] = expr.dimensions.some(({ current }) => current < 0) ? NA : (expr.read() as number);
-      });
-    } catch (error) {
-      if (isUsersError(error)) return undefined;
-      throw error;
-    }
+    space.forEach(this.session.machine.pool, (index) => {
+      values[index] = expr.dimensions.some(({ current }) => current < 0) ? NA : (expr.read() as number);
+    });
     if (!repeated) return values;
     const [ranks, spread] = [ranksOf(lone, courses[1].slots[0]), this.session.scratch(repeated.length)];
     for (let step = 0; step < spread.length; step++)
@@ -321,6 +338,12 @@ export class Fusion {
     if (this.alsoWritten?.has(expr.variable)) return true;
     return expr.variable === this.written.variable || expr.parts.some((part) => this.readsWritten(part));
   }
+}
+
+function slotsIn(values: Float64Array): Int32Array {
+  const slots = new Int32Array(values.length);
+  for (let step = 0; step < slots.length; step++) slots[step] = values[step] >= 0 ? values[step] : -1;
+  return slots;
 }
 
 /** Whether each step reads only the cell that it writes itself, or cells that no step writes. */

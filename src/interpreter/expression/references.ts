@@ -3,6 +3,7 @@
 import { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { DATE_FORMAT_PROPERTY } from '../../cube/named.ts';
+import { straightList } from '../../cube/slot-lists.ts';
 import { type Cell, DATETIME, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -58,12 +59,8 @@ export function dimensionExpr(dimension: Dimension): Expr {
 export function bySlot(loop: Fusion, dimension: Dimension, numberAt: (slot: number) => number): string {
   const { axis, slots } = loop.coordinateOf(dimension);
   const numbers = new Float64Array(slots.length);
-  const steps = new Int32Array(slots.length);
-  for (let step = 0; step < slots.length; step++) {
-    numbers[step] = slots[step] < 0 ? NA : numberAt(slots[step]);
-    steps[step] = step;
-  }
-  return loop.operand(numbers, [{ axis, slots: steps, stride: 1 }]);
+  for (let step = 0; step < slots.length; step++) numbers[step] = slots[step] < 0 ? NA : numberAt(slots[step]);
+  return loop.operand(numbers, [{ axis, slots: straightList(slots.length), stride: 1 }]);
 }
 
 export function optionExpr(session: Session, option: Option): Expr {

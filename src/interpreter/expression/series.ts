@@ -114,7 +114,7 @@ class Series {
     const stretch = this.stretchFor(loop);
     const recipe = this.method?.recipe;
     const { slots } = loop.coordinateOf(this.along);
-    if (!stretch || !recipe || !sameOrder(slots, this.runs.slots.subarray(stretch.from, stretch.to))) return false;
+    if (!stretch || !recipe || !sameOrder(slots, this.slotsIn(stretch))) return false;
     this.runRecipe(recipe, loop.space, stretch, open);
     return true;
   }
@@ -158,12 +158,7 @@ class Series {
     if (!steering.every((dimension) => loop.coordinateOf(dimension).slots.every((slot) => slot === dimension.current)))
       return undefined;
     if ([...this.settings, ...track.parts].some((part) => loop.readsWritten(part)) || !this.refresh()) return undefined;
-    let [first, last] = [this.runs.slots.length, -1];
-    for (const slot of loop.coordinateOf(this.along).slots) {
-      const rank = this.runs.rankOf(slot);
-      if (rank >= 0 && rank < first) first = rank;
-      if (rank > last) last = rank;
-    }
+    const [first, last] = this.runs.reachOf(loop.coordinateOf(this.along).slots);
     if (last < 0) return undefined;
     const stretch = this.stretch(first, last);
     const overlaps = (expr: Expr): boolean =>
@@ -248,11 +243,16 @@ class Series {
   }
 
   /** The kernel takes its series as they lie. Any other method needs each in one piece. */
-  private spaceOf(cover: Coverage, { from, to }: Stretch): Space {
-    const { along, runs } = this;
-    const slots = to - from === runs.slots.length ? runs.slots : runs.slots.subarray(from, to);
+  private spaceOf(cover: Coverage, stretch: Stretch): Space {
+    const { along } = this;
+    const slots = this.slotsIn(stretch);
     const dimensions = this.method?.recipe ? this.dimensions : [along, ...this.others];
     return spaceOver(dimensions, (dimension) => (dimension === along ? slots : cover(dimension)), this.support);
+  }
+
+  private slotsIn({ from, to }: Stretch): Int32Array {
+    const { slots } = this.runs;
+    return to - from === slots.length ? slots : slots.subarray(from, to);
   }
 
   private startsIn({ first, last, from, to }: Stretch): Int32Array {

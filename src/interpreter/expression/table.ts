@@ -56,7 +56,10 @@ export class Table {
   }
 
   missesIn(loop: Fusion, dimension: Dimension): boolean {
-    return loop.coordinateOf(dimension).slots.some((slot) => this.misses(dimension, slot));
+    const { slots } = loop.coordinateOf(dimension);
+    if (this.space.courses.some((course) => course.dimensions[0] === dimension && course.slots[0] === slots))
+      return false;
+    return slots.some((slot) => this.misses(dimension, slot));
   }
 
   read(): Cell {

@@ -33,6 +33,18 @@ export class Runs {
     return rankIn(this.dimension, this.slots, slot);
   }
 
+  /** The least and the greatest rank of some slots. The greatest is -1 if none has one. */
+  reachOf(slots: Int32Array): [first: number, last: number] {
+    if (slots === this.slots) return [0, slots.length - 1];
+    let [first, last] = [this.slots.length, -1];
+    for (const slot of slots) {
+      const rank = this.rankOf(slot);
+      if (rank >= 0 && rank < first) first = rank;
+      if (rank > last) last = rank;
+    }
+    return [first, last];
+  }
+
   /** One run for each value of `group`, in the order of `slots`. A value for which it is NA is left out. */
   static by(dimension: Dimension, slots: Int32Array, group: Expr): Runs {
     const runs = new Map<unknown, number[]>();
@@ -62,6 +74,21 @@ export class Runs {
     const run = this.runAt(rank);
     const to = rank + steps;
     return rank >= 0 && to >= this.starts[run] && to < this.starts[run + 1] ? this.slots[to] : -1;
+  }
+
+  /** `shifted` for each of some slots. */
+  allShifted(slots: Int32Array, steps: number): Int32Array {
+    const moved = new Int32Array(slots.length);
+    if (slots !== this.slots) {
+      for (let at = 0; at < slots.length; at++) moved[at] = this.shifted(slots[at], steps);
+      return moved;
+    }
+    moved.fill(-1);
+    for (let run = 1; run < this.starts.length; run++) {
+      const [from, to] = [this.starts[run - 1] + Math.max(0, steps), this.starts[run] + Math.min(0, steps)];
+      if (from < to) moved.set(slots.subarray(from, to), from - steps);
+    }
+    return moved;
   }
 }
 

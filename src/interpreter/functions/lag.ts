@@ -1,16 +1,22 @@
 import { unionOf } from '../../cube/dimension.ts';
 import { projectionOf } from '../../cube/projection.ts';
+import { Space } from '../../cube/space.ts';
 import { type Cell, LONGINTEGER, NA } from '../../cube/types.ts';
+import { walkFrom } from '../../kernels/lanes.ts';
 import { maths } from '../../kernels/maths.ts';
 import { operators } from '../../kernels/operators.ts';
+import { copyCells, type Operand } from '../../kernels/sweep.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';
+import { operandOf } from '../expression/evaluate.ts';
 import { apply, dimensionsOf, type Expr } from '../expression/expr.ts';
+import type { Fusion } from '../expression/fusion.ts';
 import { checked, divide, inCommonUnits } from '../expression/operations.ts';
 import { qualify } from '../expression/references.ts';
 import { readCounted, readTrack } from '../expression/track.ts';
 import type { DmlFunction, Family } from '../records.ts';
+import type { Session } from '../session.ts';
 
 const COUNT = 'the number of values';
 
@@ -24,10 +30,49 @@ function shifted(args: Arguments, expr: Expr, count: Syntax, direction: 1 | -1):
     const slot = track.runs().shifted(dimension.current, direction * (offset.read() as number));
     return slot < 0 ? NA : slot;
   };
-  const member = { type: dimension.type, dimensions: unionOf([dimension], dimensionsOf(parts)), parts, read };
+  const member: Expr = { type: dimension.type, dimensions: unionOf([dimension], dimensionsOf(parts)), parts, read };
+  if (member.dimensions.length === 1 && offset.dimensions.length === 0 && track.steering.length === 0) {
+    member.atSlots = (slots) => track.runs().allShifted(slots, direction * (offset.read() as number));
+  }
   const there = qualify(expr, [[dimension, member]]);
-  const support = projectionOf(expr.support, (base) => base !== dimension);
-  return { ...there, support, dimensions: unionOf(expr.dimensions, there.dimensions), target: undefined };
+  return {
+    ...there,
+    support: projectionOf(expr.support, (base) => base !== dimension),
+    dimensions: unionOf(expr.dimensions, there.dimensions),
+    target: undefined,
+    pour(loop, open) {
+      // A copy of this expression that reads in another way has other cells.
+      return this.read === there.read && copyShifted(args.session, expr, member, loop, open);
+    },
+  };
+}
+
+const BLANK = Float64Array.of(NA);
+
+/** Stores a variable's cells as one copy and an edge of NA, where the shift leaves no gaps. */
+function copyShifted(session: Session, expr: Expr, member: Expr, loop: Fusion, open: () => Operand): boolean {
+  const { courses, sizes } = loop.space;
+  const [dimension] = member.dimensions;
+  const axis = courses.findIndex(({ dimensions }) => dimensions.length === 1 && dimensions[0] === dimension);
+  const isStored = expr.variable && !expr.support && expr.type.kind !== 'text' && expr.parts.length === 0;
+  if (!isStored || axis < 0 || !member.atSlots || loop.readsWritten(expr)) return false;
+  const slots = loop.coordinateFrom(member)?.slots;
+  if (!slots) return false;
+  const [from, to] = [slots.findIndex((slot) => slot >= 0), slots.findLastIndex((slot) => slot >= 0) + 1];
+  const inside = slots.subarray(from, to);
+  if (from < 0 || inside.includes(-1)) return false;
+  const source = operandOf(session, expr, new Space(courses.with(axis, { dimensions: [dimension], slots: [inside] })));
+  const target = open();
+  const copy = (cells: Operand, first: number, past: number): void =>
+    copyCells(session.machine.pool, sizes.with(axis, past - first), cells, {
+      ...target,
+      ...walkFrom(target, axis, first, past),
+    });
+  const blank = { cells: BLANK, base: 0, lanes: sizes.map(() => 0) };
+  copy(blank, 0, from);
+  copy(source, from, to);
+  copy(blank, to, slots.length);
+  return true;
 }
 
 function moved(args: Arguments, direction: 1 | -1): Expr {

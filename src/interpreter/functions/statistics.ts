@@ -56,7 +56,7 @@ const CORRELATION: DmlFunction = {
       reduceLists(
         session,
         parts,
-        new Grouped(pairs, dimensions.map(ownGrouping), result, skipsNA),
+        new Grouped(session, pairs, dimensions.map(ownGrouping), result, skipsNA),
         skipsNA,
         coefficient,
       );
