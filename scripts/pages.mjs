@@ -19,7 +19,7 @@ const link = (topic, page = '') => `[${prose(topic.name)}](${page}#${anchor(head
 const byName = (a, b) => (a.name < b.name ? -1 : Number(a.name > b.name));
 const table = (columns, rows) =>
   [columns, columns.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
-const page = (title, parts) => `${[`# ${title}`, NOTE, ...parts.flat(3).filter(Boolean)].join('\n\n')}\n`;
+const page = (title, parts) => `${[`# ${title}`, NOTE, ...parts.flat(Infinity).filter(Boolean)].join('\n\n')}\n`;
 
 function entry(topic) {
   const { signature, help, example, lacks, abbreviations, extension } = topic;
