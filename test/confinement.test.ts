@@ -57,6 +57,7 @@ test('neither CDA nor the methods lead out, and no draft is written beside the f
   }
   expect(() => engine.runFile('../link.dml')).toThrow('is outside the folder');
   expect(() => engine.attach('../door/plan.aw', { write: true })).toThrow('is outside the folder');
+  expect(failureOf(engine, "CDA '.'; FILEMOVE 'sub' 'other'").message).toContain('not folders');
 });
 
 test('inside the folder everything works, also when the folder is named by a link', () => {
@@ -69,7 +70,7 @@ test('inside the folder everything works, also when the folder is named by a lin
   expect(engine.evaluate('x').values).toEqual([7]);
 });
 
-test('IMPORT and its REJECTS keep to the folder', () => {
+test('IMPORT, its REJECTS and EXPORT keep to the folder', () => {
   const { inside, outside } = folders();
   for (const file of [join(inside, 'x.csv'), join(outside, 'x.csv')]) writeFileSync(file, 'x\n5\n');
   const engine = newEngine({ directory: inside, confine: true });
@@ -78,6 +79,11 @@ test('IMPORT and its REJECTS keep to the folder', () => {
   for (const file of ["'door/x.csv'", "'door/x.xlsx'", "'../x.parquet'", "'x.csv' REJECTS 'door/bad.csv'"]) {
     expect(failureOf(engine, `IMPORT x FROM FILE ${file}`).message).toContain('is outside the folder');
   }
+  for (const kind of ['csv', 'xlsx', 'parquet', 'json', 'html']) {
+    expect(failureOf(engine, `EXPORT x TO FILE 'door/y.${kind}'`).message).toContain('is outside the folder');
+  }
+  engine.run("EXPORT x TO FILE 'y.parquet'; x = 0; IMPORT x FROM FILE 'y.parquet'");
+  expect(engine.value('x')).toBe(5);
 });
 
 test.each([{ confine: true }, { sql: false }])('with %o no query runs', (options) => {

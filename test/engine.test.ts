@@ -177,6 +177,7 @@ describe('arrays', () => {
     ['sales', Float64Array.of(1, 2, 3, 4, 5, 1 / 0), 'index 5 is Infinity'],
     ['sales', [1, 2, 3, 4, 5, '6'], 'not of the same type'],
     ['parent', ['York', 'York', 'Hull'], "'Hull' is not a value of STORE"],
+    ['note', 'abc', 'is not a list'],
     ['sales + 1', [], 'only in a variable'],
   ])('a bad store into %s changes nothing', (target, values, message) => {
     const engine = shop();
@@ -218,6 +219,8 @@ describe('rows', () => {
       { store: 'York', month: 'JAN30', sales: 0.3, costs: 7 },
       { store: 'Hull', month: 'MAR30', sales: 1200.5, costs: null },
     ]);
+    expect(engine.rows('month')).toEqual([{ month: 'JAN30' }, { month: 'FEB30' }, { month: 'MAR30' }]);
+    expect(() => engine.rows({ store: 'sales' })).toThrow("the name of a dimension's column");
     expect(engine.rows({ total: 'TOTAL(sales) * k' }, { k: 10 })).toEqual([{ total: 12008 }]);
   });
 

@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { scratchFolder } from './transcript.ts';
 
 const { FUZZ = '1', FUZZ_FROM = '0' } = process.env;
-const CASES = { parser: 300, scripts: 100, statements: 25, readers: 40, workspaces: 60 };
+const CASES = { parser: 300, scripts: 100, statements: 25, extremes: 20, readers: 40, workspaces: 60 };
 
 test.each(Object.entries(CASES))('fuzzing finds no fault: %s', { timeout: 300_000 * FUZZ }, async (target, cases) => {
   const folder = scratchFolder();

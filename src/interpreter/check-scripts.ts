@@ -16,7 +16,10 @@ export type Script = string | { readonly name: string; readonly text: string };
  * with an unknown word is one, unless the scripts define that word or bring in something that could.
  * `workspace` is the file of one that will be attached when they run.
  */
-export function check(scripts: readonly Script[], { workspace }: { readonly workspace?: string } = {}): DmlError[] {
+export function check(
+  scripts: Script | readonly Script[],
+  { workspace }: { readonly workspace?: string } = {},
+): DmlError[] {
   const ignore = (): void => {};
   const settings = { directory: process.cwd(), threads: 1, onOutput: ignore, onNotice: ignore };
   const session = new Session(new Vocabulary(FAMILIES), settings);
@@ -30,7 +33,7 @@ export function check(scripts: readonly Script[], { workspace }: { readonly work
     }
   };
   if (workspace !== undefined) reading(() => attach(session, { text: workspace, isWord: false }, {}));
-  for (const script of scripts) {
+  for (const script of [scripts].flat()) {
     const isFile = typeof script === 'string';
     reading(() =>
       checker.script(isFile ? readScript(script, session.path(script)) : sourceOf(script.name, script.text)),

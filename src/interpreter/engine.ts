@@ -27,7 +27,7 @@ import { Assistant } from './console/assistant.ts';
 import { arrayOf, storeArray, valuesOf } from './embedding/arrays.ts';
 import { hostFunction } from './embedding/functions.ts';
 import { importText, soleName } from './embedding/load.ts';
-import { checkLoadOptions, checkOptions } from './embedding/options.ts';
+import { checkFunction, checkLoadOptions, checkOptions } from './embedding/options.ts';
 import { columnsOf, rowsOf } from './embedding/rows.ts';
 import { tableSource } from './embedding/table-source.ts';
 import { Binder } from './expression/binder.ts';
@@ -205,6 +205,7 @@ export class Engine {
     body: FunctionBody<Takes, Gives>,
   ): void {
     this.withName(name, ({ value }) => {
+      checkFunction(options, body);
       const { vocabulary, catalog } = this.session;
       const holder = catalog.find(value);
       if (holder) throw alreadyDefined(holder);

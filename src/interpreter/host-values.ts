@@ -27,7 +27,7 @@ export function toValue(cell: Cell, type: DataType): Value {
 
 /** `what` is what the message calls the value. */
 export function unfit(value: unknown, what: string, wanted = 'no cell can hold'): DmlError {
-  const isPlain = value === undefined || typeof value === 'number' || typeof value === 'bigint';
+  const isPlain = value === undefined || typeof value === 'number';
   const kind = value instanceof Promise ? 'a promise' : typeof value === 'object' ? 'an object' : `a ${typeof value}`;
   const date = value instanceof Date && (Number.isNaN(value.getTime()) ? 'an invalid date' : value.toISOString());
   return new DmlError(`${what} is ${isPlain ? value : date || kind}, which ${wanted}`);

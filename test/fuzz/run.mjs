@@ -33,6 +33,7 @@ class Trial {
   inputs = [];
 
   constructor(number) {
+    this.number = number;
     this.name = `${target} ${number}`;
     rmSync(this.directory, { recursive: true, force: true });
     mkdirSync(this.directory, { recursive: true });

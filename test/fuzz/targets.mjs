@@ -1,9 +1,9 @@
 // Each target makes one case from a `Chance`, and passes everything that it tries through `trial.attempt`.
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { check, highlight, isComplete } from '../../dist/index.js';
+import { check, helpTopics, highlight, isComplete } from '../../dist/index.js';
 import { fileOf, valuesIn } from './frames.mjs';
-import { garble, mutate, stretch } from './mutation.mjs';
+import { garble, mutate, ODD_NUMBERS, ODD_TEXTS, stretch } from './mutation.mjs';
 import { Author, MORE_OBJECTS } from './statements.mjs';
 
 const read = (file) => readFileSync(file, 'utf8');
@@ -71,10 +71,15 @@ function stateOf(engine) {
 /** These keep what they have finished when they fail. */
 const IN_PARTS = /[\n;]|^(ACROSS|FILEREAD|FILEVIEW|INFILE|FOR|WHILE|IF|CALL|AW)\b/;
 
-function statements(chance, trial) {
-  const [engine, author] = [trial.engine(), new Author(chance)];
+function shop(trial) {
+  const engine = trial.engine();
   copyFileSync('workspaces/takings.csv', join(trial.directory, 'takings.csv'));
   engine.run(`AW CREATE fuzz\n${read('dml/shop.dml')}${MORE_OBJECTS}`);
+  return engine;
+}
+
+function statements(chance, trial) {
+  const [engine, author] = [shop(trial), new Author(chance)];
   for (let count = 0; count < 40; count++) {
     const statement = author.statement();
     const before = chance.oneIn(8) && !IN_PARTS.test(statement) ? stateOf(engine) : undefined;
@@ -84,6 +89,24 @@ function statements(chance, trial) {
     if (ran && /^MAINTAIN.*(\d{4}|e\d)/is.test(statement)) trial.run(engine, 'UNDO');
   }
   reopen(engine, trial);
+}
+
+const topics = helpTopics().filter(({ name }) => !['SLEEP', 'BROWSE', 'EDIT'].includes(name));
+/** A prime, so that a few cases are far apart and many reach every topic. */
+const STRIDE = 7919;
+const AFTER_AN_OPTION = "REPORT DOWN year cash; SHOW JOINCHARS(TODAY SYSDATE week TO_CHAR(-1.5 'L9D9') 'a' LIKE 'A')";
+
+/** One topic's example with each of its values replaced by each odd one in turn, or an option set to each. */
+function extremes(_, trial) {
+  const { name, kind, example = '' } = topics[(trial.number * STRIDE) % topics.length];
+  const engine = shop(trial);
+  const odd = [...ODD_NUMBERS, ...ODD_TEXTS];
+  const variants = Array.from(example.matchAll(/'[^']*'|(?<![\w.])-?\d[\d.]*/g), ({ 0: old, index }) =>
+    odd.map((value) => example.slice(0, index) + value + example.slice(index + old.length)),
+  );
+  if (kind === 'option') variants.push(odd.map((value) => `${name} = ${value}; ${AFTER_AN_OPTION}`));
+  engine.run('LIMIT store TO 3 4; LIMIT product TO 2');
+  for (const dml of variants.flat()) trial.run(/^DEFINE/.test(dml) ? trial.engine() : engine, dml);
 }
 
 const SPELLINGS = [
@@ -215,4 +238,4 @@ function workspaces(chance, trial) {
   for (const dml of [...uses, ...entriesOf(read('test/workspaces/every-kind-checks.dml'))]) trial.run(engine, dml);
 }
 
-export const TARGETS = { parser, scripts, statements, readers, workspaces };
+export const TARGETS = { parser, scripts, statements, extremes, readers, workspaces };

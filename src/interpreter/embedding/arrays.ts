@@ -79,6 +79,7 @@ export function storeArray(session: Session, destination: Expr, values: ArrayLik
   if (!destination.target?.variable) throw new DmlError('values can be stored only in a variable or a relation');
   const { dimensions } = destination;
   const space = Space.of(dimensions);
+  if (typeof values !== 'object') throw unfit(values, 'what is to be stored', 'is not a list');
   if (values?.length !== space.size) {
     const shape = dimensions.map(({ name, status }) => `${status.length} of ${name}`).join(' x ') || 'no dimensions';
     throw new DmlError(`expected a list of ${space.size} values (${shape}), but found ${values?.length ?? 'none'}`);

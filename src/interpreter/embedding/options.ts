@@ -1,6 +1,6 @@
 import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
-import type { EngineOptions, LoadOptions } from '../api.ts';
+import type { EngineOptions, FunctionOptions, LoadOptions } from '../api.ts';
 
 /** What the value must be, and the test for it. */
 type Rule = readonly [string, (value: unknown) => boolean];
@@ -44,8 +44,16 @@ const LOAD_RULES: Readonly<Record<keyof LoadOptions, Rule>> = {
   dateOrder: TEXT,
 };
 
+const FUNCTION_RULES: Readonly<Record<keyof FunctionOptions<[], never>, Rule>> = {
+  takes: ['a list of types', Array.isArray],
+  gives: TEXT,
+  help: TEXT,
+  volatile: SWITCH,
+};
+
 /** A caller in plain JavaScript who mistypes `confine` or `add` must not go on without it. */
 function check(options: object, rules: Readonly<Record<string, Rule>>): void {
+  if (typeof options !== 'object' || !options) throw new DmlError('the options must be an object');
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(rules, name)) {
       throw new DmlError(`there is no option ${name}`, { fix: didYouMean(name, Object.keys(rules)) });
@@ -64,4 +72,9 @@ export function checkOptions(options: EngineOptions): void {
 
 export function checkLoadOptions(options: LoadOptions): void {
   check(options, LOAD_RULES);
+}
+
+export function checkFunction(options: { readonly takes: unknown }, body: unknown): void {
+  check(options, FUNCTION_RULES);
+  if (!options.takes || typeof body !== 'function') throw new DmlError('give a name, { takes, gives }, and a function');
 }

@@ -28,7 +28,10 @@ class Filled {
     const exprs = [...measures.values()];
     if (exprs.length === 0) throw new DmlError('give at least one expression');
     this.dimensions = dimensionsOf(exprs);
-    const clash = this.dimensions.find((dimension) => measures.has(keyOf(dimension)));
+    const clash = this.dimensions.find((dimension) => {
+      const expr = measures.get(keyOf(dimension));
+      return expr && !(expr.type === dimension.type && expr.parts.length === 0 && !expr.variable);
+    });
     if (clash) throw new DmlError(`${keyOf(clash)} is the name of a dimension's column, and cannot name a measure too`);
     this.space = spaceOver(
       this.dimensions,

@@ -163,6 +163,8 @@ function fileCommand(
 }
 
 function move(from: string, to: string): void {
+  // A folder may hold links, which a move would put on the way to files that are already attached.
+  if (statSync(from, { throwIfNoEntry: false })?.isDirectory()) throw new DmlError('FILEMOVE moves files, not folders');
   try {
     renameSync(from, to);
   } catch (error) {

@@ -76,6 +76,7 @@ export class Arithmetic {
 
   columnValue(number: number): Cell {
     const { entries } = this.reading('COLVAL');
+    if (Number.isNaN(number)) return NA;
     const entry = entries[number > 0 ? number - 1 : entries.length + number];
     if (!entry) throw new DmlError(`COLVAL(${number}) names no column to the left of column ${entries.length + 1}`);
     const { cell = NA, type } = entry;

@@ -96,6 +96,8 @@ export class WorkspaceFile {
         if (!reader.done) throw new Damage('it goes on after its last object');
         for (const index of defined) workspace.objects.set(objects[index].name, objects[index]);
         workspace.listing = listed.map((index) => objects[index]);
+        const isFound = (index: number): boolean => workspace.objects.get(objects[index].name) === objects[index];
+        if (![...defined, ...listed].every(isFound)) throw new Damage('it lists an object that has no name of its own');
         this.seen = reader.header;
         return { objects, tree, whatIfs };
       });
