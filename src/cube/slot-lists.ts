@@ -4,6 +4,17 @@ import { withRoom } from './members.ts';
 
 export const NO_SLOTS = new Int32Array(0);
 
+/** Making a typed array costs as much as a whole pass of a loop, so the one-value lists of this many slots are kept. */
+const KEPT_SINGLES = 1 << 14;
+const singles: Int32Array[] = [];
+
+export function onlySlot(slot: number): Int32Array {
+  while (slot < KEPT_SINGLES && singles.length <= slot) singles.push(new Int32Array(1).fill(singles.length));
+  const single = slot < KEPT_SINGLES ? singles[slot] : new Int32Array(1);
+  single[0] = slot;
+  return single;
+}
+
 /** Arrays by slot that hold only zeros. A borrower clears the flags that it set before it gives one back. */
 const spareFlags: Uint8Array[] = [];
 

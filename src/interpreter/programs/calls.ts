@@ -39,6 +39,7 @@ function caller(
   const { locals, definition } = program;
   const invocation = { ...how, types: given.map(({ expr }) => expr.type) };
   const declared = locals.arguments.slice(0, given.length);
+  const reads = given.map(({ expr }) => expr.read);
   let values: Cell[] = [];
   const converted = declared.map((local, index) => {
     const { expr, place } = given[index];
@@ -49,7 +50,8 @@ function caller(
     return convert(session, isPosition ? convert(session, held, INTEGER, place) : held, local.type, place);
   });
   return (): Cell => {
-    const passed = given.map(({ expr }) => expr.read());
+    const passed = new Array<Cell>(reads.length);
+    for (let index = 0; index < reads.length; index++) passed[index] = reads[index]();
     const lists = locals.objects.size > 0 ? given.map(({ list }) => list?.slots()) : undefined;
     return program.run(new Frame(definition.name, invocation, passed), () => {
       values = passed;
@@ -159,10 +161,38 @@ export function invokeProgram(session: Session, object: Named, { tokens }: State
 class Dimensions {
   private list: readonly Dimension[] = [];
   private version = -1;
+  /** Where each dimension stood, and in what status, at each call that is under way. Entries from `held` on are stale. */
+  private readonly slots: number[] = [];
+  private readonly statuses: Int32Array[] = [];
+  private held = 0;
 
   constructor(private readonly session: Session) {}
 
-  get all(): readonly Dimension[] {
+  /** Runs a call, and puts each dimension back at its value. */
+  around(call: () => Cell): Cell {
+    const { all, slots, statuses, held } = this;
+    for (let index = 0; index < all.length; index++) {
+      slots[held + index] = all[index].current;
+      statuses[held + index] = all[index].status;
+    }
+    this.held = held + all.length;
+    try {
+      return call();
+    } finally {
+      this.held = held;
+      for (let index = 0; index < all.length; index++) {
+        all[index].current = slots[held + index];
+        if (all[index].status !== statuses[held + index]) this.settleLater(all[index]);
+      }
+    }
+  }
+
+  /** A status that the program has left changed takes effect once the caller's loops have ended. */
+  private settleLater(dimension: Dimension): void {
+    this.session.defer(() => dimension.narrow(dimension.limited));
+  }
+
+  private get all(): readonly Dimension[] {
     const { catalog } = this.session;
     if (this.version !== catalog.version) {
       this.list = catalog.objects.filter((object) => object instanceof Dimension);
@@ -179,21 +209,7 @@ export function readProgram(object: Named, { binder, cursor, session }: Argument
   const type: DataType = program.resultType;
   const call = caller(session, program, given, { callType: 'FUNCTION', resultType: type });
   const dimensions = session.state(Dimensions);
-  const read = (): Cell => {
-    const { all } = dimensions;
-    const slots = all.map(({ current }) => current);
-    const statuses = all.map(({ status }) => status);
-    try {
-      return call();
-    } finally {
-      for (let index = 0; index < all.length; index++) {
-        const dimension = all[index];
-        dimension.current = slots[index];
-        // A status that the program has left changed takes effect once the caller's loops have ended.
-        if (dimension.status !== statuses[index]) session.defer(() => dimension.narrow(dimension.limited));
-      }
-    }
-  };
+  const read = (): Cell => dimensions.around(call);
   const parts = given.map(({ expr }) => expr);
   const expr = { ...derived(type, parts, read), volatile: true };
   return session.state(Loops).cellByCell(expr, expr.dimensions);

@@ -116,8 +116,9 @@ function isInside(instruction: Instruction | undefined, opener: Instruction): bo
 /** The index of the instruction that the frame's jump leads to. */
 function follow({ instructions, labels }: Routine, frame: Frame, open: Open): number {
   const label = frame.jump as string;
+  if (label === EXIT) return instructions.length;
   const at = labels.get(label);
-  if (label === EXIT || (at === undefined && !frame.invocation)) return instructions.length;
+  if (at === undefined && !frame.invocation) return instructions.length;
   frame.jump = undefined;
   if (at === undefined) throw noSuchLabel(label, labels.keys());
   const { within } = instructions[at];

@@ -69,7 +69,7 @@ export class Calls {
   constructor(private readonly session: Session) {}
 
   get frame(): Frame {
-    const frame = this.frames.at(-1);
+    const frame = this.frames[this.frames.length - 1];
     if (!frame) throw new DmlError('no program or script is running');
     return frame;
   }

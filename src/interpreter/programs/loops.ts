@@ -1,6 +1,6 @@
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import { stillLive } from '../../cube/slot-lists.ts';
+import { onlySlot, stillLive } from '../../cube/slot-lists.ts';
 import { type Course, inStatus, Space } from '../../cube/space.ts';
 import type { Cell } from '../../cube/types.ts';
 import { type Axis, basesOf } from '../../cube/variable.ts';
@@ -32,18 +32,11 @@ interface Found {
   readonly version: number;
 }
 
-/** Making a typed array costs as much as a whole pass, so the one-value statuses of this many slots are kept. */
-const KEPT_SINGLES = 1 << 14;
-const singles: Int32Array[] = [];
-
 /** Sets the status to one value, past the journal: for use under a hold. */
 export function narrowTo(dimension: Dimension, slot: number): void {
   const { limited } = dimension;
   if (dimension.current === slot && limited?.length === 1 && limited[0] === slot) return;
-  while (slot < KEPT_SINGLES && singles.length <= slot) singles.push(new Int32Array(1).fill(singles.length));
-  const single = slot < KEPT_SINGLES ? singles[slot] : new Int32Array(1);
-  single[0] = slot;
-  dimension.narrow(single);
+  dimension.narrow(onlySlot(slot));
 }
 
 /** The dimensions that FOR loops and TEMPSTAT blocks hold now, in all running programs. */
@@ -130,7 +123,9 @@ export class Loops {
   }
 
   private innermost(dimension: Dimension): Found | undefined {
-    return this.found.findLast((found) => found.dimension === dimension);
+    const { found } = this;
+    for (let at = found.length - 1; at >= 0; at--) if (found[at].dimension === dimension) return found[at];
+    return undefined;
   }
 
   /** Passes go by the journal, so it must know the status before them in case a LIMIT among them is undone. */

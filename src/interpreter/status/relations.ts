@@ -1,7 +1,7 @@
 // Selecting through a relation: by a related dimension, by RELATION and by LEVELREL.
 import type { Dimension } from '../../cube/dimension.ts';
 import { countsMonths, periodLength } from '../../cube/periods.ts';
-import { distinct, Groups, inDimensionOrder, NO_SLOTS, united, within } from '../../cube/slot-lists.ts';
+import { distinct, Groups, inDimensionOrder, NO_SLOTS, onlySlot, united, within } from '../../cube/slot-lists.ts';
 import { Space, standingAt } from '../../cube/space.ts';
 import type { TimeDimension } from '../../cube/time-dimension.ts';
 import { isNA } from '../../cube/types.ts';
@@ -27,7 +27,7 @@ export type Covers = Map<Dimension, Choice>;
 export function memberChoice(member: Expr): Choice {
   const choose = (): Int32Array => {
     const slot = member.read() as number;
-    return isNA(slot) ? NO_SLOTS : Int32Array.of(slot);
+    return isNA(slot) ? NO_SLOTS : onlySlot(slot);
   };
   return { ...inputsOf([member]), choose };
 }
