@@ -6,14 +6,14 @@ import numpy as np
 from budget_cube import median_ms
 
 kind, axes = sys.argv[1], sys.argv[2].split()[::-1]
-SIZES = {"line": 50, "period": 36, "store": 12000}
+SIZES = {"line": 50, "period": 36, "store": int(sys.argv[3])}
 stored = np.empty([SIZES[axis] for axis in axes])
 plan = stored.transpose([axes.index(axis) for axis in SIZES])
 spare = np.empty_like(plan[0])
 
 
 def fill():
-    line, period, store = np.ogrid[1:51, 1:37, 1:12001]
+    line, period, store = np.ogrid[1:51, 1:37, 1 : SIZES["store"] + 1]
     plan[...] = (store * 7 + period * 13 + line * 101) % 997 + 100
 
 

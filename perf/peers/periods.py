@@ -1,5 +1,7 @@
-"""Days to months and back, as in ../suites/periods.ts. Arrays are reused where NumPy allows."""
+"""Days to months and back, as in ../suites/periods.ts. Arrays are reused where NumPy allows.
+The argument is C where days vary fastest, and F where stores do."""
 import json
+import sys
 
 import numpy as np
 from budget_cube import median_ms
@@ -9,28 +11,38 @@ starts, lengths = months[:-1] - months[0], np.diff(months)
 month_of_day = np.repeat(np.arange(len(lengths)), lengths)
 store, day = np.ogrid[1:3001, 1 : len(month_of_day) + 1]
 noise = ((day * 131 + store * 7919) % 46337) ** 2 % 1009
-daily = np.where(noise < 400, np.nan, noise)
-spare, present = np.zeros_like(daily), np.zeros(daily.shape, bool)
+daily = np.asarray(np.where(noise < 400, np.nan, noise), order=sys.argv[1])
+spare, present = np.zeros_like(daily), np.zeros_like(daily, bool)
+
+
+def by_month(operation, array):
+    """reduceat goes against the grain where stores vary fastest."""
+    if array.flags.c_contiguous:
+        return operation.reduceat(array, starts, axis=1, dtype=array.dtype)
+    months = [operation.reduce(array[:, start : start + length], 1, array.dtype) for start, length in zip(starts, lengths)]
+    return np.array(months).T
 
 
 def sums():
     """No value is negative, so fmax turns NA into zero without a branch."""
     np.equal(daily, daily, out=present)
-    return np.add.reduceat(np.fmax(daily, 0, out=spare), starts, axis=1)
+    return by_month(np.add, np.fmax(daily, 0, out=spare))
 
 
 def total():
     added = sums()
-    return np.where(np.logical_or.reduceat(present, starts, axis=1), added, np.nan)
+    return np.where(by_month(np.logical_or, present), added, np.nan)
 
 
 def average():
     with np.errstate(invalid="ignore"):
-        return sums() / np.add.reduceat(present.view(np.uint8), starts, axis=1, dtype=np.uint8)
+        return sums() / by_month(np.add, present.view(np.uint8))
 
 
 def spread(values):
-    return np.take(values, month_of_day, axis=1, out=spare, mode="clip")
+    if spare.flags.c_contiguous:
+        return np.take(values, month_of_day, axis=1, out=spare, mode="clip")
+    return np.take(values.T, month_of_day, axis=0, out=spare.T, mode="clip")
 
 
 monthly = average()

@@ -28,6 +28,33 @@ def qualified(x, y):
     return y.sum()
 
 
+def nested(x, y):
+    for b in range(SIDE):
+        for a in range(SIDE):
+            y[b, a] = x[b, a] * 1.1 + 2
+    return y.sum()
+
+
+def lagged(x, y):
+    for b in range(SIDE):
+        for a in range(SIDE):
+            y[b, a] = (y[b, a - 1] if a else 0) * 0.5 + x[b, a]
+    return y.sum()
+
+
+def tax(amount):
+    if amount > 500:
+        return amount * 0.4
+    return amount * 0.2
+
+
+def calls(x, y):
+    for b in range(SIDE):
+        for a in range(SIDE):
+            y[b, a] = tax(x[b, a])
+    return y.sum()
+
+
 def measure(loop):
     times = []
     for _ in range(3):
@@ -38,4 +65,4 @@ def measure(loop):
     return {"ms": statistics.median(times), "total": float(total)}
 
 
-print(json.dumps({loop.__name__: measure(loop) for loop in (cells, qualified)}))
+print(json.dumps({loop.__name__: measure(loop) for loop in (cells, qualified, nested, lagged, calls)}))

@@ -1,4 +1,4 @@
-"""TOTAL, LAG, CUMSUM, MOVINGTOTAL and RANK along time, for each of the shapes of ../shapes.ts that the argument lists.
+"""TOTAL, LAG, CUMSUM, MOVINGTOTAL and RANK along time, for each of the shapes of ../time-cubes.ts that the argument lists.
 Arrays are reused where NumPy allows, and a cube with no NA is not searched for any."""
 import json
 import sys

@@ -1,5 +1,6 @@
 import { Engine } from '../../src/index.ts';
-import { agree, batch, type Suite, time } from '../suite.ts';
+import { memoryGrowth, timeGrowth, withLibrary } from '../runs.ts';
+import { agree, type BatchRun, batch, type Suite, time } from '../suite.ts';
 
 const addingOneByOne = (count: number): string => `DEFINE key DIMENSION TEXT; DEFINE v INTEGER <key>
 DEFINE fill PROGRAM
@@ -12,25 +13,28 @@ WHILE n LT ${count}
   MAINTAIN key ADD JOINCHARS('k' n)
   v(key n) = 1
   DOEND
-END
-fill
-SHOW TOTAL(v) EQ ${count}`;
+END`;
 
-async function timeAdding(count: number): Promise<number> {
-  const run = await batch(addingOneByOne(count));
+async function runAdding(count: number): Promise<BatchRun> {
+  const run = await batch(`${addingOneByOne(count)}\nfill\nSHOW TOTAL(v) EQ ${count}`);
   agree('the values added', Number(run.lines[0] === 'yes'), 1);
-  return run.timesOf('fill')[0];
+  return run;
+}
+
+function addThroughLibrary(count: number): number {
+  return withLibrary(addingOneByOne(count), 2 ** 27, ({ once }) => once('fill'));
 }
 
 export const dimensions: Suite = {
   name: 'dimensions',
   async run(table) {
-    table.push({
-      work: 'MAINTAIN ADD and a store, a million times',
-      ms: await timeAdding(1_000_000),
-      peer: 'ten runs of 100,000',
-      peerMs: 10 * (await timeAdding(100_000)),
-      goal: 1 / 2,
+    const runs = [await runAdding(100_000), await runAdding(1_000_000)];
+    const row = timeGrowth('MAINTAIN ADD and a store, a million times', runs, 'fill');
+    table.push(row, memoryGrowth('  its memory', runs, await batch('SHOW 1')), {
+      ...row,
+      work: '  through the library',
+      peerMs: addThroughLibrary(100_000),
+      ms: addThroughLibrary(1_000_000),
     });
     const engine = new Engine();
     engine.run(`DEFINE x DIMENSION INTEGER; DEFINE y DIMENSION INTEGER; MAINTAIN x ADD 2000; MAINTAIN y ADD 2000

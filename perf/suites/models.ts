@@ -1,7 +1,8 @@
-// A model of 50 lines, 10 of them inputs, over 36 months and 12,000 stores. peers/models.py has the same equations.
-import { agree, batch, median, numpy, type Suite } from '../suite.ts';
+// A model of 50 lines, 10 of them inputs, over 36 months and many stores. peers/models.py has the same equations.
+import { withLibrary } from '../runs.ts';
+import { agree, batch, numpy, type Suite } from '../suite.ts';
 
-const [LINES, INPUTS, MONTHS, STORES] = [50, 10, 36, 12_000];
+const [LINES, INPUTS, MONTHS] = [50, 10, 36];
 
 function equation(line: number): string {
   const [a, b, c] = [line - 1, line - 7, line % INPUTS].map((source) => `l${source}`);
@@ -12,36 +13,46 @@ function equation(line: number): string {
 
 const CIRCLE = ['l10 = 0.05 * (l0 + l11) / 2', 'l11 = l0 + l1 + l10 - l12', 'l12 = 0.3 * l10'];
 
-function script(axes: string, equations: readonly string[], last: string): string {
+function setUp(axes: string, stores: number, equations: readonly string[]): string {
   const lines = Array.from({ length: LINES }, (_, line) => `'L${line}'`);
   return [
     `DEFINE line DIMENSION TEXT; MAINTAIN line ADD ${lines.join(' ')}`,
     `DEFINE period DIMENSION INTEGER; MAINTAIN period ADD ${MONTHS}`,
-    `DEFINE store DIMENSION INTEGER; MAINTAIN store ADD ${STORES}`,
+    `DEFINE store DIMENSION INTEGER; MAINTAIN store ADD ${stores}`,
     `DEFINE plan DECIMAL <${axes}>; DEFINE pnl MODEL`,
     ['MODEL', 'DIMENSION line period', ...equations.toReversed(), 'END'].join('\n'),
-    ...new Array(5).fill('plan = REM(store * 7 + period * 13 + line * 101, 997) + 100\npnl plan NOWARN'),
-    `COMMAS = NO; SHOW TOTAL(plan(line '${last}'))`,
   ].join('\n');
 }
+
+const RUN = 'plan = REM(store * 7 + period * 13 + line * 101, 997) + 100\npnl plan NOWARN';
+
+const CASES = [
+  ...[120, 1200, 12_000].map((stores) => ({ axes: 'store period line', kind: 'straight', stores })),
+  ...['period line store', 'line period store'].map((axes) => ({ axes, kind: 'straight', stores: 12_000 })),
+  { axes: 'store period line', kind: 'circle', stores: 12_000 },
+];
 
 export const models: Suite = {
   name: 'models',
   async run(table) {
     const straight = Array.from({ length: LINES - INPUTS }, (_, index) => equation(INPUTS + index));
-    const cases = [
-      ...['store period line', 'period line store', 'line period store'].map((axes) => ({ axes, kind: 'straight' })),
-      { axes: 'store period line', kind: 'circle' },
-    ];
-    for (const { axes, kind } of cases) {
+    for (const { axes, kind, stores } of CASES) {
       const isCircle = kind === 'circle';
-      const run = await batch(script(axes, isCircle ? CIRCLE : straight, isCircle ? 'L11' : 'L49'));
-      const peer = numpy<{ ms: number; total: number }>('models.py', kind, axes);
-      const work = `${isCircle ? '3 simultaneous equations' : '50-line model, 21.6M cells'} <${axes}>`;
-      agree(work, Number(run.lines.at(-1)), peer?.total, isCircle ? 1e-4 : undefined);
-      const times = run.timesOf('pnl');
-      table.push({ work, ms: median(times), peer: 'NumPy', peerMs: peer?.ms, goal: 2 });
-      table.push({ work: '  its first run in a new process', ms: times[0] });
+      const definitions = setUp(axes, stores, isCircle ? CIRCLE : straight);
+      const check = `TOTAL(plan(line '${isCircle ? 'L11' : 'L49'}'))`;
+      const run = await batch(`${definitions}\n${RUN}\nCOMMAS = NO; SHOW ${check}`);
+      const [ms, total] = withLibrary(definitions, LINES * MONTHS * stores, ({ again, number }) => [
+        again(RUN),
+        number(check),
+      ]);
+      const peer = numpy<{ ms: number; total: number }>('models.py', kind, axes, String(stores));
+      const work = `${isCircle ? '3 simultaneous equations' : '50-line model'} <${axes}>, ${stores.toLocaleString('en-US')} stores`;
+      for (const ours of [Number(run.lines.at(-1)), total]) agree(work, ours, peer?.total, isCircle ? 1e-4 : 1e-7);
+      const beside = { peer: 'NumPy', peerMs: peer?.ms, goal: 2 };
+      table.push(
+        { work: `${work}, first run`, ms: run.timesOf('pnl')[0], ...beside },
+        { work: '  again, through the library', ms, ...beside },
+      );
     }
   },
 };

@@ -1,6 +1,6 @@
-import { Engine } from '../../src/index.ts';
-import { AXES, defineShape, LARGE, limitShape, middleAndWorst, SHAPES, type Shape, SMALL } from '../shapes.ts';
-import { agree, batch, median, numpy, type Row, type Suite } from '../suite.ts';
+import { middleAndWorst, withLibrary } from '../runs.ts';
+import { agree, batch, numpy, type Row, type Suite } from '../suite.ts';
+import { AXES, defineShape, LARGE, limitShape, SHAPES, type Shape, SMALL } from '../time-cubes.ts';
 
 type Peer = Record<string, { ms: number; squares: number }>;
 
@@ -27,21 +27,17 @@ ${limitShape(shape)}`;
 async function measure(shape: Shape, peer: Peer | undefined): Promise<{ name: string; first: Row; later: Row }[]> {
   const { setUp, jobs } = jobsFor(shape);
   const run = await batch(`${setUp}\n${jobs.map(({ statement, check }) => `${statement}\nSHOW ${check}`).join('\n')}`);
-  const times: number[] = [];
-  // A history that holds one step, so that the arrays of earlier ones come back for reuse.
-  const undoMemory = shape.sizes.reduce((bytes, size) => bytes * size, 12);
-  const engine = new Engine({ undoMemory, onStatement: (_, ms) => times.push(ms) });
-  engine.run(setUp);
-  const rows = jobs.map(({ name, statement, check }, index) => {
-    engine.run(`${statement}\n`.repeat(shape === SMALL ? 20 : 4));
-    for (const ours of [Number(run.lines[index]), engine.evaluate(check).values[0] as number]) {
-      agree(`${name}, ${shape.name}`, ours, peer?.[name].squares);
-    }
-    const row = { work: shape.name, peer: 'NumPy', peerMs: peer?.[name].ms, goal: 2 };
-    return { name, first: { ...row, ms: run.timesOf(statement)[0] }, later: { ...row, ms: median(times.slice(-3)) } };
-  });
-  engine.close();
-  return rows;
+  const cells = shape.sizes.reduce((count, size) => count * size);
+  return withLibrary(setUp, cells, (library) =>
+    jobs.map(({ name, statement, check }, index) => {
+      const ms = library.again(statement, shape === SMALL ? 30 : 3);
+      for (const ours of [Number(run.lines[index]), library.number(check)]) {
+        agree(`${name}, ${shape.name}`, ours, peer?.[name].squares);
+      }
+      const row = { work: shape.name, peer: 'NumPy', peerMs: peer?.[name].ms, goal: 2 };
+      return { name, first: { ...row, ms: run.timesOf(statement)[0] }, later: { ...row, ms } };
+    }),
+  );
 }
 
 async function wholeCubes(table: Row[]): Promise<void> {
@@ -79,7 +75,7 @@ SHOW stock(t ${periods})`);
     return run.timesOf('walk')[0];
   };
   const [ms, peerMs] = [await loop(200_000), await loop(20_000)];
-  table.push({ work: 'CUMSUM inside FOR, 200,000 periods', ms, peer: '20,000 periods', peerMs, goal: 1 / 15 });
+  table.push({ work: 'CUMSUM inside FOR, 200,000 periods', ms, peer: '20,000 periods', peerMs, goal: 1 / 12 });
 }
 
 export const series: Suite = {

@@ -1,6 +1,6 @@
 // Cubes of about 30 million cells in other shapes, each beside the budget cube's time for a cell.
 import { CELLS, DIMENSIONS, defineCube, TO_LEAVES, TO_TOP } from '../budget-cube.ts';
-import { middleAndWorst } from '../shapes.ts';
+import { middleAndWorst } from '../runs.ts';
 import { agree, batch, median, type Suite } from '../suite.ts';
 
 /** A hierarchy over the ranks 1 to `size`, with the top at rank 1. `parent` gives a rank's parent, as DML. */

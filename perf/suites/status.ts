@@ -1,4 +1,5 @@
-import { agree, batch, median, numpy, type Row, type Suite } from '../suite.ts';
+import { memoryGrowth, middleAndWorst, timeGrowth, withLibrary } from '../runs.ts';
+import { agree, type BatchRun, batch, numpy, type Row, type Suite } from '../suite.ts';
 
 /** Distinct numbers in no order. */
 const SCRAMBLED = 'REM(REM(item * item, 1000037) * item, 1000037)';
@@ -19,20 +20,37 @@ const JOBS: Readonly<Record<string, string>> = {
   texts: 'SORT item A title',
 };
 
+/** Writing to the relation keeps its groups from being reused. */
+const job = (statement: string): string => `ALLSTAT; side(item 1) = 32\n${statement}`;
+/** It depends on both the values and their order. */
+const CHECK = 'TOTAL(item * REM(STATRANK(item), 10))';
+
 async function millionValues(table: Row[]): Promise<void> {
-  // Writing to the relation keeps its groups from being reused. The total depends on both the values and their order.
-  const job = (statement: string): string =>
-    `${`ALLSTAT; side(item 1) = 32\n${statement}\n`.repeat(5)}SHOW TOTAL(item * REM(STATRANK(item), 10))`;
-  const run = await batch(`${items(1_000_000)}
+  const setUp = (count: number): string => `${items(count)}
 DEFINE title VARIABLE TEXT <item>; title = JOINCHARS('item ' ${SCRAMBLED})
-DEFINE some VALUESET item; LIMIT some TO side LE 500
-${Object.values(JOBS).map(job).join('\n')}`);
+DEFINE some VALUESET item; LIMIT some TO side LE ${count / 2000}`;
+  const jobs = Object.values(JOBS).map((statement) => `${job(statement)}\nSHOW ${CHECK}`);
+  const runs: BatchRun[] = [];
+  for (const count of [100_000, 1_000_000]) runs.push(await batch(`${setUp(count)}\n${jobs.join('\n')}`));
+  const [, run] = runs;
   const peer = numpy<Record<string, { ms: number; check: number }>>('status.py');
-  for (const [index, [key, statement]] of Object.entries(JOBS).entries()) {
-    agree(statement, Number(run.lines[index]), peer?.[key].check, 0);
-    const ms = median(run.timesOf(statement));
-    table.push({ work: `${statement}, a million values`, ms, peer: 'NumPy', peerMs: peer?.[key].ms, goal: 2 });
-  }
+  withLibrary(setUp(1_000_000), 1_000_000, ({ again, number }) => {
+    for (const [index, [key, statement]] of Object.entries(JOBS).entries()) {
+      const ms = again(job(statement));
+      for (const ours of [Number(run.lines[index]), number(CHECK)]) agree(statement, ours, peer?.[key].check, 0);
+      const beside = { peer: 'NumPy', peerMs: peer?.[key].ms, goal: 2 };
+      table.push(
+        { work: `${statement}, a million values, first run`, ms: run.timesOf(statement)[0], ...beside },
+        { work: '  again, through the library', ms, ...beside },
+      );
+    }
+  });
+  const growths = [];
+  for (const statement of Object.values(JOBS)) growths.push(timeGrowth(statement, runs, statement));
+  table.push(
+    ...middleAndWorst('LIMIT and SORT, a million values', growths),
+    memoryGrowth('  their memory, with the data', runs, await batch('SHOW 1')),
+  );
 }
 
 /** A LIMIT that finds few values costs the same in a dimension a hundred times as large. */

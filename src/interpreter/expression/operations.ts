@@ -79,11 +79,19 @@ function sum(session: Session, adding: boolean, left: Expr, right: Expr, place?:
   return checked(apply(session.option(NASKIP2) ? skipping : plain, a.type, ...sides), session);
 }
 
+/** That of a constant, and otherwise NA. What a rate or a divisor only makes smaller needs no check. */
+function sizeOf(expr: Expr): number {
+  return expr.constant ? Math.abs(expr.read() as number) : NA;
+}
+
 export function multiply(left: Expr, right: Expr, place?: Place, session?: Session): Expr {
   const [a, b] = [left, right].map((expr) => toNumber(expr, place));
   const scale = (a.type.scale ?? NA) + (b.type.scale ?? NA);
-  if (!(Math.abs(scale) <= MAX_PRODUCT_SCALE))
-    return checked(apply(operators.multiply, DECIMAL, toDecimal(a), toDecimal(b)), session);
+  if (!(Math.abs(scale) <= MAX_PRODUCT_SCALE)) {
+    const factors = [toDecimal(a), toDecimal(b)];
+    const product = apply(operators.multiply, DECIMAL, ...factors);
+    return factors.some((factor) => sizeOf(factor) <= 1) ? product : checked(product, session);
+  }
   return checked(
     apply(operators.multiply, isWhole(a.type) && isWhole(b.type) ? LONGINTEGER : looseType(scale), a, b),
     session,
@@ -92,7 +100,8 @@ export function multiply(left: Expr, right: Expr, place?: Place, session?: Sessi
 
 export function divide(session: Session, left: Expr, right: Expr, place?: Place): Expr {
   const operator = session.option(DIVIDEBYZERO) ? operators.divideOrNA : operators.divide;
-  return checked(apply(operator, DECIMAL, ...inCommonUnits([left, right], place)), session);
+  const [a, b] = inCommonUnits([left, right], place);
+  return sizeOf(b) >= 1 ? apply(operators.over, DECIMAL, a, b) : checked(apply(operator, DECIMAL, a, b), session);
 }
 
 /** Numbers counted in one unit, so that 0.3 holds 0.1 exactly three times. */

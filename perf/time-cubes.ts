@@ -1,5 +1,4 @@
 // Cubes of three dimensions, one of which is time. peers/series.py builds the same cells.
-import type { Row } from './suite.ts';
 
 export interface Shape {
   readonly name: string;
@@ -46,15 +45,4 @@ COMMAS = NO`;
 
 export function limitShape({ scattered }: Shape): string {
   return scattered ? 'LIMIT a TO REM(a * a, 101) LT 50' : '';
-}
-
-/** The middle and the worst of rows that differ only in their case. With PERF_DETAIL set, it is all of them. */
-export function middleAndWorst(work: string, rows: readonly Row[]): Row[] {
-  if (process.env.PERF_DETAIL) return rows.map((row) => ({ ...row, work: `${work}: ${row.work}` }));
-  const ratio = ({ ms, peerMs = 1 }: Row): number => peerMs / ms;
-  const sorted = rows.toSorted((first, second) => ratio(first) - ratio(second));
-  return [
-    { ...sorted[rows.length >> 1], work: `${work}, the middle of ${rows.length} cases` },
-    { ...sorted[0], work: `  the worst: ${sorted[0].work}` },
-  ];
 }
