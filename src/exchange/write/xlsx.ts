@@ -29,11 +29,19 @@ export interface Sheet {
 
 const DEEPEST_INDENT = 15;
 
+/** The format spells a control character as `_x000D_`, which the library neither does nor guards against. */
+function escaped(text: string): string {
+  return text.replace(
+    /_(?=x[\da-f]{4}_)|[^\P{Cc}\t\n]/giu,
+    (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`,
+  );
+}
+
 export async function writeWorkbook({ name, keyCount, columns, rows }: Sheet, link: Link): Promise<void> {
   const { default: writeExcelFile } = await import('write-excel-file/node');
   const heading: Row = columns.map(({ header, format }) => {
     const align = format ? 'right' : 'left';
-    return { value: header, type: String, format: '@', fontWeight: 'bold', align, bottomBorderStyle: 'thin' };
+    return { value: escaped(header), type: String, format: '@', fontWeight: 'bold', align, bottomBorderStyle: 'thin' };
   });
   const body = rows.map(({ cells, indents, isTotal }): Row => {
     return cells.map((value, index): Cell => {
@@ -43,7 +51,12 @@ export async function writeWorkbook({ name, keyCount, columns, rows }: Sheet, li
       const indent = indents[index]
         ? ({ indent: Math.min(indents[index], DEEPEST_INDENT), align: 'left' } as const)
         : {};
-      return { value, format, fontWeight: isTotal || column.isTotal ? 'bold' : undefined, ...indent };
+      return {
+        value: typeof value === 'string' ? escaped(value) : value,
+        format,
+        fontWeight: isTotal || column.isTotal ? 'bold' : undefined,
+        ...indent,
+      };
     });
   });
   const options = {

@@ -1,0 +1,71 @@
+// A large file is added up by DuckDB, or scanned by it, and must load just as it does when parsed a row at a time.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { failureOf } from '../transcript.ts';
+import { cellsOf, engineWith } from './files.ts';
+
+const ROWS = 110_000;
+const PADDING = 'x'.repeat(56);
+const MODEL = `DEFINE store DIMENSION TEXT; DEFINE month DIMENSION MONTH
+  DEFINE units INTEGER <month store>; DEFINE sales NUMBER(14, 2) <SPARSE <month store>>`;
+
+/** Stores come in runs, and not in the order of their names. */
+const storeOf = (row) => `Store number ${(Math.floor(row / 10_000) * 7) % 11}`;
+
+function table(last = '', spell = (cents) => (cents / 100).toFixed(2)) {
+  const line = (_, row) => `${storeOf(row)};2024-${1 + (row % 12)};${row % 5};${spell((row * 37) % 9999)};${PADDING}\n`;
+  return `Store;Month;Units;Sales;Note\n${Array.from({ length: ROWS }, line).join('')}${last}`;
+}
+
+function expected(extra = {}) {
+  const sums = {};
+  for (let row = 0; row < ROWS; row++) sums[storeOf(row)] = (sums[storeOf(row)] ?? 0) + ((row * 37) % 9999);
+  for (const [store, cents] of Object.entries(extra)) sums[store] = (sums[store] ?? 0) + cents;
+  return Object.entries(sums).map(([store, cents]) => [store, cents / 100]);
+}
+
+const totals = (engine) => Object.entries(cellsOf(engine, 'TOTAL(sales store)'));
+const LOAD = "IMPORT units sales FROM FILE 'a.csv' APPEND";
+
+test.each([
+  ['plain rows', table(), {}],
+  ['decimal commas', table('', (cents) => (cents / 100).toFixed(2).replace('.', ',')), {}],
+  ['another spelling of a key', table(' store NUMBER 0 ;Jan 2024;1;5.00;\n'), { 'Store number 0': 500 }],
+  ['more decimals late in the file', table('Late;2024-1;1;0.004;\nLate;2024-1;1;0.004;\n'), { Late: 1 }],
+  ['an amount in brackets', table('Late;2024-1;1;(1,000.50);\n'), { Late: -100_050 }],
+  ['a row without its last field', table('Late;2024-1;1;2\n'), { Late: 200 }],
+])('a large file with %s', (_, content, extra) => {
+  const { engine, notices } = engineWith({ 'a.csv': content }, `${MODEL}\n${LOAD}`);
+  expect(totals(engine)).toEqual(expected(extra));
+  expect(notices[0]).toContain(`${(content.split('\n').length - 2).toLocaleString('en-US')} rows read`);
+});
+
+test.each([
+  ['Late;2024-1;1.000;1;\n', "line 110002, column 'Units': '1.000' is ambiguous"],
+  ['Late;2024-13;1;1;\n', "line 110002, column 'Month'"],
+])('the error in a large file that ends in %j has its line', (last, message) => {
+  const { engine } = engineWith({ 'a.csv': table(last) }, MODEL);
+  expect(failureOf(engine, LOAD).message).toContain(message);
+  expect(engine.evaluate("OBJ(DIMMAX 'store')").values).toEqual([0]);
+});
+
+test('a large Parquet file loads in its order, reports progress, and places its bad rows', () => {
+  const tasks = [];
+  const { engine, directory } = engineWith({ 'a.csv': table('Late;never;1;1;\n') }, MODEL, {
+    onProgress: ({ task }) => tasks.push(task),
+  });
+  const copy = (name, where) => {
+    const query = `COPY (SELECT Store, Month, Units::SMALLINT AS Units, Sales FROM 'a.csv' WHERE ${where}) TO '${join(directory, name)}'`;
+    engine.run('IMPORT count FROM SQL query', { query });
+  };
+  engine.run('DEFINE count INTEGER');
+  copy('good.parquet', "Store <> 'Late'");
+  copy('bad.parquet', 'true');
+  engine.run("IMPORT units sales FROM FILE 'good.parquet' APPEND");
+  expect(totals(engine)).toEqual(expected());
+  expect(tasks).toContain('Reading good.parquet: 110,000 rows');
+  engine.run("IMPORT sales FROM FILE 'bad.parquet' APPEND REJECTS 'bad.csv'");
+  expect(totals(engine)).toEqual(expected());
+  expect(readFileSync(join(directory, 'bad.csv'), 'utf8')).toContain('\n110001,');
+});
