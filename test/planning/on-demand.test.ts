@@ -107,7 +107,10 @@ test('totals on demand equal stored ones, and sparse equals dense, whatever has 
   fc.assert(
     fc.property(jobs, (job) => {
       const engine = load(job);
-      const keys = job.shape.map((_, axis) => `d${axis}`).join(' ');
+      const keys = job.shape
+        .map((_, axis) => `d${axis}`)
+        .reverse()
+        .join(' ');
       job.changes.forEach((change, round) => {
         const stored = `stored${round}`;
         engine.run(`ALLSTAT; ${changeText(job, change, round)}

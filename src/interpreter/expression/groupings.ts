@@ -12,6 +12,8 @@ import { relatedValueAmong } from './related.ts';
 export interface Breakdown {
   readonly expr: Expr;
   readonly groupings: readonly Grouping[];
+  /** The result's dimensions, fastest first, if not in the order of `groupings`. */
+  readonly dimensions?: readonly Dimension[];
   /** The result is NA outside the status of the dimensions that it keeps. */
   readonly inStatusOnly?: boolean;
 }
@@ -29,6 +31,8 @@ export function acceptUnlessDimension({ cursor, session }: Arguments, word: stri
 export function readBreakdown(args: Arguments, operand: Expr): Breakdown {
   const { binder, cursor, session } = args;
   const groupings: Grouping[] = [];
+  // The dimension that is named first varies slowest.
+  const kept: Dimension[] = [];
   let [expr, inStatusOnly] = [operand, false];
 
   function groupingBy(dimension: Dimension): Grouping {
@@ -55,18 +59,25 @@ export function readBreakdown(args: Arguments, operand: Expr): Breakdown {
       const found = session.catalog.meantBy(name);
       const named = found instanceof Composite ? found : binder.object(name, 'dimension', 'relation');
       const dimensions = named instanceof Composite ? named.bases : [named as Dimension];
+      const before = groupings.length;
       for (const grouping of named instanceof Variable ? [groupingThrough(named)] : dimensions.map(groupingBy)) {
         if (groupings.some(({ dimension }) => dimension === grouping.dimension)) {
           throw new DmlError(`${grouping.dimension.name} is listed twice`, { place: name });
         }
         groupings.push(grouping);
       }
+      kept.unshift(...groupings.slice(before).map(({ dimension }) => dimension));
     }
   }
   // Adding up along a dimension that only a relation has, such as its hierarchies, would count each cell again.
   const known = [...expr.dimensions, ...groupings.map(({ dimension }) => dimension)];
   const further = dimensionsOf(groupings.map(({ member }) => member)).filter((one) => !known.includes(one));
-  return { expr, groupings: [...groupings, ...further.map(ownGrouping)], inStatusOnly };
+  return {
+    expr,
+    groupings: [...groupings, ...further.map(ownGrouping)],
+    dimensions: [...kept, ...further],
+    inStatusOnly,
+  };
 }
 
 function unrelated(name: string, { dimensions }: Expr): DmlError {

@@ -31,11 +31,11 @@ function sparseIn({ support }: Expr, groupings: readonly Grouping[]): Composite 
 /** A summary with one cell for each group. */
 export function perGroup(
   session: Session,
-  { expr, groupings, inStatusOnly }: Breakdown,
+  { expr, groupings, dimensions, inStatusOnly }: Breakdown,
   type: DataType,
   compute: (result: Space) => Float64Array,
 ): Expr {
-  return summary(session, {
+  const result = summary(session, {
     type,
     dimensions: groupings.map(({ dimension }) => dimension),
     parts: [expr, ...groupings.map(({ member }) => member)],
@@ -43,6 +43,7 @@ export function perGroup(
     support: sparseIn(expr, groupings),
     compute,
   });
+  return dimensions ? { ...result, dimensions } : result;
 }
 
 function folded(session: Session, breakdown: Breakdown, type: DataType, fold: Fold, skipsNA?: boolean): Expr {
