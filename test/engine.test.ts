@@ -224,6 +224,17 @@ describe('rows', () => {
     expect(engine.rows({ total: 'TOTAL(sales) * k' }, { k: 10 })).toEqual([{ total: 12008 }]);
   });
 
+  test('rows far apart are added up too, however their key is spelled', () => {
+    const engine = newEngine();
+    engine.run('DEFINE k DIMENSION TEXT; DEFINE x INTEGER <k>');
+    const keys = Array.from({ length: 40_000 }, (_, index) => `k${index}`);
+    for (const again of ['k0', ' K0']) {
+      const k = { values: [...keys, again], indexes: Int32Array.from({ length: 40_001 }, (_, index) => index) };
+      engine.load('x', { k, x: new Float64Array(40_001).fill(1) }, { append: true });
+      expect([engine.value('TOTAL(x)'), engine.value("x(k 'k0')")]).toEqual([40_001, 2]);
+    }
+  });
+
   test('the options are those of IMPORT', () => {
     const engine = shop();
     const wide = { Branch: ['York', 'York'], 'Jan 2030': Float32Array.of(1, 2), 'Feb 2030': ['1,5', '2,5'] };

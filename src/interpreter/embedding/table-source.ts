@@ -1,7 +1,9 @@
 // A caller's rows or columns, as a source for the binder that IMPORT uses.
+import { MAX_CELLS } from '../../cube/layout.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import {
   BATCH_ROWS,
+  type Batch,
   type Field,
   type Figures,
   isoText,
@@ -13,10 +15,12 @@ import {
   textOf,
   type Visitor,
 } from '../../exchange/table.ts';
+import { product } from '../../kernels/lanes.ts';
 import type { CodedColumn, Table } from '../api.ts';
 import { cellOf, typeOfValue, unfit } from '../host-values.ts';
 
 const NAME = 'the table';
+const BITS_PER_ROW = 256;
 
 interface Column {
   readonly header: string;
@@ -109,6 +113,31 @@ function readFigures(column: Column, from: number, count: number): Figures {
   return figures;
 }
 
+/**
+ * Whether a bit for each combination of labels shows that no two rows have the same, which spares the binder its hash
+ * table. It gives up where the bits would take more room than that table.
+ */
+function allDiffer(batches: readonly Pick<Batch, 'count' | 'labels'>[], total: number): boolean {
+  const sizes = batches[0].labels.map((_, column) => {
+    return batches.reduce((sum, { labels }) => sum + labels[column].fresh.length, 0);
+  });
+  const combinations = product(sizes);
+  if (combinations > Math.min(total * BITS_PER_ROW, MAX_CELLS)) return false;
+  const met = new Int32Array(Math.ceil(combinations / 32));
+  for (const { count, labels } of batches) {
+    const places = new Int32Array(count);
+    for (const [column, { codes }] of labels.entries()) {
+      for (let row = 0; row < count; row++) places[row] = places[row] * sizes[column] + codes[row];
+    }
+    for (let row = 0; row < count; row++) {
+      const [word, bit] = [places[row] >> 5, 1 << (places[row] & 31)];
+      if (met[word] & bit) return false;
+      met[word] |= bit;
+    }
+  }
+  return true;
+}
+
 /** A table with no rows has no headers either, so there is nothing to bind. */
 export function tableSource(table: Table): Source | undefined {
   if (typeof table !== 'object' || !table) throw unfit(table, NAME, 'holds neither rows nor columns');
@@ -116,13 +145,17 @@ export function tableSource(table: Table): Source | undefined {
   const scan = (visitor: Visitor): void => {
     const request = visitor.choose(columns.map(({ header }) => header));
     const readers = request.labels.map((index) => labelReader(columns[index]));
-    for (let from = 0; from < total; from += BATCH_ROWS) {
+    const batches = Array.from({ length: Math.ceil(total / BATCH_ROWS) }, (_, batch) => {
+      const from = batch * BATCH_ROWS;
       const count = Math.min(BATCH_ROWS, total - from);
+      return { from, count, labels: readers.map((read) => read(from, count)) };
+    });
+    const distinctRows = request.summing && allDiffer(batches, total) ? total : undefined;
+    for (const { from, count, labels } of batches) {
       const lines = new Float64Array(count);
       for (let row = 0; row < count; row++) lines[row] = from + row + 1;
-      const labels = readers.map((read) => read(from, count));
       const figures = request.figures.map((index) => readFigures(columns[index], from, count));
-      visitor.take({ count, labels, figures, lines, fraction: (from + count) / total });
+      visitor.take({ count, labels, figures, lines, distinctRows, fraction: (from + count) / total });
     }
   };
   return total > 0 ? { name: NAME, unit: 'row', scan } : undefined;
