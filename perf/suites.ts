@@ -10,6 +10,7 @@ import { programs } from './suites/programs.ts';
 import { reports } from './suites/reports.ts';
 import { series } from './suites/series.ts';
 import { shapes } from './suites/shapes.ts';
+import { smallSparse, sparse } from './suites/sparse.ts';
 import { startUp } from './suites/start-up.ts';
 import { status } from './suites/status.ts';
 import { tables } from './suites/tables.ts';
@@ -35,4 +36,6 @@ export const SUITES: readonly Suite[] = [
   periods,
   tables,
   models,
+  smallSparse,
+  sparse,
 ];

@@ -1,6 +1,7 @@
 // The combinations of base values that hold data. Tuples are only ever appended, as one Int32 column per base, and a
 // tuple's index is its slot in every variable over the composite. The hash table holds index + 1, is at most half
 // full, and is made when a tuple is first looked up.
+import { product } from '../kernels/lanes.ts';
 import type { Memory } from '../kernels/memory.ts';
 import type { Dimension } from './dimension.ts';
 import { Journal } from './journal.ts';
@@ -89,16 +90,24 @@ export class Composite extends Named {
 
   /** How many tuples, dropped ones included, have one of these distinct slots of a base. */
   countIn(base: number, slots: Int32Array): number {
+    const counts = this.countsOf(base);
+    let count = 0;
+    for (let index = 0; index < slots.length; index++) count += counts[slots[index]];
+    return count;
+  }
+
+  /** By slot of a base, how many tuples have it. */
+  countsOf(base: number): Int32Array {
     this.censuses[base] ??= { counts: NO_SLOTS, counted: 0 };
     const census = this.censuses[base];
-    if (census.counted < this.slotCount) {
-      census.counts = withRoom(census.counts, this.bases[base].slotCount);
-      tally(census.counts, this.columns[base].subarray(census.counted, this.slotCount));
-      census.counted = this.slotCount;
+    census.counts = withRoom(census.counts, this.bases[base].slotCount);
+    for (; census.counted < this.slotCount; census.counted = Math.min(census.counted + TOGETHER, this.slotCount)) {
+      tally(
+        census.counts,
+        this.columns[base].subarray(census.counted, Math.min(census.counted + TOGETHER, this.slotCount)),
+      );
     }
-    let count = 0;
-    for (let index = 0; index < slots.length; index++) count += census.counts[slots[index]] ?? 0;
-    return count;
+    return census.counts;
   }
 
   /** Valid until the next call. */
@@ -108,7 +117,11 @@ export class Composite extends Named {
   }
 
   find(slots: Int32Array): number {
-    if (this.hashed < this.slotCount) this.hash();
+    if (this.hashed < this.slotCount) {
+      // Reading a total that has no tuple must not cost a table.
+      if (!this.isHashed && slots.some((slot, base) => !(this.countsOf(base)[slot] > 0))) return -1;
+      this.hash();
+    }
     return this.unlessDropped(this.table[this.bucketOf(slots)] - 1);
   }
 
@@ -193,9 +206,9 @@ export class Composite extends Named {
     return this.selecting().course(lists, anyOrder);
   }
 
-  /** Whether a loop over so many combinations of the bases, and so many cells in all, is cheaper than a course. */
-  prefersRectangle(combinations: number, _cells: number): boolean {
-    return combinations * RECTANGLE_COST < this.weight;
+  /** Whether a loop over every combination of the lists, and so many cells in all, is cheaper than a course. */
+  prefersRectangle(lists: readonly Int32Array[], _cells: number): boolean {
+    return product(lists.map(({ length }) => length)) * RECTANGLE_COST < this.weight;
   }
 
   /** The combinations of some bases that occur in it, if it has a way of its own to find them. */
@@ -307,7 +320,7 @@ export class Composite extends Named {
     if (this.slotCount === 0 || tuples.length === 0) return tuples.fill(-1);
     if (this.hashed < this.slotCount) this.hash();
     const slots = new Int32Array(columns.length);
-    const work = new Int32Array(Math.min(HASHED_TOGETHER, tuples.length));
+    const work = new Int32Array(Math.min(TOGETHER, tuples.length));
     for (let from = 0; from < tuples.length; from += work.length) {
       const found = tuples.subarray(from, from + work.length);
       work.fill(0);
@@ -332,7 +345,7 @@ export class Composite extends Named {
       this.charge((length - this.table.length) * 4);
       [this.table, this.hashed] = [new Int32Array(length), 0];
     }
-    const hashes = new Int32Array(Math.min(HASHED_TOGETHER, slotCount - this.hashed));
+    const hashes = new Int32Array(Math.min(TOGETHER, slotCount - this.hashed));
     for (let from = this.hashed; from < slotCount; from += hashes.length) {
       const count = Math.min(hashes.length, slotCount - from);
       hashes.fill(0);
@@ -343,8 +356,8 @@ export class Composite extends Named {
   }
 }
 
-/** With the hashes at hand, the processor waits for many buckets at once. */
-const HASHED_TOGETHER = 2048;
+/** Tuples go through a loop so many at a time. With their hashes at hand, the processor waits for many buckets at once. */
+const TOGETHER = 2048;
 
 function stir(hash: number, slot: number): number {
   const mixed = Math.imul(hash ^ slot, 0x9e3779b1);

@@ -22,8 +22,8 @@ export class Projection extends Composite {
     return this.source.weight;
   }
 
-  override prefersRectangle(combinations: number, cells: number): boolean {
-    return super.prefersRectangle(combinations, cells) || cells <= this.weight;
+  override prefersRectangle(lists: readonly Int32Array[], cells: number): boolean {
+    return super.prefersRectangle(lists, cells) || cells <= this.weight;
   }
 
   override over(bases: readonly Dimension[]): Composite | undefined {
@@ -68,18 +68,17 @@ class Union extends Composite {
     return this.parts.reduce((sum, { weight }) => sum + weight, 0);
   }
 
+  override prefersRectangle(lists: readonly Int32Array[], cells: number): boolean {
+    return this.parts.every((part) => part.prefersRectangle(this.listsOf(part, lists), cells));
+  }
+
   override over(bases: readonly Dimension[]): Composite | undefined {
     return eitherOf(this.parts.map((part) => projectionOf(part, (base) => bases.includes(base))));
   }
 
   override course(lists: readonly Int32Array[], anyOrder?: boolean): TupleCourse {
     const { bases, last } = this;
-    const parts = this.parts.map((part) => {
-      return part.course(
-        part.bases.map((base) => lists[bases.indexOf(base)]),
-        true,
-      );
-    });
+    const parts = this.parts.map((part) => part.course(this.listsOf(part, lists), true));
     const filled = parts.filter(({ tuples }, at) => at === 0 || tuples.length > 0);
     let { composite } = parts[0];
     if (last?.parts.every((part, at) => part === parts[at]) && sameLists(last.course.covered, lists)) {
@@ -98,6 +97,10 @@ class Union extends Composite {
     }
     this.last = { parts, course: composite.course(lists, anyOrder) };
     return this.last.course;
+  }
+
+  private listsOf({ bases }: Composite, lists: readonly Int32Array[]): Int32Array[] {
+    return bases.map((base) => lists[this.bases.indexOf(base)]);
   }
 }
 

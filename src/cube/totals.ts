@@ -62,6 +62,7 @@ export class Totals implements Watcher {
   /** The slots that have no child now, in any hierarchy of the relation. A deleted relation leaves none with one. */
   get orphaned(): Int32Array {
     const { relation, dimension } = this;
+    if (this.slots.length === 0) return this.slots;
     const stamp = `${relation.version} ${relation.removed} ${dimension.members.version}`;
     if (this.childless?.stamp !== stamp) {
       const isParent = new Uint8Array(dimension.slotCount);

@@ -34,15 +34,20 @@ function addRanksFrom(keys: Float64Array, first: number, { column, ranks }: KeyC
   for (let at = 0; at < keys.length; at++) keys[at] += ranks[column[first + at]] * stride;
 }
 
-/** Numbers whole keys of up to 53 bits. An entry is a key + 1 and its number, and at most half are taken. */
+/** Numbers whole keys of up to 53 bits. An entry is a key + 1 and its number, and at most two thirds are taken. */
 class KeyTable {
   count = 0;
-  private bits = 12;
-  private entries = new Float64Array(2 << this.bits);
+  private bits: number;
+  private entries: Float64Array;
   private readonly places = new Int32Array(BLOCK_ROWS);
 
+  constructor(expected: number) {
+    this.bits = Math.ceil(Math.log2((expected + BLOCK_ROWS) * 1.6));
+    this.entries = new Float64Array(2 ** (this.bits + 1));
+  }
+
   number(keys: Float64Array, into: Int32Array): void {
-    if ((this.count + keys.length) * 2 > 2 ** this.bits) this.grow();
+    if ((this.count + keys.length) * 1.5 > 2 ** this.bits) this.grow();
     const { entries, places } = this;
     const mask = entries.length - 1;
     let { count } = this;
@@ -110,15 +115,15 @@ function firstRows(rows: Int32Array, into: Int32Array, count: number): Int32Arra
   return firsts;
 }
 
-/** Puts the rows whose ranks agree in every column in one group. Each must have a rank in each. */
-export function groupRows(rows: Int32Array, columns: readonly KeyColumn[]): RowGroups {
+/** Puts the rows whose ranks agree in every column in one group. Each must have a rank in each. It helps to know how many groups to expect. */
+export function groupRows(rows: Int32Array, columns: readonly KeyColumn[], expected = 0): RowGroups {
   const varying = columns.filter(({ size }) => size > 1);
   let [size, fitting] = [1, 0];
   while (fitting < varying.length && size * varying[fitting].size < Number.MAX_SAFE_INTEGER) {
     size *= varying[fitting++].size;
   }
   const isDirect = size <= Math.min(rows.length * DIRECT_KEYS + BLOCK_ROWS, 2 ** 28);
-  const table = isDirect ? new DirectTable(size) : new KeyTable();
+  const table = isDirect ? new DirectTable(size) : new KeyTable(expected);
   const into = new Int32Array(rows.length);
   const block = new Float64Array(Math.min(BLOCK_ROWS, rows.length));
   const straight = isStraight(rows);
@@ -145,6 +150,18 @@ function addSmallRanks(keys: Int32Array, rows: Int32Array, { column, ranks }: Ke
   for (let at = 0; at < keys.length; at++) keys[at] += Math.imul(ranks[column[rows[at]]], stride);
 }
 
+/** Each row's place among all combinations of ranks, first column fastest. There must be under 2^31 of them. */
+export function offsetsOf(rows: Int32Array, columns: readonly KeyColumn[]): Int32Array {
+  const offsets = new Int32Array(rows.length);
+  for (let from = 0; from < rows.length; from += BLOCK_ROWS * 4) {
+    const [some, keys] = [rows, offsets].map((list) => list.subarray(from, from + BLOCK_ROWS * 4));
+    for (let at = 0, stride = 1; at < columns.length; stride *= columns[at++].size) {
+      if (columns[at].size > 1) addSmallRanks(keys, some, columns[at], stride);
+    }
+  }
+  return offsets;
+}
+
 /** A stable sort by rank, first column fastest. Each row must have a rank in each. */
 export function sortRows(unsorted: Int32Array, columns: readonly KeyColumn[]): Int32Array {
   const varying = columns.filter(({ size }) => size > 1);
@@ -153,9 +170,7 @@ export function sortRows(unsorted: Int32Array, columns: readonly KeyColumn[]): I
   for (let from = 0, to = 1; from < varying.length && rows.length > 1; from = to++) {
     const bucketsTo = (end: number): number => product(varying.slice(from, end).map(({ size }) => size));
     while (to < varying.length && bucketsTo(to + 1) <= most) to++;
-    const keys = new Int32Array(rows.length);
-    for (let at = from; at < to; at++) addSmallRanks(keys, rows, varying[at], bucketsTo(at));
-    rows = new Groups(rows, keys, bucketsTo(to)).items;
+    rows = new Groups(rows, offsetsOf(rows, varying.slice(from, to)), bucketsTo(to)).items;
   }
   return rows;
 }

@@ -1,11 +1,13 @@
 // Which cells an assignment to a sparse variable loops over, and the tuples that it is about to need.
+
 import type { Composite } from '../cube/composite.ts';
 import type { Dimension } from '../cube/dimension.ts';
+import { filledRows, slotsAt } from '../cube/filled-cells.ts';
 import { eitherOf } from '../cube/projection.ts';
 import { type Coverage, Space } from '../cube/space.ts';
 import type { Variable } from '../cube/variable.ts';
 import { supportWithin } from './expression/absent-cells.ts';
-import { checkSize, filledRows, slotsAt, tabulate } from './expression/evaluate.ts';
+import { checkSize, tabulate } from './expression/evaluate.ts';
 import { contains, type Expr, isBlank } from './expression/expr.ts';
 import { FUSED_CELLS } from './expression/fusion.ts';
 import { isUsersError } from './failure.ts';

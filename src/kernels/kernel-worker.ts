@@ -5,6 +5,7 @@ import { intakeKernel, outflowKernel } from './file-blocks.ts';
 import { foldKernel } from './fold.ts';
 import { type Assignment, CHUNKS_DONE, cancel, type Finding, type Kernel, NEXT_CHUNK, unpack } from './kernel.ts';
 import { collectGarbage } from './memory.ts';
+import { regroupKernel } from './regroup.ts';
 import { reserveKernel } from './reserve.ts';
 import { seriesKernel } from './series.ts';
 import { spreadKernel } from './spread.ts';
@@ -17,6 +18,7 @@ const KERNELS: Kernel<never, Finding>[] = [
   foldKernel,
   intakeKernel,
   outflowKernel,
+  regroupKernel,
   reserveKernel,
   seriesKernel,
   spreadKernel,

@@ -1,44 +1,73 @@
 // A variable's totals over a box, and those that have been kept since it last changed.
 import { type Box, slotsIn } from '../../cube/box.ts';
-import type { Dimension } from '../../cube/dimension.ts';
+import { type Dimension, rankFinder } from '../../cube/dimension.ts';
 import { rankIn, sameOrder } from '../../cube/slot-lists.ts';
 import type { Space } from '../../cube/space.ts';
 import type { Variable, Watcher } from '../../cube/variable.ts';
+import type { Memory } from '../../kernels/memory.ts';
 import { type Cached, Shelf } from '../../planning/totals/cache.ts';
 import type { Expr } from '../expression/expr.ts';
-import { Table } from '../expression/table.ts';
+import { type RankFinder, Table } from '../expression/table.ts';
 
 const MOST_ANSWERS = 32;
 
-export interface Answer extends Cached, Required<Pick<Expr, 'read' | 'fuse'>> {
-  readonly box: Box;
-  /** Keeps it readable, even if it leaves the cache, until the returned function is called. */
-  readonly hold?: () => () => void;
-}
+/** Its memory is given back once it has left the cache and nothing holds it. */
+export class Answer implements Cached {
+  private holders = 1;
+  private finders: [Dimension, RankFinder][] | undefined;
 
-export function answerOver(box: Box, space: Space, cells: Float64Array, bytes: number): Answer {
-  const table = new Table(space, cells);
-  return { box, bytes: cells.byteLength + bytes, read: () => table.read(), fuse: (loop) => table.fuse(loop) };
-}
+  constructor(
+    readonly box: Box,
+    readonly cells: Required<Pick<Expr, 'read' | 'fuse'>>,
+    readonly bytes: number,
+    readonly hasTuples: boolean,
+    private readonly dispose: () => void,
+  ) {}
 
-/** The answer that a variable is. It is given back once it has left the cache and nothing holds it. */
-export function answerIn(box: Box, copy: Variable): Answer {
-  let holders = 1;
-  const release = (): void => {
-    if (--holders === 0) copy.dispose();
+  /** `cells` are the allocator's, in the order of the space. */
+  static over(memory: Memory, box: Box, space: Space, cells: Float64Array): Answer {
+    const bytes = space.courses.reduce(
+      (sum, { composite }) => sum + (composite?.isAnswer ? composite.bytes : 0),
+      cells.byteLength,
+    );
+    return new Answer(
+      box,
+      new Table(space, cells),
+      bytes,
+      space.courses.some(({ composite }) => composite),
+      () => memory.release(cells),
+    );
+  }
+
+  static in(box: Box, copy: Variable): Answer {
+    return new Answer(
+      box,
+      { read: () => copy.read(), fuse: (loop) => loop.read(copy) },
+      copy.layout.size * 8,
+      false,
+      () => copy.dispose(),
+    );
+  }
+
+  /** Whether it is for the dimensions' current values. */
+  get hasCurrent(): boolean {
+    this.finders ??= Array.from(this.box, ([dimension, slots]) => [dimension, rankFinder(dimension, slots)]);
+    for (const finder of this.finders) if (finder[1](finder[0].current) < 0) return false;
+    return true;
+  }
+
+  readonly release = (): void => {
+    if (--this.holders === 0) this.dispose();
   };
-  const hold = (): (() => void) => {
-    holders++;
-    return release;
-  };
-  return { box, bytes: copy.layout.size * 8, read: () => copy.read(), fuse: (loop) => loop.read(copy), release, hold };
+
+  /** Keeps it readable until the returned function is called. */
+  hold(): () => void {
+    this.holders++;
+    return this.release;
+  }
 }
 
-export function hasSlot({ box }: Answer, dimension: Dimension, slot: number): boolean {
-  return rankIn(dimension, slotsIn(box, dimension), slot) >= 0;
-}
-
-export function covers(answer: Answer, box: Box): boolean {
+function covers(answer: Answer, box: Box): boolean {
   for (const [dimension, slots] of box) {
     const own = slotsIn(answer.box, dimension);
     if (own.length < slots.length) return false;
@@ -68,20 +97,20 @@ export class Answers implements Watcher {
     return variable.watchers.find((watcher) => watcher instanceof Answers) ?? new Answers(variable);
   }
 
-  /** One for just this box is best: its tuples are those that a loop over the box runs along. */
-  find(stamp: Stamp, box: Box): Answer | undefined {
+  /** One for just this box is best: its tuples are those that a loop over the box runs along. In a larger one with tuples, a loop has to look each up. */
+  find(stamp: Stamp, box: Box, takesLarger = true): Answer | undefined {
     const fitting = this.shelf.items.filter((answer) => {
       return sameStamp(this.stamps.get(answer) as Stamp, stamp) && covers(answer, box);
     });
     const isExact = (answer: Answer): boolean =>
       [...box].every(([dimension, slots]) => sameOrder(slots, slotsIn(answer.box, dimension)));
-    const answer = fitting.findLast(isExact) ?? fitting.at(-1);
-    return answer && this.shelf.put(answer);
+    return fitting.findLast(isExact) ?? fitting.findLast((answer) => takesLarger || !answer.hasTuples);
   }
 
-  keep(stamp: Stamp, answer: Answer): Answer {
+  /** Adds an answer, or says that it has been used. */
+  keep(stamp: Stamp, answer: Answer): void {
     this.stamps.set(answer, stamp);
-    return this.shelf.put(answer);
+    this.shelf.put(answer);
   }
 
   cell(): void {

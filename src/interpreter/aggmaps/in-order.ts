@@ -15,7 +15,7 @@ import { checkReach } from '../../planning/totals/sizes.ts';
 import type { Session } from '../session.ts';
 import { type Aggregating, loadLeaves, namingCells, stepsFor } from './aggregate.ts';
 import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
-import { type Answer, answerIn, answerOver } from './answers.ts';
+import { Answer } from './answers.ts';
 import { grainsIn } from './order-free.ts';
 import { demandFor } from './reach.ts';
 import { withPins } from './specification.ts';
@@ -62,11 +62,10 @@ function answerFrom(copy: Variable, box: Box): Answer {
   const region = regionAt(copy.fit(), steps);
   const { machine } = copy.resources;
   const packed = new Layout(region.sizes);
-  const cells = machine.memory.forCaller(packed.size);
+  const cells = machine.memory.allocate(packed.size);
   if (copy.cells) copyWalk(machine, region.sizes, copy.cells, region, cells, packed.whole);
   else cells.fill(Number.NaN);
-  const bytes = courses.reduce((sum, { composite }) => sum + (composite?.bytes ?? 0), 0);
-  return answerOver(box, new Space(courses), cells, bytes);
+  return Answer.over(machine.memory, box, new Space(courses), cells);
 }
 
 /** `cells` is the variable, or what it was when the statement began. With `recomputes`, no stored total stands. */
@@ -115,7 +114,7 @@ export function answerInOrder(
       }
     });
     isKept = !isNarrow;
-    return isNarrow ? answerFrom(copy, wanted) : answerIn(wanted, copy);
+    return isNarrow ? answerFrom(copy, wanted) : Answer.in(wanted, copy);
   } finally {
     computing.delete(variable);
     if (!isKept) copy.dispose();

@@ -5,6 +5,7 @@ import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { eitherOf } from '../../cube/projection.ts';
 import { distinct, rankIn } from '../../cube/slot-lists.ts';
+import type { Space } from '../../cube/space.ts';
 import { isNA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { product } from '../../kernels/lanes.ts';
@@ -20,7 +21,8 @@ import { variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import type { Aggregating } from './aggregate.ts';
 import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
-import { type Answer, Answers, covers, hasSlot, type Stamp } from './answers.ts';
+import type { AggregationSpecification } from './aggregation-specification.ts';
+import { type Answer, Answers, type Stamp, sameStamp } from './answers.ts';
 import { answerInOrder, computing, isLocal } from './in-order.ts';
 import { grainsIn, OrderFree } from './order-free.ts';
 import { settlement, stampOf } from './precompute.ts';
@@ -62,6 +64,36 @@ class Earlier {
     });
     return this.copy;
   }
+}
+
+interface Planned {
+  readonly plans: readonly AggregationPlan[];
+  readonly grains: readonly Grains[];
+}
+
+const planned = new WeakMap<Variable, Planned & { readonly key: Stamp }>();
+
+/** Whether a statement is all keywords, so that its plan follows from its relation alone. */
+function isFixed(step: AggregationSpecification['steps'][number]): boolean {
+  if (!('relation' in step) || step.choices.length > 0 || step.loadStatus) return false;
+  const { operator, args = {} } = step;
+  return (!operator || operator.kind === 'text') && !('kind' in args) && !args.weights;
+}
+
+/** The plans for all of a variable. The usual kind of map is planned again only when something has changed. */
+function plansFor(session: Session, variable: Variable, map: AggregationSpecification): Planned {
+  const keyOf = (plans: readonly AggregationPlan[]): Stamp => {
+    const relations = plans.flatMap(({ passes }) => passes.map(({ relation }) => relation));
+    const choosers = relations.flatMap(({ dimensions, type }) => dimensions.filter((own) => own !== type.dimension));
+    const versions = [session.catalog, ...relations, ...variable.dimensions.map(({ members }) => members)];
+    return [map, ...versions.map(({ version }) => version), ...choosers.map(({ statusVersion }) => statusVersion)];
+  };
+  const known = planned.get(variable);
+  if (known && sameStamp(known.key, keyOf(known.plans))) return known;
+  const plans = withPins(session, map, () => planAggregation(session, variable, map, ({ members }) => members.order));
+  const grains = variable.dimensions.map((dimension) => grainsIn(plans, dimension));
+  if (map.pins.length === 0 && map.steps.every(isFixed)) planned.set(variable, { plans, grains, key: keyOf(plans) });
+  return { plans, grains };
 }
 
 /** What holds for one epoch, unless the variable is written. */
@@ -121,19 +153,21 @@ class OnDemand {
 
   read(): number {
     const { variable, recomputes } = this;
+    const { dimensions } = variable;
+    // The answer at hand has the stored values too, unless the variable has been written since.
+    const { moment: last } = this;
+    const answer = last?.epoch === this.session.epoch && last.version === variable.version ? last.answer : undefined;
+    if (answer?.hasCurrent && !computing.has(variable)) return answer.cells.read() as number;
     const value = variable.read() as number;
     if ((!recomputes && !this.request.from && !isNA(value)) || computing.has(variable)) return value;
     const moment = this.now();
-    const { dimensions } = variable;
-    let [isComputed, answer] = [moment.computesLeaves, moment.answer];
+    let isComputed = moment.computesLeaves;
     for (let at = 0; at < dimensions.length; at++) {
-      const { current } = dimensions[at];
-      if (current < 0) return value;
-      isComputed ||= moment.grains[at].isTotal(current);
-      if (answer && !hasSlot(answer, dimensions[at], current)) answer = undefined;
+      if (dimensions[at].current < 0) return value;
+      isComputed ||= moment.grains[at].isTotal(dimensions[at].current);
     }
     if (!isComputed || moment.isStored) return value;
-    return (answer ?? this.answerAround(moment)).read() as number;
+    return (moment.answer?.hasCurrent ? moment.answer : this.answerAround(moment)).cells.read() as number;
   }
 
   fuse(loop: Fusion): string | undefined {
@@ -144,7 +178,7 @@ class OnDemand {
     const box = boxOver(variable.dimensions, (dimension) => loop.slotsOf(dimension));
     const hasTotal = moment.grains.some((grains) => grains.hasTotalIn(slotsIn(box, grains.dimension)));
     if (!(hasTotal || moment.computesLeaves) || boxSize(box) === 0) return loop.read(variable);
-    const computed = this.answerFor(moment, box).fuse(loop);
+    const computed = this.answerFor(moment, box, loop.space).cells.fuse(loop);
     if (loop.written?.variable !== variable || this.recomputes || this.request.from) return computed;
     const stored = loop.read(variable);
     return stored && computed && loop.join(operators.fill, [stored, computed]);
@@ -154,14 +188,14 @@ class OnDemand {
     const { session, variable, request, recomputes, moment } = this;
     if (moment?.epoch === session.epoch && (moment.version === variable.version || this.earlier)) return moment;
     const { map, from } = request;
-    const plans = withPins(session, map, () => planAggregation(session, variable, map, ({ members }) => members.order));
+    const { plans, grains } = plansFor(session, variable, map);
     const stamp = from ? undefined : stampOf(variable, plans);
     const settled = settlement(variable, stamp);
     this.moment = {
       epoch: session.epoch,
       version: variable.version,
       plans,
-      grains: variable.dimensions.map((dimension) => grainsIn(plans, dimension)),
+      grains,
       stamp: stamp ? [recomputes, ...stamp] : [{}],
       computesLeaves: from !== undefined || plans.some(({ steps, passes }) => steps.length > passes.length),
       isStored: settled === 'full',
@@ -173,23 +207,26 @@ class OnDemand {
     return this.moment;
   }
 
-  private answerFor(moment: Moment, box: Box): Answer {
-    if (moment.answer?.hold && covers(moment.answer, box)) return moment.answer;
+  private answerFor(moment: Moment, box: Box, space?: Space): Answer {
     const cells = this.earlier?.cells ?? this.variable;
     const answers = Answers.of(cells);
-    const answer = answers.find(moment.stamp, box) ?? answers.keep(moment.stamp, this.compute(moment, cells, box));
-    if (answer.hold) this.session.defer(answer.hold());
+    const answer =
+      answers.find(moment.stamp, box, !space) ??
+      this.orderFree(moment, cells, box, space) ??
+      answers.find(moment.stamp, box) ??
+      answerInOrder(this.session, this.request, moment.plans, cells, box, this.recomputes);
+    answers.keep(moment.stamp, answer);
+    this.session.defer(answer.hold());
     moment.answer = answer;
     return answer;
   }
 
-  private compute({ plans, isSettled }: Moment, cells: Variable, box: Box): Answer {
-    const { session, request, recomputes, variable } = this;
+  private orderFree({ plans, isSettled }: Moment, cells: Variable, box: Box, space?: Space): Answer | undefined {
+    const { request, recomputes, variable } = this;
     const isPlain =
       !request.from && isLocal(request, plans) && variable.totals.every(({ orphaned }) => orphaned.length === 0);
     const free = isPlain ? OrderFree.of(cells, plans[0]) : undefined;
-    const answer = free && (recomputes || isSettled || !free.holdsTotals) ? free.answer(box) : undefined;
-    return answer ?? answerInOrder(session, request, plans, cells, box, recomputes);
+    return free && (recomputes || isSettled || !free.holdsTotals) ? free.answer(box, space) : undefined;
   }
 
   /** An answer with the current cell, and with as many of those likely to be read next as can be afforded. */
@@ -246,6 +283,7 @@ export function withTotals(session: Session, request: Aggregating, recomputes: b
     support: totals.support,
     read: () => totals.read(),
     fuse: (loop) => totals.fuse(loop),
+    plansAhead: true,
     prepare: () => totals.prepare(),
   };
 }

@@ -7,16 +7,18 @@ import { straightList } from '../../cube/slot-lists.ts';
 import { type Course, Space } from '../../cube/space.ts';
 import { SHORTDECIMAL } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
-import { roundHalfAway } from '../../kernels/arithmetic.ts';
+import { EXACT_LIMIT, roundHalfAway } from '../../kernels/arithmetic.ts';
+import type { FreeFold } from '../../kernels/regroup.ts';
 import type { AggregationMethod } from '../../planning/aggregation.ts';
 import { hierarchiesAgree } from '../../planning/ancestry.ts';
 import { storeSets } from '../../planning/totals/advisor.ts';
-import type { FreeFold } from '../../planning/totals/folds.ts';
 import { type Fan, Grains } from '../../planning/totals/grains.ts';
+import type { Asked } from '../../planning/totals/route.ts';
 import { SetValues } from '../../planning/totals/set-values.ts';
-import { type Route, TupleSets } from '../../planning/totals/tuple-sets.ts';
+import type { TupleSet } from '../../planning/totals/tuple-set.ts';
+import { TupleSets } from '../../planning/totals/tuple-sets.ts';
 import type { AggregationPlan } from './aggregation-plan.ts';
-import { type Answer, answerOver } from './answers.ts';
+import { Answer } from './answers.ts';
 import { routeTo } from './reach.ts';
 
 /** A dimension under the hierarchies that some plans follow. */
@@ -54,7 +56,7 @@ export class OrderFree {
     if (!folds || rest.some((own) => own?.join() !== folds.join())) return undefined;
     const dimensions = variable.dimensions.map((dimension) => grainsIn([plan], dimension));
     const values = SetValues.of(variable, dimensions);
-    if (folds[0] === 'sum' && (variable.type === SHORTDECIMAL || !values.addsExactly)) return undefined;
+    if (folds[0] === 'sum' && (variable.type === SHORTDECIMAL || values.magnitude > EXACT_LIMIT)) return undefined;
     return new OrderFree(variable, composite, dimensions, folds, values);
   }
 
@@ -62,28 +64,25 @@ export class OrderFree {
     return this.values.holdsTotals(this.dimensions);
   }
 
-  /** The totals of the leaves. Undefined if one is too large for the variable's type. */
-  answer(box: Box): Answer | undefined {
+  /** The totals of the leaves, in the form that suits a loop over `space`. Undefined if one is too large for the type. */
+  answer(box: Box, space?: Space): Answer | undefined {
     const { variable, composite, values, folds } = this;
-    const route = this.route(composite.bases.map((base) => slotsIn(box, base)));
-    const courses = variable.axes.map((axis): Course => {
-      return axis instanceof Composite ? route.course : { dimensions: [axis], slots: [slotsIn(box, axis)] };
-    });
-    const fans = variable.axes.map((axis): Fan | undefined => {
-      return axis instanceof Composite ? undefined : this.grainsOf(axis).leaves.fanTo(slotsIn(box, axis));
-    });
-    const [cells, counts] = folds.map((fold) => values.along(route, fans, fold).cells);
+    const { memory } = variable.resources.machine;
+    const { set, steps, split, courses } = this.route(box, space);
+    const others = variable.axes.filter((axis) => axis.kind === 'dimension');
+    const fans = others.map((axis) => this.grainsOf(axis).leaves.fanTo(slotsIn(box, axis)));
+    const [cells, counts] = folds.map((fold) => values.along(set, steps, split, fans, fold));
     const { limit } = variable.type;
     for (let at = 0; counts && at < cells.length; at++) {
       cells[at] = limit === undefined ? cells[at] / counts[at] : roundHalfAway(cells[at] / counts[at]);
     }
-    if (limit !== undefined && !counts && folds[0] === 'sum' && exceeds(cells, limit)) return undefined;
-    return answerOver(
-      box,
-      new Space(courses),
-      cells,
-      route.course.composite === composite ? 0 : route.course.composite.bytes,
-    );
+    if (counts) memory.release(counts);
+    else if (limit !== undefined && folds[0] === 'sum' && values.magnitude > limit && exceeds(cells, limit)) {
+      memory.release(cells);
+      return undefined;
+    }
+    const all = variable.axes.flatMap((axis) => (axis === composite ? courses : courseOf(box, axis as Dimension)));
+    return Answer.over(memory, box, new Space(all), cells);
   }
 
   /** Stores the sets of totals that repay their size best. `share` is of all totals, and AUTO gives none. */
@@ -101,20 +100,35 @@ export class OrderFree {
     return this.dimensions[this.variable.dimensions.indexOf(dimension)];
   }
 
-  private route(lists: readonly Int32Array[]): Pick<Route, 'set' | 'steps' | 'course'> {
+  private route(box: Box, space: Space | undefined): Way {
     const { variable, composite, bases } = this;
     const { machine } = variable.resources;
-    if (bases.some((grains, base) => grains.hasTotalIn(lists[base]))) {
-      return routeTo(machine, variable.name, composite, bases, lists);
+    const lists = composite.bases.map((base) => slotsIn(box, base));
+    if (!bases.some((grains, base) => grains.hasTotalIn(lists[base]))) {
+      const course = composite.course(lists, true);
+      const count = course.tuples.length;
+      const steps = [{ from: course.tuples, into: straightList(count), count }];
+      return { set: TupleSets.of(composite, machine).own, steps, split: [], courses: [course] };
     }
-    const course = composite.course(lists, true);
-    const count = course.tuples.length;
-    return {
-      set: TupleSets.of(composite, machine).own,
-      steps: [{ from: course.tuples, into: straightList(count), count }],
-      course,
-    };
+    const route = routeTo(machine, variable.name, composite, bases, lists);
+    const { set, asked } = route;
+    if (route.prefersRectangle && !space?.courses.some((course) => course.composite?.isAnswer)) {
+      return { set, steps: [route.placing], split: asked, courses: composite.bases.map((base) => courseOf(box, base)) };
+    }
+    return { set, steps: route.expansion.steps, split: [], courses: [route.expansion.course] };
   }
+}
+
+/** As `SetValues.along` takes it, with the courses that it makes of the composite. */
+interface Way {
+  readonly set: TupleSet;
+  readonly steps: readonly Fan[];
+  readonly split: readonly Asked[];
+  readonly courses: readonly Course[];
+}
+
+function courseOf(box: Box, dimension: Dimension): Course {
+  return { dimensions: [dimension], slots: [slotsIn(box, dimension)] };
 }
 
 function exceeds(cells: Float64Array, limit: number): boolean {

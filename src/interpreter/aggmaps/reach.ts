@@ -10,8 +10,9 @@ import type { Machine } from '../../kernels/machine.ts';
 import { hierarchiesAgree } from '../../planning/ancestry.ts';
 import { expand } from '../../planning/totals/expansion.ts';
 import type { Grains } from '../../planning/totals/grains.ts';
+import type { Route } from '../../planning/totals/route.ts';
 import { checkReach, type Demand } from '../../planning/totals/sizes.ts';
-import { type Route, TupleSets } from '../../planning/totals/tuple-sets.ts';
+import { TupleSets } from '../../planning/totals/tuple-sets.ts';
 
 export function demandFor(name: string): Demand {
   const fix = 'LIMIT the dimensions to the levels that are needed, or to their leaves.';
@@ -56,9 +57,9 @@ export class Reach extends Composite {
     return this.source.weight;
   }
 
-  /** A rectangle would need the same totals, and would then have to look each cell up. */
-  override prefersRectangle(combinations: number): boolean {
-    return combinations === 1;
+  override prefersRectangle(lists: readonly Int32Array[], cells: number): boolean {
+    if (this.isStoredIn(lists)) return this.source.prefersRectangle(lists, cells);
+    return this.routeTo(lists)?.prefersRectangle ?? lists.every(({ length }) => length === 1);
   }
 
   override over(bases: readonly Dimension[]): Composite | undefined {
@@ -67,16 +68,10 @@ export class Reach extends Composite {
   }
 
   override course(lists: readonly Int32Array[], anyOrder?: boolean): TupleCourse {
-    const { source, totalling, isOwn } = this;
-    const dimensions = this.bases.map((base) => totalling.grainsOf(base));
-    if (!dimensions.some((grains, base) => grains.hasTotalIn(lists[base])) || totalling.isClosed()) {
-      return source.course(lists, anyOrder);
-    }
-    const isPlain = ({ hierarchies, totals }: Grains, base: number): boolean =>
-      hierarchiesAgree(hierarchies) && source.countIn(base, totals) === 0;
-    if (isOwn && dimensions.every(isPlain)) {
-      return routeTo(totalling.machine, totalling.name, source, dimensions, lists).course;
-    }
+    const { source, totalling, dimensions } = this;
+    if (this.isStoredIn(lists)) return source.course(lists, anyOrder);
+    const route = this.routeTo(lists);
+    if (route) return route.expansion.course;
     const below = source.course(
       dimensions.map((grains, base) => grains.cone(lists[base])),
       true,
@@ -93,5 +88,22 @@ export class Reach extends Composite {
     });
     this.last = { dimensions, below, course: expand(totalling.machine, below.tuples, ascents).course };
     return this.last.course;
+  }
+
+  private get dimensions(): Grains[] {
+    return this.bases.map((base) => this.totalling.grainsOf(base));
+  }
+
+  private isStoredIn(lists: readonly Int32Array[]): boolean {
+    return !this.dimensions.some((grains, base) => grains.hasTotalIn(lists[base])) || this.totalling.isClosed();
+  }
+
+  /** A route starts from leaves alone, so it will not do where a total has a tuple of its own. */
+  private routeTo(lists: readonly Int32Array[]): Route | undefined {
+    const { source, totalling, dimensions } = this;
+    const isPlain = ({ hierarchies, totals }: Grains, base: number): boolean =>
+      hierarchiesAgree(hierarchies) && source.countIn(base, totals) === 0;
+    if (!this.isOwn || !dimensions.every(isPlain)) return undefined;
+    return routeTo(totalling.machine, totalling.name, source, dimensions, lists);
   }
 }

@@ -1,11 +1,13 @@
 // The cells in status at which some measure is not NA, as rows or as columns. A sparse measure costs only its tuples.
-import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+
+import type { Dimension } from '../../cube/dimension.ts';
+import { filledRows, slotsAt } from '../../cube/filled-cells.ts';
 import type { Cells } from '../../cube/layout.ts';
 import { inStatus, type Space } from '../../cube/space.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { claimHeap } from '../../kernels/heap.ts';
 import type { Columns, Row } from '../api.ts';
-import { filledRows, slotsAt, spaceOver, tabulate } from '../expression/evaluate.ts';
+import { spaceOver, tabulate } from '../expression/evaluate.ts';
 import { dimensionsOf, type Expr } from '../expression/expr.ts';
 import { toValue } from '../host-values.ts';
 import type { Session } from '../session.ts';
@@ -44,7 +46,7 @@ class Filled {
 
   /** For each place, where the dimension's value stands in its status. */
   indexesAlong(dimension: Dimension): Int32Array {
-    return slotsAt(this.space, dimension, this.places, ranksOf(dimension, dimension.status));
+    return slotsAt(this.space, dimension, this.places, true);
   }
 }
 

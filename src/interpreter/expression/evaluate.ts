@@ -2,9 +2,9 @@
 import type { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS, textCells } from '../../cube/layout.ts';
-import { isStraight, pick, trimmed } from '../../cube/slot-lists.ts';
+import { isStraight, trimmed } from '../../cube/slot-lists.ts';
 import { type Coverage, Space, standingAt } from '../../cube/space.ts';
-import { type Cell, INTEGER, isNA, NA } from '../../cube/types.ts';
+import { type Cell, INTEGER, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Fault, fail } from '../../kernels/arithmetic.ts';
 import { SHARED_CELLS } from '../../kernels/memory.ts';
@@ -13,7 +13,7 @@ import { type Operand, type SinkName, sinkFunction, sinks } from '../../kernels/
 import { faultError } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, dimensionsOf, type Expr } from './expr.ts';
-import { FUSED_CELLS, Fusion, type Index } from './fusion.ts';
+import { FUSED_CELLS, Fusion, fillFromTuples, type Index, isWorthFusing } from './fusion.ts';
 import { type RankFinder, stepFinder, stepsOf } from './table.ts';
 
 export function checkSize(space: Space, most = MAX_CELLS): void {
@@ -45,7 +45,7 @@ export function tabulate(session: Session, expr: Expr, space: Space, into?: Floa
   const isText = expr.type.kind === 'text';
   checkSize(space, isText ? MAX_TEXT_CELLS : MAX_CELLS);
   const cells = isText ? textCells(space.size) : (into ?? session.scratch(space.size));
-  if (cells instanceof Float64Array && space.size >= FUSED_CELLS) {
+  if (cells instanceof Float64Array && isWorthFusing(expr, space)) {
     if (tabulateTuples(session, expr, space, cells)) return cells;
     const loop = new Fusion(session, space);
     const text = loop.text(expr);
@@ -58,54 +58,15 @@ export function tabulate(session: Session, expr: Expr, space: Space, into?: Floa
   return cells;
 }
 
-/** A loop along several bases of a composite at once cannot be fused. One along its tuples can, and fills the same array. */
+/** Where the tuples are few, a loop along them fills the array sooner than one over every cell. */
 function tabulateTuples(session: Session, expr: Expr, space: Space, cells: Float64Array): boolean {
-  const { courses, dimensions } = space;
-  const moving = expr.support?.bases.filter((base) => space.sizes[dimensions.indexOf(base)] > 1) ?? [];
+  const { support } = expr;
+  const { courses, dimensions, sizes } = space;
+  const moving = support?.bases.filter((base) => sizes[dimensions.indexOf(base)] > 1) ?? [];
   if (moving.length < 2 || courses.some((course) => course.composite || course.dimensions.length > 1)) return false;
-  const sparse = spaceOver(dimensions, (own) => courses[dimensions.indexOf(own)].slots[0], expr.support, true);
-  const loop = new Fusion(session, sparse);
-  const text = sparse.courses.some(({ composite }) => composite) ? loop.text(expr) : undefined;
-  if (text === undefined) return false;
-  const { strides } = new Layout(space.sizes);
-  const indexes = courses.map((course, at): Index => {
-    const { axis, slots } = loop.coordinateOf(dimensions[at]);
-    return { axis, slots: stepsOf(slots, course.slots[0], stepFinder(course)), stride: strides[at] };
-  });
-  return !loop.run(text, 'store', session.machine.transfer(cells, NA), loop.walk(indexes));
-}
-
-/** The cells of the space at which some array holds a value. An array may go over the space several times. */
-export function filledRows(size: number, arrays: readonly Cells[]): Int32Array {
-  const isFilled = new Uint8Array(size);
-  for (const cells of arrays) {
-    for (let start = 0; start < cells.length; start += size) {
-      for (let index = 0; index < size; index++) isFilled[index] |= Number(!isNA(cells[start + index]));
-    }
-  }
-  const rows = new Int32Array(size);
-  let count = 0;
-  // Every index is written and only the filled ones stay, since a branch would often be mispredicted.
-  for (let index = 0; index < size; count += isFilled[index++]) rows[count] = index;
-  return rows.subarray(0, count);
-}
-
-/** Where a dimension stands at each of some rising places in a space. `map` gives something else for each slot. */
-export function slotsAt(space: Space, dimension: Dimension, places: Int32Array, map?: Int32Array): Int32Array {
-  const axis = space.courses.findIndex(({ dimensions }) => dimensions.includes(dimension));
-  const course = space.courses[axis];
-  const slots = course.slots[course.dimensions.indexOf(dimension)];
-  const byStep = map ? pick(map, slots) : slots;
-  if (slots.length === space.size) return map && places.length === space.size ? byStep : pick(byStep, places);
-  const stride = new Layout(space.sizes).strides[axis] | 0;
-  const found = new Int32Array(places.length);
-  // Only the first of each run of one value needs a division.
-  for (let row = 0; row < places.length; ) {
-    const run = (places[row] / stride) | 0;
-    const slot = byStep[run % byStep.length];
-    for (const end = (run + 1) * stride; row < places.length && places[row] < end; row++) found[row] = slot;
-  }
-  return found;
+  const lists = support?.bases.map((base) => courses[dimensions.indexOf(base)]?.slots[0]);
+  if (!lists?.every(Boolean) || support?.prefersRectangle(lists, space.size)) return false;
+  return fillFromTuples(session, expr, space, cells);
 }
 
 /** A numeric expression's cells as a loop over the space would find them: in place, if it only reads an array. */
@@ -140,8 +101,7 @@ export function spaceOver(
   if (!support?.bases.every((base) => dimensions.includes(base))) return dense;
   const covered: Coverage = (dimension) => dense.courses[dimensions.indexOf(dimension)].slots[0];
   // Picking tuples takes a pass over all of them, which a narrow status inside FOR must not pay each time.
-  const combinations = support.bases.reduce((count, base) => count * covered(base).length, 1);
-  return support.prefersRectangle(combinations, dense.size)
+  return support.prefersRectangle(support.bases.map(covered), dense.size)
     ? dense
     : Space.of(dimensions, covered, [support], anyOrder);
 }
@@ -310,7 +270,7 @@ function settle(cells: Float64Array, start: number): void {
 }
 
 function reduceFused(session: Session, expr: Expr, grouped: Grouped, cells: Float64Array, sink: SinkName): boolean {
-  if (grouped.space.size < FUSED_CELLS) return false;
+  if (!isWorthFusing(expr, grouped.space)) return false;
   const loop = new Fusion(session, grouped.space);
   const indexes = grouped.indexes(loop);
   if (!indexes) return false;

@@ -38,6 +38,8 @@ export interface Expr {
   readonly isCurrent?: boolean;
   /** Where it is a value of its one dimension: what `read` would give at each of some slots, with -1 for NA. */
   atSlots?(slots: Int32Array): Int32Array;
+  /** It works out the cells of a loop together, so that even a small one is better fused. */
+  readonly plansAhead?: boolean;
   /** The variable that it reads, itself and not through its parts. */
   readonly variable?: Variable;
   /** Computes now what it would compute for the whole statement on its first read. */

@@ -3,7 +3,7 @@
 // own, but varies less than the loop does, is read by its closure once per value and joins as an array.
 import { Composite } from '../../cube/composite.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
-import type { Region } from '../../cube/layout.ts';
+import { Layout, type Region } from '../../cube/layout.ts';
 import { distinct, isStraight } from '../../cube/slot-lists.ts';
 import { type Course, Space } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
@@ -16,9 +16,18 @@ import { type Operand, runSweep, type SinkName, type SweepFault } from '../../ke
 import { isUsersError } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, type Expr } from './expr.ts';
+import { stepFinder, stepsOf, Table } from './table.ts';
 
 /** A smaller loop is over before code could be generated for it. */
 export const FUSED_CELLS = 1000;
+
+const PLANNED_CELLS = 32;
+const MOST_SPREAD_CELLS = 1 << 26;
+
+/** Whether a loop over the space repays generating it. */
+export function isWorthFusing(expr: Expr, { size }: Space): boolean {
+  return size >= FUSED_CELLS || (size >= PLANNED_CELLS && contains(expr, (part) => part.plansAhead));
+}
 
 /** The axis of a coordinate that does not move. */
 const FIXED = -1;
@@ -76,9 +85,8 @@ export class Fusion {
     const base = dimensions?.indexOf(dimension) ?? -1;
     if (own?.[base] !== slots) return distinct(dimension, [slots]);
     if (!composite || !covered) return dimensions?.length === 1 ? slots : distinct(dimension, [slots]);
-    return composite.isAnswer
-      ? covered[base]
-      : covered[base].filter((slot) => composite.countIn(base, Int32Array.of(slot)) > 0);
+    const counts = composite.isAnswer ? undefined : composite.countsOf(base);
+    return counts ? covered[base].filter((slot) => counts[slot] > 0) : covered[base];
   }
 
   /** The text of an expression, or undefined if the loop must go by closures. */
@@ -88,7 +96,7 @@ export class Fusion {
     const cells = axes.reduce((count, axis) => count * this.space.sizes[axis], 1);
     const cheap = axes.length === 0 || (axes.length === 1 && cells * 256 <= this.space.size && expr.parts.length > 0);
     if (cheap) return this.tabulated(expr, axes) ?? expr.fuse?.(this);
-    return expr.fuse?.(this) ?? (cells < this.space.size ? this.tabulated(expr, axes) : undefined);
+    return expr.fuse?.(this) ?? this.spread(expr) ?? (cells < this.space.size ? this.tabulated(expr, axes) : undefined);
   }
 
   apply(operator: Operator, parts: readonly Expr[]): string | undefined {
@@ -292,6 +300,20 @@ export class Fusion {
     return { axis, slots };
   }
 
+  /** Sparse cells whose bases move along several axes of the loop join it as a dense table. */
+  private spread(expr: Expr): string | undefined {
+    const { session, written } = this;
+    const { support, dimensions } = expr;
+    if (!support || !(expr.variable || expr.prepare) || expr.type.dimension) return undefined;
+    const axes = new Set(support.bases.map((base) => this.coordinateOf(base).axis).filter((axis) => axis !== FIXED));
+    if (axes.size < 2 || (written && contains(expr, ({ variable }) => variable === written.variable))) return undefined;
+    if (this.readsWritten(expr)) return undefined;
+    const space = Space.of(dimensions, (dimension) => this.slotsOf(dimension));
+    if (space.size > Math.min(this.space.size, MOST_SPREAD_CELLS) || space.size === 0) return undefined;
+    const cells = session.scratch(space.size);
+    return fillFromTuples(session, expr, space, cells) ? new Table(space, cells).fuse(this) : undefined;
+  }
+
   private tabulated(expr: Expr, axes: readonly number[]): string | undefined {
     const values = this.ahead(expr, () => this.valuesOf(expr, axes));
     if (!values) return undefined;
@@ -344,6 +366,21 @@ function slotsIn(values: Float64Array): Int32Array {
   const slots = new Int32Array(values.length);
   for (let step = 0; step < slots.length; step++) slots[step] = values[step] >= 0 ? values[step] : -1;
   return slots;
+}
+
+/** Fills the cells of a rectangle by a loop along the tuples of the expression's support. It fails if that cannot be fused. */
+export function fillFromTuples(session: Session, expr: Expr, space: Space, cells: Float64Array): boolean {
+  const { courses, dimensions } = space;
+  const cover = (dimension: Dimension): Int32Array => courses[dimensions.indexOf(dimension)].slots[0];
+  const loop = new Fusion(session, Space.of(dimensions, cover, [expr.support as Composite], true));
+  const text = loop.space.size > 0 ? loop.text(expr) : 'NaN';
+  if (text === undefined) return false;
+  const { strides } = new Layout(space.sizes);
+  const indexes = courses.map((course, at): Index => {
+    const { axis, slots } = loop.coordinateOf(dimensions[at]);
+    return { axis, slots: stepsOf(slots, course.slots[0], stepFinder(course)), stride: strides[at] };
+  });
+  return !loop.run(text, 'store', session.machine.transfer(cells, NA), loop.walk(indexes));
 }
 
 /** Whether each step reads only the cell that it writes itself, or cells that no step writes. */

@@ -1,6 +1,8 @@
 // The cells in status as the rows of a table.
+
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
+import { filledRows } from '../../cube/filled-cells.ts';
 import { Journal } from '../../cube/journal.ts';
 import { Layout } from '../../cube/layout.ts';
 import { eitherOf, projectionOf } from '../../cube/projection.ts';
@@ -9,7 +11,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import { folded, repeatedTitle, shown } from '../../exchange/table.ts';
 import { type Column, nameOf, type Table } from '../../exchange/write/table.ts';
 import type { Outline } from '../../report/outline.ts';
-import { checkSize, filledRows, spaceOver, tabulate } from '../expression/evaluate.ts';
+import { checkSize, spaceOver, tabulate } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
 import type { BoundMeasure } from '../report/measures.ts';
 import type { Session } from '../session.ts';

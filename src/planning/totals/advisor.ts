@@ -4,18 +4,19 @@ import type { Composite } from '../../cube/composite.ts';
 import { product } from '../../kernels/lanes.ts';
 import type { Grain, Grains } from './grains.ts';
 import { Sample } from './sizes.ts';
-import { servesAll, type TupleSet, type TupleSets } from './tuple-sets.ts';
+import { servesAll, type TupleSet } from './tuple-set.ts';
+import type { TupleSets } from './tuple-sets.ts';
 
 const MOST_CANDIDATES = 200;
-const MOST_STORED = 24;
+const MOST_STORED = 12;
 /** AUTO stores up to this share of the number of leaf tuples. */
-const AUTO_SHARE = 0.5;
+const AUTO_SHARE = 1 / 3;
 /** A request takes as long as a pass over this many tuples anyway. */
 const OVERHEAD = 4096;
 /** A set is worth its upkeep only if it is this many times smaller than the one that would serve instead. */
-const LEAST_GAIN = 3;
+const LEAST_GAIN = 4;
 
-/** A grain, and how many levels it stands for. */
+/** A grain, and how many levels it stands for. The top counts as all the others: half of all requests keep to it. */
 interface Rung {
   readonly grain: Grain;
   levels: number;
@@ -31,7 +32,9 @@ interface Candidate {
 
 /** Drops the levels that differ least from a finer one, until few combinations are left. The ends stay. */
 function thinned(dimensions: readonly Grains[]): Rung[][] {
-  const ladders = dimensions.map(({ ladder }) => ladder.map((grain) => ({ grain, levels: 1 })));
+  const ladders = dimensions.map(({ ladder }) =>
+    ladder.map((grain, at) => ({ grain, levels: at === ladder.length - 1 ? Math.max(at, 1) : 1 })),
+  );
   while (product(ladders.map(({ length }) => length)) > MOST_CANDIDATES) {
     const merges = ladders.flatMap((ladder) => {
       return ladder.slice(1, -1).map((rung, at) => {
@@ -61,7 +64,7 @@ function combinations(ladders: readonly Rung[][]): Rung[][] {
 }
 
 /** `share` is of all totals. The largest set comes first. */
-function choose(composite: Composite, dimensions: readonly Grains[], share: number | undefined): (readonly Grain[])[] {
+function choose(composite: Composite, dimensions: readonly Grains[], share: number | undefined): Candidate[] {
   const sample = new Sample(composite);
   const candidates = combinations(thinned(dimensions)).map((rungs): Candidate => {
     const grains = rungs.map(({ grain }) => grain);
@@ -80,7 +83,7 @@ function choose(composite: Composite, dimensions: readonly Grains[], share: numb
       if (size > room || (size + OVERHEAD) * LEAST_GAIN > cost) return 0;
       const saved = served[at].reduce((sum, other) => sum + other.weight * Math.max(other.cost - size, 0), 0);
       // Making a set takes a pass over its source, so a tiny one is not free.
-      return saved / (size + cost / 32);
+      return saved / (size + cost / 4);
     });
     const best = gains.indexOf(Math.max(...gains));
     if (!(gains[best] > 0)) break;
@@ -89,7 +92,7 @@ function choose(composite: Composite, dimensions: readonly Grains[], share: numb
     chosen.push(candidates[best]);
     room -= size;
   }
-  return chosen.sort((a, b) => b.size - a.size).map(({ grains }) => grains);
+  return chosen.sort((a, b) => b.size - a.size);
 }
 
 /** The sets to store. A choice stands until the hierarchies are rearranged, or the tuples have doubled. */
@@ -106,7 +109,11 @@ export function storeSets(
     earlier.sets.every((set) => set.adopt(dimensions));
   const stored = stands
     ? earlier
-    : { sets: choose(own.composite, dimensions, share).map((grains) => sets.setFor(grains)), share, size: own.size };
+    : {
+        sets: choose(own.composite, dimensions, share).map(({ grains, size }) => sets.setFor(grains, size * 1.5)),
+        share,
+        size: own.size,
+      };
   sets.store(stored);
   return stored.sets;
 }

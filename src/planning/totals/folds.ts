@@ -1,76 +1,40 @@
-// Folds cells along one axis of an array, for the operators whose result does not depend on the order.
+// Arrays of totals on their way from one set to the next.
 import { Layout } from '../../cube/layout.ts';
-import { NA } from '../../cube/types.ts';
 import { product } from '../../kernels/lanes.ts';
-import type { Memory } from '../../kernels/memory.ts';
+import type { Pool } from '../../kernels/pool.ts';
+import { type FreeFold, regroup } from '../../kernels/regroup.ts';
 import type { Fan } from './grains.ts';
-
-export type FreeFold = 'sum' | 'count' | 'least' | 'greatest';
 
 export interface Block {
   readonly cells: Float64Array;
   readonly layout: Layout;
+  /** These are a variable's own cells. In any other block, an empty cell holds what its fold starts from. */
+  readonly isOwn?: boolean;
 }
 
-/** For each pair, folds `run` neighbouring cells into as many. */
-type Loop = (source: Float64Array, target: Float64Array, from: Int32Array, into: Int32Array, run: number) => void;
-
-const LOOPS: Readonly<Record<FreeFold, Loop>> = {
-  sum(source, target, from, into, run) {
-    if (run === 1) {
-      for (let pair = 0; pair < from.length; pair++) {
-        const value = source[from[pair]];
-        if (!Number.isNaN(value) && into[pair] >= 0) target[into[pair]] += value + 0;
-      }
-      return;
-    }
-    for (let pair = 0; pair < from.length; pair++) {
-      for (let at = from[pair] * run, to = into[pair] * run, end = at + run; at < end && to >= 0; at++, to++) {
-        if (!Number.isNaN(source[at])) target[to] += source[at] + 0;
-      }
-    }
-  },
-  count(source, target, from, into, run) {
-    for (let pair = 0; pair < from.length; pair++) {
-      for (let at = from[pair] * run, to = into[pair] * run, end = at + run; at < end && to >= 0; at++, to++) {
-        if (!Number.isNaN(source[at])) target[to]++;
-      }
-    }
-  },
-  least(source, target, from, into, run) {
-    for (let pair = 0; pair < from.length; pair++) {
-      for (let at = from[pair] * run, to = into[pair] * run, end = at + run; at < end && to >= 0; at++, to++) {
-        if (source[at] < target[to]) target[to] = source[at];
-      }
-    }
-  },
-  greatest(source, target, from, into, run) {
-    for (let pair = 0; pair < from.length; pair++) {
-      for (let at = from[pair] * run, to = into[pair] * run, end = at + run; at < end && to >= 0; at++, to++) {
-        if (source[at] > target[to]) target[to] = source[at];
-      }
-    }
-  },
-};
-
-/** No value leaves a cell at its start, so that tells one that met only NA. */
-const STARTS: Readonly<Record<FreeFold, number>> = { sum: -0, count: -0, least: Infinity, greatest: -Infinity };
-
-function settle(cells: Float64Array, start: number): void {
-  for (let at = 0; at < cells.length; at++) if (Object.is(cells[at], start)) cells[at] = NA;
+/** A fold along one axis. */
+export interface Turn {
+  readonly axis: number;
+  readonly fan: Fan;
+  /** Its result has NA in the empty cells. */
+  readonly isLast?: boolean;
 }
 
-/** The block with `fan.count` steps on one axis. Pairs that lead to -1 are left out. */
-export function foldAxis(memory: Memory, { cells, layout }: Block, axis: number, fan: Fan, fold: FreeFold): Block {
-  const folded = new Layout(layout.extents.with(axis, fan.count));
-  memory.check(folded.size * 8);
-  const target = new Float64Array(folded.size).fill(STARTS[fold]);
-  const run = layout.strides[axis];
-  const [slab, foldedSlab] = [run * layout.extents[axis], run * fan.count];
-  for (let outer = product(layout.extents.slice(axis + 1)) - 1; outer >= 0; outer--) {
-    LOOPS[fold](cells.subarray(outer * slab), target.subarray(outer * foldedSlab), fan.from, fan.into, run);
-  }
-  settle(target, STARTS[fold]);
+export function foldAxis(
+  pool: Pool,
+  { cells: source, layout, isOwn: isFirst = false }: Block,
+  { axis, fan: { from, into, count }, isLast = false }: Turn,
+  fold: FreeFold,
+  allocate: (length: number) => Float64Array,
+): Block {
+  const folded = new Layout(layout.extents.with(axis, count));
+  const target = allocate(folded.size);
+  const shape = {
+    run: layout.strides[axis],
+    slabs: product(layout.extents.slice(axis + 1)),
+    sourceSteps: layout.extents[axis],
+  };
+  regroup(pool, { source, target, ...shape, targetSteps: count, from, into, fold, isFirst, isLast });
   return { cells: target, layout: folded };
 }
 

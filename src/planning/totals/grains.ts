@@ -41,6 +41,22 @@ export class Grain {
     return this.heads.length;
   }
 
+  /** `ranks`, with another number for each class. */
+  renumbered(numbers: Int32Array): Int32Array {
+    const { ranks } = this;
+    if (sameOrder(numbers, straightList(numbers.length))) return ranks;
+    const renumbered = new Int32Array(ranks.length);
+    for (let slot = 0; slot < ranks.length; slot++) renumbered[slot] = ranks[slot] < 0 ? -1 : numbers[ranks[slot]];
+    return renumbered;
+  }
+
+  /** Replaces each leaf in a list by the head of its class. */
+  toHeads(slots: Int32Array): Int32Array {
+    const { heads, ranks } = this;
+    for (let at = 0; at < slots.length; at++) slots[at] = heads[ranks[slots[at]]];
+    return slots;
+  }
+
   /** Whether each of its classes lies within one of the other's. */
   serves(other: Grain): boolean {
     if (other === this || this === this.grains.leaves) return true;

@@ -8,10 +8,12 @@ import { basesOf, type Variable, type Watcher } from '../../cube/variable.ts';
 import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
 import { offsetAt, product } from '../../kernels/lanes.ts';
 import type { Machine } from '../../kernels/machine.ts';
+import { FOLDS, type FreeFold } from '../../kernels/regroup.ts';
 import { Shelf } from './cache.ts';
-import { type Block, type FreeFold, foldAxis, holdsAny, magnitudeOf } from './folds.ts';
+import { type Block, foldAxis, holdsAny, magnitudeOf, type Turn } from './folds.ts';
 import type { Fan, Grains } from './grains.ts';
-import { type Route, type TupleSet, TupleSets } from './tuple-sets.ts';
+import type { TupleSet } from './tuple-set.ts';
+import { TupleSets } from './tuple-sets.ts';
 
 const MOST_BLOCKS = 64;
 /** Carrying a write into the sets costs about as much as passing over this many cells. */
@@ -29,6 +31,12 @@ export function holdsAt(variable: Variable, dimension: Dimension, slots: Int32Ar
   const base = own.bases.indexOf(dimension);
   const lists = own.bases.map(({ members }) => members.order).with(base, slots);
   return own.countIn(base, slots) > 0 && holdsAny(block, axis, own.course(lists, true).tuples);
+}
+
+/** An axis of `size` classes, and the fan from those. */
+interface Split {
+  readonly size: number;
+  readonly fan: Fan;
 }
 
 class Folded {
@@ -53,7 +61,7 @@ export class SetValues implements Watcher {
   private layout: Layout;
   /** What the cells that have been written since held before, by `tuple * planes + plane`. */
   private readonly written = new Map<number, number>();
-  private magnitude: number | undefined;
+  private bound: number | undefined;
   /** The hierarchies under which no total is known to be stored. */
   private onlyLeaves: readonly Grains[] | undefined;
 
@@ -74,10 +82,10 @@ export class SetValues implements Watcher {
     return values;
   }
 
-  /** Whether no sum of its cells is rounded, in any order. */
-  get addsExactly(): boolean {
-    this.magnitude ??= magnitudeOf(this.own.cells);
-    return this.magnitude <= EXACT_LIMIT;
+  /** No sum of its cells is larger. It is Infinity if a cell is not whole. */
+  get magnitude(): number {
+    this.bound ??= magnitudeOf(this.own.cells);
+    return this.bound;
   }
 
   /** Whether some total has a value of its own. */
@@ -96,32 +104,67 @@ export class SetValues implements Watcher {
     let folded = this.shelf.items.find((other) => other.set === set && other.fold === fold);
     if (folded) this.makeRoom(folded);
     else {
-      const step = fold === 'count' && source.source ? 'sum' : fold;
-      folded = new Folded(set, fold, foldAxis(this.machine.memory, this.in(source, fold), this.axis, set.link, step));
+      const allocate = (length: number): Float64Array => this.machine.memory.forCaller(length);
+      folded = new Folded(
+        set,
+        fold,
+        foldAxis(this.machine.pool, this.in(source, fold), { axis: this.axis, fan: set.link }, fold, allocate),
+      );
     }
     return this.shelf.put(folded, isStored).block;
   }
 
-  /** Its values along a route, and along a fan for each axis that has one. Those that shrink the block most go first. */
-  along({ set, steps }: Pick<Route, 'set' | 'steps'>, fans: readonly (Fan | undefined)[], fold: FreeFold): Block {
-    let block = this.in(set, fold);
-    let step = fold === 'count' && set.source ? 'sum' : fold;
-    const { extents } = block.layout;
-    const stages = fans.map((fan, axis) => ({ axis, fans: fan ? [fan] : steps }));
-    const growth = ({ axis, fans }: (typeof stages)[number]): number => fans[fans.length - 1].count / extents[axis];
-    for (const { axis, fans } of stages.sort((a, b) => growth(a) - growth(b))) {
-      for (const fan of fans) {
-        block = foldAxis(this.machine.memory, block, axis, fan, step);
-        if (step === 'count') step = 'sum';
+  /**
+   * Its values from a set on, in an array of the allocator's. `steps` lead along the composite, and then `split` makes
+   * several axes of that one. `fans` has one for each of the other axes.
+   */
+  along(
+    set: TupleSet,
+    steps: readonly Fan[],
+    split: readonly Split[],
+    fans: readonly Fan[],
+    fold: FreeFold,
+  ): Float64Array {
+    const { axis } = this;
+    const { memory, pool } = this.machine;
+    const start = this.in(set, fold);
+    // What shrinks the block most goes first.
+    const growthOf = ({ axis, fan }: Turn): number => fan.count / start.layout.extents[axis];
+    const others = fans
+      .map((fan, at) => ({ axis: at < axis ? at : at + 1, fan }))
+      .sort((a, b) => growthOf(a) - growthOf(b));
+    const early = others.filter((turn) => growthOf(turn) < growthOf({ axis, fan: steps[0] }));
+    const whole = [...early, ...steps.map((fan) => ({ axis, fan })), ...others.slice(early.length)];
+    const parts = split
+      .map(({ size, fan }, at) => ({ axis: axis + at, fan, size }))
+      .filter(({ size, fan }) => size !== 1 || fan.count !== 1)
+      .sort((a, b) => a.fan.count / a.size - b.fan.count / b.size);
+    let block = start;
+    try {
+      for (const [index, turn] of [...whole, ...parts].entries()) {
+        const { cells, layout } = block;
+        const extents =
+          index === whole.length ? layout.extents.toSpliced(axis, 1, ...split.map(({ size }) => size)) : undefined;
+        const isLast = index === whole.length + parts.length - 1;
+        block = foldAxis(
+          pool,
+          extents ? { cells, layout: new Layout(extents) } : block,
+          { ...turn, isLast },
+          fold,
+          (length) => memory.allocate(length),
+        );
+        if (cells !== start.cells) memory.release(cells);
       }
-      this.machine.pool.poll();
+    } catch (error) {
+      if (block !== start) memory.release(block.cells);
+      throw error;
     }
-    return block;
+    return block.cells;
   }
 
   cell(offset: number): void {
     const { variable, written, layout, axis } = this;
-    if (this.magnitude === undefined && !this.onlyLeaves && this.shelf.isEmpty) return;
+    if (this.bound === undefined && !this.onlyLeaves && this.shelf.isEmpty) return;
     if (written.size > this.mostWrites || !this.hasSamePlanes()) {
       this.reset();
       return;
@@ -144,7 +187,7 @@ export class SetValues implements Watcher {
   }
 
   private get own(): Block {
-    return { layout: this.variable.fit(), cells: this.variable.cells as Float64Array };
+    return { layout: this.variable.fit(), cells: this.variable.cells as Float64Array, isOwn: true };
   }
 
   private get planes(): number {
@@ -164,7 +207,7 @@ export class SetValues implements Watcher {
   private reset(): void {
     this.shelf.clear();
     this.written.clear();
-    [this.magnitude, this.onlyLeaves] = [undefined, undefined];
+    [this.bound, this.onlyLeaves] = [undefined, undefined];
   }
 
   private catchUp(dimensions: readonly Grains[]): void {
@@ -188,8 +231,10 @@ export class SetValues implements Watcher {
     if (onlyLeaves && writes.some(isAtTotal)) this.onlyLeaves = undefined;
     // What has left is not taken off, so that this bounds every sum on the way from the old values to the new.
     const added = magnitudeOf(Float64Array.from(writes, ({ value }) => value));
-    const isExact = this.magnitude !== undefined && this.magnitude + added <= EXACT_LIMIT;
-    this.magnitude = isExact ? (this.magnitude as number) + added : undefined;
+    const isExact = this.bound !== undefined && this.bound + added <= EXACT_LIMIT;
+    // A fraction that is still there keeps the sums from being exact, and that needs no second look.
+    const staysInexact = this.bound === Infinity && writes.every(({ old }) => isNA(old) || Number.isInteger(old));
+    this.bound = isExact || staysInexact ? (this.bound as number) + added : undefined;
     const bases = this.composite.bases.map((base) => dimensions[variable.dimensions.indexOf(base)]);
     const [pending, carried] = [shelf.items, new Set<Folded>()];
     try {
@@ -215,12 +260,12 @@ export class SetValues implements Watcher {
       if (own < 0) continue;
       const offset = (outer * tuples + own) * run + inner;
       const held = cells[offset];
-      if (fold === 'count') cells[offset] = (held || 0) + Number(isNA(old)) - Number(isNA(value)) || NA;
+      if (fold === 'count') cells[offset] = held + Number(isNA(old)) - Number(isNA(value)) || FOLDS.count.empty;
       else if (fold === 'sum') {
-        cells[offset] = (held || 0) - (old || 0) + (value || 0);
+        cells[offset] = held - (old || 0) + (value || 0);
         if (isNA(value)) doubtful.push(offset);
       } else if (old === held) return false;
-      else if (isNA(held) || (fold === 'least' ? value < held : value > held)) cells[offset] = value;
+      else if (fold === 'least' ? value < held : value > held) cells[offset] = value;
     }
     return doubtful.every((offset) => cells[offset] !== 0);
   }
@@ -229,7 +274,7 @@ export class SetValues implements Watcher {
     const { cells, layout } = folded.block;
     if (layout.extents[this.axis] >= folded.set.size) return;
     const roomy = new Layout(layout.extents.with(this.axis, Math.ceil(folded.set.size * 1.125)));
-    const block = { cells: new Float64Array(roomy.size).fill(NA), layout: roomy };
+    const block = { cells: new Float64Array(roomy.size).fill(FOLDS[folded.fold].empty), layout: roomy };
     copyWalk(this.machine, layout.extents, cells, layout.whole, block.cells, roomy.whole);
     folded.block = block;
   }
