@@ -41,13 +41,13 @@ export async function generate(connection: DuckDBConnection, folder: string, row
   }
   const added = Math.round(rows / 2000);
   await connection.run(`
-    CREATE MACRO draw(number, purpose, count) AS (hash(hash(number * 8 + purpose) + ${seed}::UHUGEINT) % count::UBIGINT)::INT;
+    CREATE MACRO draw(number, purpose, count) AS (hash(xor(hash(number * 8 + purpose), hash(${seed}))) % count::UBIGINT)::INT;
     CREATE TABLE orders AS
       SELECT *, (sum(size) OVER (ORDER BY id) - size)::BIGINT AS first FROM (
         SELECT id, ${SMALLEST_ORDER} + draw(id, 0, ${LARGEST_ORDER - SMALLEST_ORDER + 1}) AS size, draw(id, 1, 120) AS product,
           draw(id, 2, 3600) AS customer, draw(id, 3, 12) AS factory, draw(id, 4, ${DAYS - PRODUCTION_DAYS + 1}) AS start
         FROM range(${Math.ceil(rows / 2000) + 100}) t(id));
-    CREATE VIEW made AS
+    CREATE TABLE made AS
       SELECT first + place AS unit, (start + place * ${PRODUCTION_DAYS} // size)::INT AS day, product, customer, factory,
         if(draw(first + place, 5, 10) = 0, 1 + draw(first + place, 6, 15), 0) AS fault
       FROM (SELECT *, unnest(range(size)) AS place FROM orders) WHERE first + place < ${rows + added};
@@ -56,9 +56,9 @@ export async function generate(connection: DuckDBConnection, folder: string, row
       SELECT * REPLACE (if(back, 1 + draw(unit, 6, 15), fault) AS fault), back OR unit >= ${rows} AS changed
       FROM (SELECT *, fault = 0 AND draw(unit, 7, 1800) = 0 AS back FROM made)`);
   await copy(named('before', '1 AS units, (t.fault > 0)::INT AS returns'), 'units');
-  const cells = `(WITH slices AS (SELECT DISTINCT day, product, customer, factory FROM after WHERE changed),
+  const cells = `(WITH listed AS (SELECT DISTINCT day, product, customer, factory, unnest([fault, 0]) AS fault FROM after WHERE changed),
     counts AS (SELECT day, product, customer, factory, fault, count(*) AS units, count(*) FILTER (fault > 0) AS returns
-      FROM after SEMI JOIN slices USING (day, product, customer, factory) GROUP BY ALL)
-    FROM (SELECT slices.*, id AS fault FROM slices, faults) LEFT JOIN counts USING (day, product, customer, factory, fault))`;
+      FROM after SEMI JOIN listed USING (day, product, customer, factory, fault) GROUP BY ALL)
+    FROM listed LEFT JOIN counts USING (day, product, customer, factory, fault))`;
   await copy(`${named(cells, 'units, returns')} ORDER BY ALL`, 'change');
 }

@@ -10,9 +10,14 @@ import { Named } from './named.ts';
 import { Selections, type TupleCourse } from './selections.ts';
 import { NO_SLOTS, negativesIn, pick, straightList } from './slot-lists.ts';
 import { groupRows, plainKey } from './tuple-groups.ts';
+import { compare, enter, firstCandidates, keepSought, stir, stirColumn, TOGETHER, tally } from './tuple-hashing.ts';
 
 /** Looking up this many combinations costs about as much as a pass over one tuple each. */
 const RECTANGLE_COST = 8;
+
+/** Making the table costs about as much as this many passes, each for under one in `FEW_PROBES` of the tuples. */
+const MOST_SCANS = 6;
+const FEW_PROBES = 8;
 
 export class Composite extends Named {
   readonly kind = 'composite';
@@ -35,6 +40,7 @@ export class Composite extends Named {
   private readonly probe: Int32Array;
   /** For each base that has been asked about: how many of the first `counted` tuples hold each slot. */
   private censuses: { counts: Int32Array; counted: number }[] = [];
+  private scans = 0;
   private grownIn = -1;
   private selections: Selections | undefined;
   /** While it has a holder, its arrays count against the memory budget. */
@@ -148,9 +154,9 @@ export class Composite extends Named {
     return this.dropped.size > 0 ? tuples.map((tuple) => this.unlessDropped(tuple)) : tuples;
   }
 
-  /** As `add`, for each row of some columns. With `areDistinct`, no two rows are the same. */
-  addAll(columns: readonly Int32Array[], areDistinct = false): Int32Array {
-    const tuples = this.lookUp(columns);
+  /** As `add`, for each row of some columns. With `areDistinct`, no two rows are the same, and with `areNew` it has none. */
+  addAll(columns: readonly Int32Array[], areDistinct = false, areNew = false): Int32Array {
+    const tuples = areNew ? new Int32Array(columns[0].length).fill(-1) : this.lookUp(columns);
     if (this.dropped.size > 0) {
       const revived = new Set(tuples.filter((tuple) => this.dropped.has(tuple)));
       if (revived.size > 0) this.toggle(revived);
@@ -318,6 +324,8 @@ export class Composite extends Named {
   private lookUp(columns: readonly Int32Array[]): Int32Array {
     const tuples = new Int32Array(columns[0].length);
     if (this.slotCount === 0 || tuples.length === 0) return tuples.fill(-1);
+    if (!this.isHashed && tuples.length * FEW_PROBES < this.slotCount && this.scans++ < MOST_SCANS)
+      return this.scanFor(columns);
     if (this.hashed < this.slotCount) this.hash();
     const slots = new Int32Array(columns.length);
     const work = new Int32Array(Math.min(TOGETHER, tuples.length));
@@ -337,6 +345,28 @@ export class Composite extends Named {
     return tuples;
   }
 
+  /** As `lookUp`, by a pass over the tuples that keeps those whose hash one of the rows has. */
+  private scanFor(columns: readonly Int32Array[]): Int32Array {
+    const [count, { slotCount }] = [columns[0].length, this];
+    const sought = new Uint8Array(2 ** Math.ceil(Math.log2(count * 16)));
+    const hashes = new Int32Array(Math.max(count, TOGETHER));
+    for (const column of columns) stirColumn(hashes, column, 0, count);
+    for (let row = 0; row < count; row++) sought[hashes[row] & (sought.length - 1)] = 1;
+    const likely = new Int32Array(slotCount);
+    let length = 0;
+    for (let from = 0; from < slotCount; from += TOGETHER) {
+      const some = hashes.subarray(0, Math.min(TOGETHER, slotCount - from)).fill(0);
+      for (const column of this.columns) stirColumn(some, column, from, some.length);
+      length = keepSought(some, sought, from, likely, length);
+    }
+    const few = Composite.of(
+      this.bases,
+      this.columns.map((column) => pick(column, likely.subarray(0, length))),
+    );
+    few.hash();
+    return few.lookUp(columns).map((at) => (at < 0 ? -1 : likely[at]));
+  }
+
   /** Brings the table up to date, with room for one tuple more. */
   private hash(): void {
     const { slotCount } = this;
@@ -353,39 +383,5 @@ export class Composite extends Named {
       enter(this.table, hashes, from, count);
     }
     this.hashed = slotCount;
-  }
-}
-
-/** Tuples go through a loop so many at a time. With their hashes at hand, the processor waits for many buckets at once. */
-const TOGETHER = 2048;
-
-function stir(hash: number, slot: number): number {
-  const mixed = Math.imul(hash ^ slot, 0x9e3779b1);
-  return mixed ^ (mixed >>> 15);
-}
-
-function stirColumn(hashes: Int32Array, column: Int32Array, from: number, count: number): void {
-  for (let at = 0; at < count; at++) hashes[at] = stir(hashes[at], column[from + at]);
-}
-
-function firstCandidates(table: Int32Array, hashes: Int32Array, found: Int32Array): void {
-  const mask = table.length - 1;
-  for (let at = 0; at < found.length; at++) found[at] = table[hashes[at] & mask] - 1;
-}
-
-function compare(own: Int32Array, found: Int32Array, column: Int32Array, from: number, differences: Int32Array): void {
-  for (let at = 0; at < found.length; at++) differences[at] |= own[found[at] & ~(found[at] >> 31)] ^ column[from + at];
-}
-
-function tally(counts: Int32Array, slots: Int32Array): void {
-  for (let at = 0; at < slots.length; at++) counts[slots[at]]++;
-}
-
-function enter(table: Int32Array, hashes: Int32Array, from: number, count: number): void {
-  const mask = table.length - 1;
-  for (let at = 0; at < count; at++) {
-    let bucket = hashes[at] & mask;
-    while (table[bucket] > 0) bucket = (bucket + 1) & mask;
-    table[bucket] = from + at + 1;
   }
 }

@@ -119,7 +119,12 @@ export class Variable extends Named {
     const needed = this.axes.map(({ slotCount }, axis) => Math.max(slotCount, old.extents[axis]));
     const most = this.checkSize(needed);
     const roomy = needed.map((count, axis) => (count > old.extents[axis] ? Math.ceil(count * SPARE_ROOM) : count));
-    const layout = new Layout(this.cells && product(roomy) <= most ? roomy : needed);
+    // Tuples are added night after night, so even the first array of many has a little room.
+    const ample = needed.map((count, axis) =>
+      this.axes[axis] instanceof Composite ? count + ((count >> 16) << 10) : count,
+    );
+    const wanted = this.cells ? roomy : ample;
+    const layout = new Layout(product(wanted) <= most ? wanted : needed);
     if (this.cells) {
       const { machine } = this.resources;
       const cells = blankCells(machine, layout.size, this.type.kind === 'text');

@@ -86,7 +86,13 @@ export function scanDuckdb(job: DuckdbScan, link: Link): Promise<void> {
       const from = `read_parquet(${onlyFile(job.path)}, hive_partitioning = false)`;
       const empty = await connection.run(`FROM ${from} LIMIT 0`);
       const [[rows]] = (await connection.runAndReadAll(`SELECT count(*) FROM ${from}`)).getRows();
-      await scanColumns(connection, { from, types: empty.columnTypes() }, empty.columnNames(), link, Number(rows));
+      await scanColumns(
+        connection,
+        { from, types: empty.columnTypes(), count: Number(rows) },
+        empty.columnNames(),
+        link,
+        Number(rows),
+      );
     } else {
       await connection.run(`SET file_search_path = ${literal(job.directory)}`);
       const values = [...job.parameters];

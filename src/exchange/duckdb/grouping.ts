@@ -1,7 +1,7 @@
 // On the helper thread: DuckDB adds up a large file's rows by their keys' texts, on all threads, and the binder gets
 // one row for each group. Amounts are added as whole numbers, so no sum depends on thread timing. A cell that the
 // binder might read differently fails the query, and the source is then scanned row by row.
-import type { DuckDBConnection, DuckDBType } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBMaterializedResult, DuckDBResult, DuckDBType } from '@duckdb/node-api';
 import type { Link } from '../jobs.ts';
 import { readFigure } from '../load/number-text.ts';
 import { newFigures, type Request, type Summing } from '../table.ts';
@@ -12,6 +12,8 @@ export interface FileRows {
   /** What follows FROM. */
   readonly from: string;
   readonly types: readonly DuckDBType[];
+  /** Known of a file that holds each column apart, and in which a pass over one is cheap. */
+  readonly count?: number;
   /** The first rows, of a text file. */
   readonly head?: readonly (readonly string[])[];
 }
@@ -19,6 +21,7 @@ export interface FileRows {
 const LEAST_PLACES = 2;
 const MOST_PLACES = 6;
 const PLACES_OF_DOUBLE = 4;
+const MOST_SPELLINGS = 200_000;
 const PROGRESS_MS = 100;
 const IRREGULAR = "error('irregular')";
 
@@ -73,7 +76,7 @@ async function runShowingProgress(
   query: string,
   request: Request,
   link: Link,
-): Promise<void> {
+): Promise<DuckDBMaterializedResult> {
   await connection.run('SET enable_progress_bar = true; SET enable_progress_bar_print = false');
   const timer = setInterval(() => {
     const labels = request.labels.map(() => ({ codes: new Int32Array(0), fresh: [] }));
@@ -85,7 +88,7 @@ async function runShowingProgress(
       connection.interrupt();
     }
   }, PROGRESS_MS);
-  await connection.run(query).finally(() => clearInterval(timer));
+  return connection.run(query).finally(() => clearInterval(timer));
 }
 
 /**
@@ -117,6 +120,19 @@ async function meetInOrder(
   }
 }
 
+/** By its hash, each distinct text of a column. Undefined if two have one hash, or there are too many to be worth it. */
+async function spellingsOf(
+  connection: DuckDBConnection,
+  rows: FileRows,
+  column: number,
+): Promise<Map<string, string> | undefined> {
+  if (rows.count === undefined || !(rows.types[column] instanceof duckdb().DuckDBVarCharType)) return undefined;
+  const texts = `SELECT DISTINCT #${column + 1} AS t FROM ${rows.from} LIMIT ${MOST_SPELLINGS}`;
+  const pairs = (await connection.runAndReadAll(`SELECT hash(t)::VARCHAR, coalesce(t, '') FROM (${texts})`)).getRows();
+  const spellings = new Map(pairs as [string, string][]);
+  return spellings.size === pairs.length && pairs.length < MOST_SPELLINGS ? spellings : undefined;
+}
+
 /** Returns false, having sent nothing, if the columns do not lend themselves to it. */
 export async function pourGroups(
   connection: DuckDBConnection,
@@ -128,31 +144,45 @@ export async function pourGroups(
   const addends = figures.flatMap((column) => (summing && addendOf(rows, column, summing)) ?? []);
   if (!summing || addends.length < figures.length) return false;
   const keys = labels.map((_, index) => `k${index}`);
+  // Hashes are far quicker than texts to group and to hand over.
+  const spellings: (Map<string, string> | undefined)[] = [];
+  for (const column of labels) spellings.push(await spellingsOf(connection, rows, column));
   const cells = [
-    ...labels.map((column, index) => `#${column + 1} AS k${index}`),
+    ...labels.map((column, index) => `${spellings[index] ? 'hash' : ''}(#${column + 1}) AS k${index}`),
     ...addends.map(({ value }, index) => `${value} AS v${index}`),
   ];
   const sums = addends.map(({ sum }, index) => `${sum(`v${index}`)} AS s${index}`);
-  const query = `SELECT ${[...keys, ...sums]}, count(*) AS n FROM (SELECT ${cells} FROM ${rows.from}) GROUP BY ALL`;
-  await runShowingProgress(connection, `CREATE TEMP TABLE groups AS ${query}`, request, link);
-  const distinct = keys.map((key, index) => {
-    const blank = rows.types[labels[index]] instanceof duckdb().DuckDBVarCharType ? "''" : 'NULL';
-    return summing.ordered[index] ? `count(DISTINCT nullif(${key}, ${blank}))` : '0';
+  const queryOf = (...more: string[]): string =>
+    `SELECT ${[...keys, ...sums, ...more]} FROM (SELECT ${cells} FROM ${rows.from}) GROUP BY ALL`;
+  // How many values each column has whose order matters, if that is known yet.
+  let counts = spellings.map((texts, index) => {
+    return summing.ordered[index] ? texts && [...texts.values()].filter((text) => text !== '').length : 0;
   });
-  const [[sourceRows, groupCount, ...counts]] = (
-    await connection.runAndReadAll(`SELECT ${['sum(n)', 'count(*)', ...distinct]} FROM groups`)
-  ).getRows();
+  let [sourceRows, groupCount] = [rows.count, 0];
+  let result: DuckDBResult | undefined;
+  if (sourceRows !== undefined && !counts.includes(undefined)) {
+    const whole = await runShowingProgress(connection, queryOf(), request, link);
+    [result, groupCount] = [whole, whole.rowCount];
+  } else {
+    await runShowingProgress(connection, `CREATE TEMP TABLE groups AS ${queryOf('count(*) AS n')}`, request, link);
+    const distinct = keys.map((key, index) => {
+      const blank = rows.types[labels[index]] instanceof duckdb().DuckDBVarCharType ? "''" : 'NULL';
+      return counts[index] ?? `count(DISTINCT nullif(${key}, ${blank}))`;
+    });
+    const [found] = (
+      await connection.runAndReadAll(`SELECT ${['sum(n)', 'count(*)', ...distinct]} FROM groups`)
+    ).getRows();
+    [sourceRows, groupCount, ...counts] = found.map(Number);
+  }
   const decoders = labels.map((column) => new LabelDecoder(rows.types[column]));
   await meetInOrder(
     connection,
     rows.from,
-    labels.map((column, index) => ({ column, decoder: decoders[index], count: Number(counts[index]) })),
+    labels.map((column, index) => ({ column, decoder: decoders[index], count: counts[index] as number })),
   );
+  for (const [index, texts] of spellings.entries()) if (texts) decoders[index].takeHashes(texts);
   const grouped = { labels: keys.map((_, index) => index), figures: sums.map((_, index) => keys.length + index) };
-  await pour(await connection.stream('SELECT * EXCLUDE (n) FROM groups'), grouped, link, {
-    decoders,
-    expectedRows: Number(groupCount),
-    sourceRows: Number(sourceRows),
-  });
+  result ??= await connection.stream('SELECT * EXCLUDE (n) FROM groups');
+  await pour(result, grouped, link, { decoders, expectedRows: groupCount, sourceRows });
   return true;
 }

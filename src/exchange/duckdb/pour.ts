@@ -2,7 +2,7 @@
 import type { DuckDBDataChunk, DuckDBResult } from '@duckdb/node-api';
 import type { Link } from '../jobs.ts';
 import { BATCH_ROWS, newFigures, type Request } from '../table.ts';
-import { FigureDecoder, LabelDecoder } from './vectors.ts';
+import { duckdb, FigureDecoder, LabelDecoder } from './vectors.ts';
 
 /** The most rows in one of DuckDB's chunks. */
 const CHUNK_ROWS = 2048;
@@ -24,7 +24,13 @@ export async function pour(
   const labelDecoders = decoders ?? request.labels.map((column) => new LabelDecoder(result.columnType(column)));
   const figureDecoders = request.figures.map((column) => new FigureDecoder(column, result.columnType(column)));
   const room = Math.max(CHUNK_ROWS, Math.min(BATCH_ROWS, Math.floor((BATCH_ROWS * 8) / request.figures.length)));
-  let next: Promise<DuckDBDataChunk | null> = result.fetchChunk();
+  let fetched = 0;
+  // A result that is complete hands its chunks over without a trip to another thread.
+  const fetch = async (): Promise<DuckDBDataChunk | null> => {
+    if (!(result instanceof duckdb().DuckDBMaterializedResult)) return result.fetchChunk();
+    return fetched < result.chunkCount ? result.getChunk(fetched++) : null;
+  };
+  let next: Promise<DuckDBDataChunk | null> = fetch();
   try {
     for (let [rows, more] = [0, true]; more; ) {
       const codes = labelDecoders.map(() => new Int32Array(room));
@@ -34,7 +40,7 @@ export async function pour(
         const chunk = await next;
         more = Boolean(chunk?.rowCount);
         if (!chunk || !more) break;
-        next = result.fetchChunk();
+        next = fetch();
         for (const [index, decoder] of labelDecoders.entries())
           decoder.decode(chunk, request.labels[index], codes[index], count);
         for (const [index, decoder] of figureDecoders.entries()) decoder.decode(chunk, figures[index], count);

@@ -56,6 +56,10 @@ class Vector {
     this.validity = bindings().vector_get_validity(this.handle, Math.ceil(this.count / 64) * 8);
   }
 
+  get hasNulls(): boolean {
+    return this.validity?.subarray(0, Math.ceil(this.count / 8)).some((bits) => bits !== 0xff) ?? false;
+  }
+
   isNull(row: number): boolean {
     return this.validity !== null && (this.validity[row >> 3] & (1 << (row & 7))) === 0;
   }
@@ -121,17 +125,51 @@ class Strings {
   }
 }
 
+const RECENT_BITS = 15;
+
+function placeOf(low: number, high: number): number {
+  return (Math.imul(low ^ Math.imul(high, 0x85ebca6b), 0x9e3779b1) >>> (32 - RECENT_BITS)) * 3;
+}
+
+/** The code + 1 of values of one or two words. Each has one place, so finding it takes no search. */
+class Recent {
+  private readonly entries = new Int32Array(3 << RECENT_BITS);
+
+  /** Gives the rows from `from` on their codes, and returns the first whose value is not here. */
+  recall(words: Int32Array, width: number, from: number, into: Int32Array, first: number): number {
+    const { entries } = this;
+    let row = from;
+    for (let at = from * width; at < words.length; at += width, row++) {
+      const place = placeOf(words[at], words[at + width - 1]);
+      if (entries[place] !== words[at] || entries[place + 1] !== words[at + width - 1] || entries[place + 2] === 0)
+        break;
+      into[first + row] = entries[place + 2] - 1;
+    }
+    return row;
+  }
+
+  note(words: Int32Array, width: number, row: number, code: number): void {
+    const { entries } = this;
+    const place = placeOf(words[row * width], words[row * width + width - 1]);
+    entries[place] = words[row * width];
+    entries[place + 1] = words[row * width + width - 1];
+    entries[place + 2] = code + 1;
+  }
+}
+
 /** Gives each distinct value of a column its code. */
 export class LabelDecoder {
   /** The texts that have been given a code, and are yet to be sent. */
   readonly fresh: string[] = [];
   /** Whether no two values so far can have been given one code. */
   isOneToOne = true;
-  private readonly storage: string;
-  private readonly width: number | undefined;
+  private storage: string;
+  private width: number | undefined;
   /** The values that have been met, as words. A long string's last two words are a hash, and its bytes are kept. */
-  private readonly seen: TupleTable;
-  private readonly codes: number[] = [];
+  private seen: TupleTable;
+  private codes: number[] = [];
+  private recent = new Recent();
+  private spellings: ReadonlyMap<string, string> | undefined;
   private readonly longs: Uint8Array[] = [];
   private readonly byText = new Map<string, number>();
   private readonly probe = new Int32Array(STRING_WORDS);
@@ -148,6 +186,12 @@ export class LabelDecoder {
     return this.byText.size - Number(this.byText.has(''));
   }
 
+  /** From now on the column holds the hashes of these texts. */
+  takeHashes(spellings: ReadonlyMap<string, string>): void {
+    [this.storage, this.width, this.spellings] = ['UBIGINT', WORDS.UBIGINT, spellings];
+    [this.seen, this.codes, this.recent] = [new TupleTable(WORDS.UBIGINT), [], new Recent()];
+  }
+
   decode(chunk: DuckDBDataChunk, column: number, into: Int32Array, first: number): void {
     const vector = new Vector(chunk, column);
     const { width = 0, seen, codes } = this;
@@ -158,7 +202,10 @@ export class LabelDecoder {
         : this.storage in WORDS || strings
           ? vector.words(width)
           : new Int32Array(vector.numbers(this.storage));
+    const recent = width <= 2 && !vector.hasNulls ? this.recent : undefined;
     for (let row = 0; row < vector.count; row++) {
+      if (recent && words) row = recent.recall(words, width, row, into, first);
+      if (row === vector.count) break;
       if (vector.isNull(row)) {
         into[first + row] = this.codeOf('');
         continue;
@@ -167,11 +214,14 @@ export class LabelDecoder {
       const known = isLong ? this.findLong(strings, row) : words ? seen.add(words, row * width) : -1;
       if (known >= 0 && known < codes.length) into[first + row] = codes[known];
       else {
-        const [text, { size }] = [vector.text(row), this.byText];
+        const [spelled, { size }] = [vector.text(row), this.byText];
+        const text = this.spellings ? this.spellings.get(spelled) : spelled;
+        if (text === undefined) throw new Error('it changed while it was being read');
         into[first + row] = this.codeOf(text);
         if (known >= 0) codes.push(into[first + row]);
-        if (text !== '' && size === this.byText.size) this.isOneToOne = false;
+        if (text !== '' && size === this.byText.size && !this.spellings) this.isOneToOne = false;
       }
+      if (recent && words) recent.note(words, width, row, into[first + row]);
     }
   }
 
@@ -234,7 +284,7 @@ export class FigureDecoder {
         putField(figures, first + row, storage === 'FLOAT' ? shortestSingle(Number(text)) : text);
       }
     }
-    for (let row = 0; row < count; row++) if (vector.isNull(row)) digits[row] = Number.NaN;
+    if (vector.hasNulls) for (let row = 0; row < count; row++) if (vector.isNull(row)) digits[row] = Number.NaN;
   }
 
   private decodeWide(vector: Vector, figures: Figures, first: number): void {

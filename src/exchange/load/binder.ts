@@ -11,6 +11,7 @@ import { TupleTable } from '../tuple-table.ts';
 import { acrossColumns } from './across.ts';
 import { FigureColumn } from './figures.ts';
 import { findColumn, requireColumn } from './headers.ts';
+import { Keys } from './keys.ts';
 import { BLANK, CellNaming, LabelColumn, MemberNaming } from './labels.ts';
 import type { Pass, Reading } from './reading.ts';
 import { type Duplicates, Tally } from './tally.ts';
@@ -309,11 +310,17 @@ export function readCells(plan: ImportPlan, reading: Reading): (poll: () => void
         if (binder.namings.get(origin)?.hasNew)
           translate(words, place, dimensions.length, slots.get(origin) as Int32Array);
       }
+      const places = new Keys(dimensions, words, groups.count, (composite) => {
+        const marks = new Uint8Array(groups.count);
+        for (const tally of tallies) if (tally.variable.axes.includes(composite)) tally.markFilled(marks);
+        return marks;
+      });
       for (const tally of tallies) {
+        poll();
         const { naming } = tally;
         const cells =
           naming instanceof MemberNaming ? slots.get(naming.dimension) : (naming as CellNaming | undefined)?.cells;
-        tally.store(words, groups.count, plan.adds, poll, cells && ((id) => cells[id]));
+        tally.store(places, plan.adds, cells && ((id) => cells[id]));
         outcomes.push(outcomeOf(tally));
       }
     }

@@ -1,11 +1,11 @@
 // What the rows say of one variable, held until the whole source has been read. A key is a tuple of ids, and its
 // number in the table of keys is its group. Memory follows the number of groups.
-import { Composite } from '../../cube/composite.ts';
 import { type Cell, isNA, NA, SHORTDECIMAL } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { shown } from '../table.ts';
 import { capacityOf, limitOf, PARTS } from './figures.ts';
+import type { Keys } from './keys.ts';
 import type { Naming } from './labels.ts';
 import type { Reading } from './reading.ts';
 
@@ -13,7 +13,13 @@ export type Duplicates = 'SUM' | 'LAST' | 'ERROR';
 
 /** No row has had this key and a column of this variable. */
 const UNMET = Number.NEGATIVE_INFINITY;
-const POLL_MASK = 0xffff;
+
+/** Short calls let V8 swap in optimised code early. */
+const CALL_GROUPS = 1 << 12;
+
+function scatterTo(cells: Float64Array, offsets: Int32Array, values: Float64Array): void {
+  for (let index = 0; index < offsets.length; index++) cells[offsets[index]] = values[index];
+}
 
 function extended(values: Float64Array, length: number, filling: number): Float64Array {
   if (length <= values.length) return values;
@@ -59,32 +65,21 @@ export class Tally {
     }
   }
 
-  /**
-   * Writes every group in one go. `slots` holds the keys one after the other, and `cellOf` says what an id stands for.
-   */
-  store(slots: Int32Array, groupCount: number, adds: boolean, poll: () => void, cellOf?: (id: number) => Cell): void {
+  /** Marks the groups that have a value. */
+  markFilled(marks: Uint8Array): void {
+    const { values } = this;
+    for (let group = 0; group < marks.length; group++) marks[group] |= Number(values[group] > UNMET);
+  }
+
+  /** Writes every group in one go. `cellOf` says what an id stands for. */
+  store(keys: Keys, adds: boolean, cellOf?: (id: number) => Cell): void {
     const { variable, values } = this;
+    const groupCount = keys.count;
     if (this.rests) this.round(groupCount, this.rests);
-    const offsets = this.locate(slots, groupCount, poll);
-    const old = adds && !cellOf ? (variable.cells as Float64Array | undefined) : undefined;
-    const [limit, isSingle] = [limitOf(variable.type), variable.type === SHORTDECIMAL];
+    const offsets = keys.offsetsIn(variable);
     let count = 0;
-    for (let group = 0; group < groupCount; group++) {
-      const offset = offsets[group];
-      let value = values[group];
-      if (offset < 0 || value === UNMET || (isNA(value) && (adds || !variable.cells))) continue;
-      if (!isNA(value)) {
-        this.cellCount++;
-        this.total += value;
-      }
-      if (old && !isNA(old[offset])) value += old[offset];
-      if (!cellOf && Math.abs(value) > limit) {
-        throw new DmlError(`the sum for ${variable.cellName(offset)} is too large: ${capacityOf(variable.type)}`, {
-          errorName: 'OVERFLOW',
-        });
-      }
-      offsets[count] = offset;
-      values[count++] = isSingle ? Math.fround(value) : value;
+    for (let from = 0; from < groupCount; from += CALL_GROUPS) {
+      count = this.settle(offsets, from, Math.min(from + CALL_GROUPS, groupCount), count, adds);
     }
     if (count === 0) return;
     const cells = variable.open({
@@ -92,10 +87,42 @@ export class Tally {
       sizes: [count],
       base: 0,
       lanes: [offsets.subarray(0, count)],
-    }) as Cell[];
-    for (let index = 0; index < count; index++) {
-      cells[offsets[index]] = cellOf && !isNA(values[index]) ? cellOf(values[index]) : values[index];
+    });
+    if (cellOf) {
+      for (let index = 0; index < count; index++)
+        (cells as Cell[])[offsets[index]] = isNA(values[index]) ? NA : cellOf(values[index]);
+    } else scatterTo(cells as Float64Array, offsets.subarray(0, count), values);
+  }
+
+  /** Moves the groups that are to be written to the front, after the `known` that are there, with their final values. */
+  private settle(offsets: Int32Array, from: number, to: number, known: number, adds: boolean): number {
+    const { variable, values, naming } = this;
+    const old = adds && !naming ? (variable.cells as Float64Array | undefined) : undefined;
+    const limit = naming ? Infinity : limitOf(variable.type);
+    const isSingle = variable.type === SHORTDECIMAL;
+    const skipsBlanks = adds || !variable.cells;
+    let { total, cellCount } = this;
+    let count = known;
+    for (let group = from; group < to; group++) {
+      const offset = offsets[group];
+      let value = values[group];
+      const isBlank = Number.isNaN(value);
+      if (offset < 0 || value === UNMET || (isBlank && skipsBlanks)) continue;
+      if (!isBlank) {
+        cellCount++;
+        total += value;
+      }
+      if (old && !Number.isNaN(old[offset])) value += old[offset];
+      if (Math.abs(value) > limit) {
+        throw new DmlError(`the sum for ${variable.cellName(offset)} is too large: ${capacityOf(variable.type)}`, {
+          errorName: 'OVERFLOW',
+        });
+      }
+      offsets[count] = offset;
+      values[count++] = isSingle ? Math.fround(value) : value;
     }
+    [this.total, this.cellCount] = [total, cellCount];
+    return count;
   }
 
   private sum(groups: Int32Array, incoming: Float64Array): void {
@@ -153,33 +180,5 @@ export class Tally {
       values[group] = whole + (Math.abs(left) * 2 > PARTS || isHalf ? Math.sign(left) : 0);
       if (left !== 0) this.rounded++;
     }
-  }
-
-  /** The offset of each group's cell, or -1. Only a value other than NA adds a tuple to a composite. */
-  private locate(slots: Int32Array, groupCount: number, poll: () => void): Int32Array {
-    const { variable, values } = this;
-    const width = variable.dimensions.length;
-    const tuples = variable.axes.map((axis) => {
-      if (!(axis instanceof Composite)) return undefined;
-      const [found, tuple] = [new Int32Array(groupCount), new Int32Array(axis.bases.length)];
-      const first = variable.dimensions.indexOf(axis.bases[0]);
-      for (let group = 0; group < groupCount; group++) {
-        for (let base = 0; base < tuple.length; base++) tuple[base] = slots[group * width + first + base];
-        found[group] = values[group] > UNMET ? axis.add(tuple) : axis.find(tuple);
-        if ((group & POLL_MASK) === 0) poll();
-      }
-      return found;
-    });
-    const { strides } = variable.fit();
-    const offsets = new Int32Array(groupCount);
-    for (const [index, axis] of variable.axes.entries()) {
-      const [found, stride] = [tuples[index], strides[index]];
-      const place = axis instanceof Composite ? 0 : variable.dimensions.indexOf(axis);
-      for (let group = 0; group < groupCount; group++) {
-        const slot = found ? found[group] : slots[group * width + place];
-        offsets[group] = slot < 0 || offsets[group] < 0 ? -1 : offsets[group] + slot * stride;
-      }
-    }
-    return offsets;
   }
 }

@@ -1,6 +1,7 @@
 // A set of totals over a composite, without their values, which lets all its variables share it. It has a grain for
 // each base, and is made from a finer set, down to the composite itself.
 import type { Composite } from '../../cube/composite.ts';
+import { withRoom } from '../../cube/members.ts';
 import { NO_SLOTS, pick, straightList } from '../../cube/slot-lists.ts';
 import { groupRows } from '../../cube/tuple-groups.ts';
 import { product } from '../../kernels/lanes.ts';
@@ -17,6 +18,8 @@ export function servesAll(grains: readonly Grain[], wanted: readonly Grain[]): b
 export class TupleSet {
   /** For each of the first `linked` tuples of the source, its tuple here, or -1 if it has a total or a deleted value. */
   private into: Int32Array = NO_SLOTS;
+  /** The same for the tuples past those of `into`, which would cost too much to copy for the sake of a few. */
+  private later: Int32Array = NO_SLOTS;
   private linked = 0;
 
   /** Its tuples are of the heads of classes. With no source, they are the variables' own. */
@@ -31,7 +34,7 @@ export class TupleSet {
   }
 
   get bytes(): number {
-    return this.composite.bytes + this.into.byteLength;
+    return this.composite.bytes + this.into.byteLength + this.later.byteLength;
   }
 
   get everyTuple(): Int32Array {
@@ -39,6 +42,12 @@ export class TupleSet {
   }
 
   get link(): Fan {
+    if (this.linked > this.into.length) {
+      const all = new Int32Array(this.linked);
+      all.set(this.into);
+      all.set(this.later.subarray(0, this.linked - this.into.length), this.into.length);
+      [this.into, this.later] = [all, NO_SLOTS];
+    }
     return { from: straightList(this.linked), into: this.into, count: this.size };
   }
 
@@ -46,7 +55,8 @@ export class TupleSet {
   locate(tuple: number): number {
     if (!this.source) return tuple;
     const below = this.source.locate(tuple);
-    return below < 0 ? -1 : this.into[below];
+    const { into, later } = this;
+    return below < 0 ? -1 : below < into.length ? into[below] : later[below - into.length];
   }
 
   /** Whether it holds under these hierarchies, as it does if they have only gained values. It then takes them on. */
@@ -79,13 +89,9 @@ export class TupleSet {
       this.into = into;
     } else {
       const tuples = composite.addAll(heads, true);
-      if (this.into.length < source.size) {
-        const longer = new Int32Array(Math.ceil(source.size * 1.125));
-        longer.set(this.into);
-        this.into = longer;
-      }
-      this.into.fill(-1, linked, source.size);
-      for (let at = 0; at < rows.length; at++) this.into[rows[at]] = tuples[into[at]];
+      const first = this.into.length;
+      this.later = withRoom(this.later, source.size - first).fill(-1, linked - first);
+      for (let at = 0; at < rows.length; at++) this.later[rows[at] - first] = tuples[into[at]];
     }
     this.linked = source.size;
   }

@@ -1,0 +1,73 @@
+// Where the groups of an import lie in the variables that share them.
+import { Composite } from '../../cube/composite.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { negativesIn, pick } from '../../cube/slot-lists.ts';
+import type { Variable } from '../../cube/variable.ts';
+
+const BLOCK_ROWS = 2048;
+
+function copyEveryNth(words: Int32Array, first: number, width: number, column: Int32Array): void {
+  for (let row = 0, at = first; row < column.length; row++, at += width) column[row] = words[at];
+}
+
+function addSteps(offsets: Int32Array, steps: Int32Array, stride: number): void {
+  for (let group = 0; group < offsets.length; group++) {
+    offsets[group] = steps[group] < 0 || offsets[group] < 0 ? -1 : offsets[group] + steps[group] * stride;
+  }
+}
+
+export class Keys {
+  private readonly tuples = new Map<Composite, Int32Array>();
+
+  /** `slots` holds the distinct keys one after the other. `filled` marks the groups that have a value for a composite. */
+  constructor(
+    private readonly dimensions: readonly Dimension[],
+    private readonly slots: Int32Array,
+    readonly count: number,
+    private readonly filled: (composite: Composite) => Uint8Array,
+  ) {}
+
+  /** The offset of each group's cell, or -1. Only a value other than NA adds a tuple to a composite. */
+  offsetsIn(variable: Variable): Int32Array {
+    const steps = variable.axes.map((axis) =>
+      axis instanceof Composite ? this.tuplesIn(axis) : this.columnsOf([axis])[0],
+    );
+    const { strides } = variable.fit();
+    const offsets = new Int32Array(this.count);
+    for (const [axis, own] of steps.entries()) addSteps(offsets, own, strides[axis]);
+    return offsets;
+  }
+
+  private columnsOf(wanted: readonly Dimension[]): Int32Array[] {
+    const { dimensions, slots, count } = this;
+    const columns = wanted.map(() => new Int32Array(count));
+    for (let from = 0; from < count; from += BLOCK_ROWS) {
+      for (const [at, dimension] of wanted.entries()) {
+        const first = from * dimensions.length + dimensions.indexOf(dimension);
+        copyEveryNth(slots, first, dimensions.length, columns[at].subarray(from, from + BLOCK_ROWS));
+      }
+    }
+    return columns;
+  }
+
+  private tuplesIn(composite: Composite): Int32Array {
+    let tuples = this.tuples.get(composite);
+    if (tuples) return tuples;
+    const columns = this.columnsOf(composite.bases);
+    const areDistinct = columns.length === this.dimensions.length;
+    const filled = this.filled(composite);
+    if (filled.includes(0)) {
+      const found = composite.findAll(columns);
+      const lacking = negativesIn(found).filter((group) => filled[group]);
+      const added = composite.addAll(
+        columns.map((column) => pick(column, lacking)),
+        areDistinct,
+        composite.dropped.size === 0,
+      );
+      for (let at = 0; at < lacking.length; at++) found[lacking[at]] = added[at];
+      tuples = found;
+    } else tuples = composite.addAll(columns, areDistinct);
+    this.tuples.set(composite, tuples);
+    return tuples;
+  }
+}
