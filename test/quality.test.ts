@@ -69,7 +69,7 @@ test('each night brings the cube to what the tables hold, and reads only what it
     );
     const expected = (await sql(CELLS)).rows.map(String).sort();
     return inWorkspace((engine, notices) => {
-      engine.run('nightly server', { server: address });
+      engine.run('CALL nightly(server)', { server: address });
       const loads = notices
         .filter((line) => line.includes('UNITS:'))
         .map((line) => Number(/(\d+) rows? read/.exec(line)[1]));

@@ -70,7 +70,10 @@ export class Aggregator implements Watcher {
   }
 
   region(region: Region): void {
-    if (product(region.sizes) === region.layout.size) this.writes = undefined;
+    const isSparse = this.variable.axes.some((axis) => axis instanceof Composite);
+    // Scattered tuples would only be boxed in one by one.
+    const isScattered = isSparse && Math.max(...region.sizes) > MOST_WRITES;
+    if (isScattered || product(region.sizes) === region.layout.size) this.writes = undefined;
     else this.note(region);
   }
 
