@@ -111,6 +111,14 @@ export function isoText(day: number): string {
   return moment.toISOString().slice(0, 19).replace('T00:00:00', '').replace('T', ' ');
 }
 
+/** A name as it looks: text copied from a web page has no-break spaces, and a Mac's may have separate accents. */
+export function plainName(text: string): string {
+  return text
+    .trim()
+    .normalize()
+    .replace(/[\u00a0\u202f]/g, ' ');
+}
+
 /** Headers are equal in any letter case and spacing. */
 export function folded(header: string): string {
   return header.normalize().trim().replace(/\s+/g, ' ').toUpperCase();

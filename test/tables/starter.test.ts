@@ -41,6 +41,12 @@ test.each([
     ['Profit 123'],
   ],
   ['a ragged hierarchy', 'Country,State,Visits\nUSA,CA,10\nUSA,NY,5\nMalta,,3\n', ['QUALIFY'], ['Total 18', 'USA 15']],
+  [
+    'a row of units, and dates that have lost their format',
+    'Date,Team,Cost\n,,-\n45356,a b,5\n45357,a\u00a0b,7\n',
+    [],
+    ['MAR24 12', 'a b 12'],
+  ],
   ['amounts alone', 'Amount\n5\n7\n', [], ['12']],
 ])('%s', (_, content, words, lines) => {
   const { script, report } = started(content);

@@ -29,7 +29,7 @@ const IRREGULAR = "error('irregular')";
 function sumOfUnits(value: string, places: number): string {
   const units = `(${value} * 1e${places})::BIGINT`;
   const checked = `CASE WHEN ${units} / 1e${places} <> ${value} OR abs(${value}) > 1e${15 - places} THEN ${IRREGULAR} ELSE ${units} END`;
-  return `sum(${checked})::DECIMAL(18, 0) * ${(10 ** -places).toFixed(places)}`;
+  return `(sum(${checked})::DECIMAL(18, 0) * ${(10 ** -places).toFixed(places)})::DECIMAL(18, ${places})`;
 }
 
 interface Addend {
@@ -181,6 +181,7 @@ export async function pourGroups(
     labels.map((column, index) => ({ column, decoder: decoders[index], count: counts[index] as number })),
   );
   for (const [index, texts] of spellings.entries()) if (texts) decoders[index].takeHashes(texts);
+  await connection.run('SET preserve_insertion_order = false');
   const grouped = { labels: keys.map((_, index) => index), figures: sums.map((_, index) => keys.length + index) };
   result ??= await connection.stream('SELECT * EXCLUDE (n) FROM groups');
   await pour(result, grouped, link, { decoders, expectedRows: groupCount, sourceRows });

@@ -23,7 +23,7 @@ const NUMBERED = /^(?:FY ?)?(\d{4})[-/ .]?([QMW])(\d\d?)$|^([QMW])(\d\d?)[-/ .]+
 const SERIAL_EPOCH = realDate(1899, 12, 30);
 
 /** A spreadsheet's date that has lost its format: a count of days, here from 1982 to 2091. */
-function isSerial(text: string): boolean {
+export function isSerial(text: string): boolean {
   return /^[3-6]\d{4}(?:\.\d+)?$/.test(text);
 }
 

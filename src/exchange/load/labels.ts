@@ -6,7 +6,7 @@ import { TimeDimension } from '../../cube/time-dimension.ts';
 import { type Cell, cutTo, DATE, type DataType, isNA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { errorCell } from '../spreadsheet-text.ts';
-import { type Batch, shown } from '../table.ts';
+import { type Batch, plainName, shown } from '../table.ts';
 import { TupleTable } from '../tuple-table.ts';
 import { DATE_ORDER, dayIn, momentIn, periodIn } from './date-text.ts';
 import type { Flaw, Reading } from './reading.ts';
@@ -69,7 +69,7 @@ export class MemberNaming implements Naming {
 
   idOf(spelled: string, origin: Origin, appends = this.appends): number | Flaw {
     const { dimension, reading } = this;
-    const text = spelled.trim().normalize();
+    const text = plainName(spelled);
     if (text === '') return BLANK;
     const unknown = (name: string): Flaw => ({
       reason: `${shown(text)} is not a value of ${dimension.name}`,

@@ -2,7 +2,7 @@ import { DEFAULT_DATE_STYLE } from '../../cube/date-style.ts';
 import { Journal } from '../../cube/journal.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { isNA } from '../../cube/types.ts';
-import { DATE_ORDER, dayIn, periodIn } from '../load/date-text.ts';
+import { DATE_ORDER, dayIn, isSerial, periodIn } from '../load/date-text.ts';
 
 export interface Dating {
   /** What each text names. */
@@ -22,9 +22,11 @@ function unitOf(text: string): Dating['unit'] {
   return /(?<![a-z])W\d/i.test(text) ? 'WEEK' : MONTH.test(text) ? 'MONTH' : 'DAY';
 }
 
-/** What the texts are, if all are dates or all are periods of one kind. */
-export function datingOf(texts: readonly string[]): Dating | undefined {
+/** What the texts are, if all are dates or all are periods of one kind. Only a header shows that counts of days are. */
+export function datingOf(texts: readonly string[], header = ''): Dating | undefined {
   const distinct = [...new Set(texts)];
+  if (/date|datum|day|month|period/i.test(header) && distinct.length > 0 && distinct.every(isSerial))
+    return { unit: 'DAY', orders: [] };
   const unit = unitOf(distinct[0] ?? '');
   if (
     distinct.length === 0 ||

@@ -3,7 +3,7 @@ import { fromUnits, isNA, NA, NUMBER } from '../../cube/types.ts';
 import { DECIMAL_MARK, type Figure, readFigure } from '../load/number-text.ts';
 import type { Row } from '../read/rows.ts';
 import { errorCell, unguarded } from '../spreadsheet-text.ts';
-import { type Field, nameless, type Source, textOf } from '../table.ts';
+import { type Field, nameless, plainName, type Source, textOf } from '../table.ts';
 import { datingOf } from './dating.ts';
 
 export interface Amounts {
@@ -108,7 +108,7 @@ export function sampleOf(source: Source): Sample {
   const isText = source.unit === 'line';
   const columns = headers.map((header, index): SampleColumn => {
     const fields = rows.map((row) => row[index] ?? '');
-    const texts = fields.map((field) => (isText ? unguarded(String(field)) : textOf(field)).trim());
+    const texts = fields.map((field) => plainName(isText ? unguarded(String(field)) : textOf(field)));
     return { header: header || nameless(index), index, texts, amounts: amountsIn(fields) };
   });
   const lastAmounts = columns.findLast(({ amounts }) => amounts);

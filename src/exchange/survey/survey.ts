@@ -225,7 +225,13 @@ export function surveyOf(source: Source): Survey {
   const rows = [...sums.keys()].filter((row) => !skipped.has(row));
   surveyor.tieOut(omitted, loaded, rows);
   const filled = fillOutline(textual, rows);
-  const datings = textual.map((column) => ({ column, dating: datingOf(rows.map((row) => column.texts[row])) }));
+  const datings = textual.map((column) => ({
+    column,
+    dating: datingOf(
+      rows.map((row) => column.texts[row]),
+      column.header,
+    ),
+  }));
   const dated = datings.filter((entry): entry is NonNullable<Survey['time']> => entry.dating !== undefined);
   const time = across?.arePeriods ? undefined : dated[0];
   surveyor.leaveOut(

@@ -51,11 +51,13 @@ function rowsByText({ texts }: SampleColumn, rows: Iterable<number>): Map<string
 
 /**
  * The names whose rows are no data. `Total` is taken at its word. A blank, or a name like `North total`, must also be
- * the sum of the rows above wherever it stands. A row that holds one text and nothing else is a heading or a footnote.
+ * the sum of the rows above wherever it stands. A row that holds one text and nothing else is a heading or a footnote,
+ * and one with no name and no amount gives units.
  */
 export function omittedRows(names: readonly SampleColumn[], sums: Float64Array): Omitted[] {
   const namedTotals = sums.map((_, row) => Number(names.some(({ texts }) => TOTAL_WORD.test(texts[row]))));
   const isNamedTotal = (row: number): boolean => namedTotals[row] === 1;
+  const isUnits = (row: number): boolean => !sums[row] && names.every(({ texts }) => !texts[row]);
   const isNote = (row: number): boolean => isNA(sums[row]) && names.filter(({ texts }) => texts[row]).length === 1;
   const named = runLengths(sums, isNamedTotal);
   const left = new Set(sums.keys());
@@ -74,7 +76,7 @@ export function omittedRows(names: readonly SampleColumn[], sums: Float64Array):
     };
     const blank = (): Int32Array => runLengths(sums, (row) => !texts[row] || isNamedTotal(row));
     omitWhere(column, (text, rows) => {
-      if (text === '') return addsUp(rows, blank(), 2) && !rows.every(isNamedTotal);
+      if (text === '') return rows.every(isUnits) || (addsUp(rows, blank(), 2) && !rows.every(isNamedTotal));
       return TOTAL_NAME.test(text) || (TOTAL_WORD.test(text) && addsUp(rows, named, 1)) || rows.every(isNote);
     });
   }
