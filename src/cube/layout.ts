@@ -59,7 +59,8 @@ export function translateRegion(region: Region, layout: Layout): Region {
 
 /** Text cells that are all NA. */
 export function textCells(size: number): Cell[] {
-  claimHeap(size * 8);
+  // V8 may hold it twice while it changes its kind.
+  claimHeap(size * 16);
   // An array that began with numbers alone would give each NA a box of its own when the first text arrived.
   return new Array<Cell>(size).fill('', 0, 1).fill(NA);
 }
@@ -109,5 +110,7 @@ export function scatter(machine: Machine, packed: Cells, cells: Cells, region: R
 }
 
 export function copyCellsOf(machine: Machine, cells: Cells): Cells {
-  return cells instanceof Float64Array ? machine.copyOf(cells) : cells.slice();
+  if (cells instanceof Float64Array) return machine.copyOf(cells);
+  claimHeap(cells.length * 8);
+  return cells.slice();
 }

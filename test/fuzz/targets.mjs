@@ -69,7 +69,7 @@ function stateOf(engine) {
 }
 
 /** These keep what they have finished when they fail. */
-const IN_PARTS = /[\n;]|^(ACROSS|FILEREAD|FILEVIEW|INFILE|FOR|WHILE|IF|CALL|AW)\b/;
+const IN_PARTS = /[\n;]|^(ACROSS|FILEREAD|FILEVIEW|INFILE|FOR|WHILE|IF|CALL|AW|SAMPLE)\b/;
 
 function shop(trial) {
   const engine = trial.engine();

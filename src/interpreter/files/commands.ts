@@ -45,7 +45,9 @@ const FILEOPEN: DmlFunction = {
     return effect(INTEGER, [file], () => {
       const name = file.read();
       if (typeof name !== 'string') throw new DmlError('a file name cannot be NA', { place: args.place });
-      const settings = { name, path: session.path(name), binary, charset: charset && String(charset.read()) };
+      const set = charset?.read();
+      if (typeof set === 'number') throw new DmlError('a character set cannot be NA', { place: args.place });
+      const settings = { name, path: session.path(name), binary, charset: set };
       return session.state(Units).open(settings, mode);
     });
   },
