@@ -112,18 +112,19 @@ export class Variable extends Named {
     return offset;
   }
 
-  /** Makes room for every slot of every axis. Call it before computing offsets from `layout`. */
-  fit(): Layout {
+  /**
+   * Makes room for every slot of every axis. Call it before computing offsets from `layout`. A first array has
+   * no more room than that, besides the `spareTuples` that are asked for.
+   */
+  fit(spareTuples = 0): Layout {
     const old = this.layout;
     if (this.axes.every(({ slotCount }, axis) => slotCount <= old.extents[axis])) return old;
     const needed = this.axes.map(({ slotCount }, axis) => Math.max(slotCount, old.extents[axis]));
     const most = this.checkSize(needed);
     const roomy = needed.map((count, axis) => (count > old.extents[axis] ? Math.ceil(count * SPARE_ROOM) : count));
-    // Tuples are added night after night, so even the first array of many has a little room.
-    const ample = needed.map((count, axis) =>
-      this.axes[axis] instanceof Composite ? count + ((count >> 16) << 10) : count,
-    );
-    const wanted = this.cells ? roomy : ample;
+    const wanted = this.cells
+      ? roomy
+      : needed.map((count, axis) => count + (this.axes[axis] instanceof Composite ? spareTuples : 0));
     const layout = new Layout(product(wanted) <= most ? wanted : needed);
     if (this.cells) {
       const { machine } = this.resources;

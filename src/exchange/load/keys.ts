@@ -32,7 +32,9 @@ export class Keys {
     const steps = variable.axes.map((axis) =>
       axis instanceof Composite ? this.tuplesIn(axis) : this.columnsOf([axis])[0],
     );
-    const { strides } = variable.fit();
+    // The next load then need not copy a large array for the sake of a few new tuples.
+    const tuples = Math.min(...variable.axes.map((axis) => (axis instanceof Composite ? axis.slotCount : Infinity)));
+    const { strides } = variable.fit((tuples >> 16) << 10);
     const offsets = new Int32Array(this.count);
     for (const [axis, own] of steps.entries()) addSteps(offsets, own, strides[axis]);
     return offsets;
