@@ -15,6 +15,7 @@ import type { Binder } from '../expression/binder.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import { Loops } from '../programs/loops.ts';
 import type { Command, Family } from '../records.ts';
+import { bound, type Session } from '../session.ts';
 import { Pushed } from '../status/push.ts';
 import { parseSelection } from '../status/selection.ts';
 import { at } from './data-type.ts';
@@ -72,6 +73,16 @@ function spelling(binder: Binder, dimension: Dimension, syntax: Syntax): Spellin
   return { dimensions, keys };
 }
 
+/** A loop that adds values one by one binds its expression once. */
+const spellings = new WeakMap<Syntax, (session: Session) => Spelling>();
+
+function keptSpelling(binder: Binder, dimension: Dimension, syntax: Syntax): Spelling {
+  if (syntax.kind === 'text' || syntax.kind === 'number' || dimension instanceof Conjoint) return spelling(binder, dimension, syntax);
+  const plan = spellings.get(syntax) ?? bound((now) => spelling(now, dimension, syntax));
+  spellings.set(syntax, plan);
+  return plan(binder.session);
+}
+
 function countOf(binder: Binder, syntax: Syntax): number {
   const count = binder.decimal(syntax).read() as number;
   if (Number.isInteger(count) && count >= 0) return count;
@@ -87,7 +98,7 @@ function addValues(binder: Binder, dimension: Dimension, values: readonly Syntax
   }
   const keys = new Set<Cell>();
   for (const value of values) {
-    for (const key of spelling(binder, dimension, value).keys()) {
+    for (const key of keptSpelling(binder, dimension, value).keys()) {
       const slot = dimension.members.slotOf(key);
       if (slot >= 0 || keys.has(key)) {
         const fault =
@@ -135,7 +146,7 @@ function parseMerge(cursor: Cursor): Maintenance {
         dimension.grow(Math.max(0, countOf(binder, value) - dimension.size));
         continue;
       }
-      const source = spelling(binder, dimension, value);
+      const source = keptSpelling(binder, dimension, value);
       const space = Space.of(source.dimensions);
       const fresh = new Set<Cell>();
       space.forEach(binder.session.machine.pool, () => {

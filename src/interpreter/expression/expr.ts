@@ -82,9 +82,11 @@ export function contains(expr: Expr, test: (part: Expr) => unknown): boolean {
 }
 
 /** The variables that an expression reads at each value of a dimension in turn. */
-export function variablesAlong(dimension: Dimension, { dimensions, variable, parts }: Expr): Variable[] {
-  if (!dimensions.includes(dimension)) return [];
-  return [...(variable ? [variable] : []), ...parts.flatMap((part) => variablesAlong(dimension, part))];
+export function variablesAlong(dimension: Dimension, expr: Expr, found: Variable[] = []): Variable[] {
+  if (!expr.dimensions.includes(dimension)) return found;
+  if (expr.variable) found.push(expr.variable);
+  for (const part of expr.parts) variablesAlong(dimension, part, found);
+  return found;
 }
 
 function supportOf(na: Operator['na'], parts: readonly Expr[]): Composite | undefined {
