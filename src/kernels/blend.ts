@@ -106,13 +106,13 @@ export const blendKernel: Kernel<BlendJob, BlendFault> = {
     const offsets = new Int32Array(steps.length + TURNS);
     for (let term = 0; term < steps.length; term++) offsets[term] = laneOffset(source.lanes[axis], steps[term]);
     const room = axis === 0 ? 0 : Math.min(width, CHUNK_CELLS);
-    const bindings = {
-      ...fold.bindings,
+    const inputs = {
       ...{ values: source.cells, columns: source.lanes[0], results: result, starts, offsets, shares, wholes },
       ...{ sums: new Float64Array(room), weights: new Int32Array(room) },
     };
     const fresh = termCount(job) >= FRESH_CODE_CELLS;
-    const mix = loopOf<Mixer>(bindings, 'first, past, row, origin, term, end', mixerText(job, fold), fresh);
+    const parameters = 'first, past, row, origin, term, end';
+    const mix = loopOf<Mixer>({ scratch: fold.scratch, inputs, parameters, statements: mixerText(job, fold) }, fresh);
     let most = 0;
     return (chunk) => {
       const last = Math.min(total, (chunk + 1) * CHUNK_CELLS);

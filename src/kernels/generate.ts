@@ -21,17 +21,40 @@ export function loopFunction(names: readonly string[], parameters: string, state
 }
 
 const KEPT_LOOPS = 500;
-const loopMakers = new Map<string, (bindings: object) => unknown>();
+const keptLoops = new Map<string, (inputs: object) => unknown>();
 
-/** A `loopFunction` over the bindings. Unless it is `fresh`, loops with the same text share their compiled code. */
-export function loopOf<Loop>(bindings: object, parameters: string, statements: string, fresh: boolean): Loop {
-  const names = Object.keys(bindings);
-  const body = `return ${loopFunction(names, parameters, statements)};`;
-  if (fresh) return compile<Loop>(names, body, true)(bindings);
-  if (loopMakers.size > KEPT_LOOPS) loopMakers.clear();
-  const make = loopMakers.get(body) ?? compile(names, body);
-  loopMakers.set(body, make);
-  return make(pinned(bindings)) as Loop;
+export interface LoopText {
+  /** Makes what the text alone decides, and no job leaves anything in for later. */
+  readonly scratch: () => object;
+  /** The arrays and numbers of one job. */
+  readonly inputs: object;
+  readonly parameters: string;
+  readonly statements: string;
+}
+
+/**
+ * A `loopFunction`. Compiling one takes as long as a few million cells do, so jobs with the same text share a loop,
+ * whose constants are its scratch. A `fresh` one has its inputs for constants too.
+ */
+export function loopOf<Loop>({ scratch, inputs, parameters, statements }: LoopText, fresh: boolean): Loop {
+  if (fresh) {
+    const bindings = { ...scratch(), ...inputs };
+    return generate(bindings, `return ${loopFunction(Object.keys(bindings), parameters, statements)};`, true);
+  }
+  const text = `const { ${Object.keys(inputs)} } = inputs; ${statements}`;
+  let bind = keptLoops.get(text);
+  if (!bind) {
+    const bindings = scratch();
+    const loop = loopFunction(Object.keys(bindings), `inputs, ${parameters}`, text);
+    bind = generate<(inputs: object) => unknown>(
+      bindings,
+      `const loop = ${loop}; return (inputs) => loop.bind(undefined, inputs);`,
+      true,
+    );
+    if (keptLoops.size > KEPT_LOOPS) keptLoops.clear();
+    keptLoops.set(text, bind);
+  }
+  return bind(inputs) as Loop;
 }
 
 /** As `generate`, for code that runs with many sets of bindings. */

@@ -27,6 +27,8 @@ export interface Bundle {
   readonly along: Lane;
 }
 
+export const WIDEST_BUNDLE = 1024;
+
 /** Runs through the first `width` series. Each stretch between two of `starts` is a series by itself. */
 export type BundleRoutine = (width: number, starts: Int32Array) => void;
 
@@ -51,24 +53,31 @@ export class FoldText {
   /** What NA is folded as. */
   readonly missing: number;
   readonly fault: FaultKind;
-  readonly bindings: Record<string, Float64Array>;
   private readonly adds: boolean;
+  /** Its name tells what it holds, so that texts which need other scratch differ. */
+  private readonly picks: string;
 
   constructor(private readonly running: Pick<Running, 'fold' | 'skipsNA' | 'exact'>) {
     const { fold, skipsNA, exact } = running;
     this.adds = fold === 'total' || fold === 'average';
     this.empty = EMPTY[fold];
     this.missing = skipsNA ? this.empty : Number.NaN;
+    this.picks = skipsNA ? `${fold}Picks` : 'picks';
     this.fault = exact && fold === 'total' ? 'inexact' : 'overflow';
-    const [picks, blanks] = [Float64Array.of(this.missing, 0), Float64Array.of(Number.NaN, 0)];
-    this.bindings = { picks, blanks, rivals: new Float64Array(2) };
   }
+
+  /** The cells that the text picks from. */
+  readonly scratch = (): object => ({
+    [this.picks]: Float64Array.of(this.missing, 0),
+    blanks: Float64Array.of(Number.NaN, 0),
+    rivals: new Float64Array(2),
+  });
 
   /** Declares `value`, and `present` as 1 or 0. A `mask` of 0 makes the cell count as NA. */
   read(offset: string, mask?: string): string {
     return `const cell = values[(${offset}) | 0], present = (cell >= ${-Number.MAX_VALUE}) ${mask ? `& ${mask}` : '| 0'};
-      picks[1] = cell;
-      const value = picks[present];`;
+      ${this.picks}[1] = cell;
+      const value = ${this.picks}[present];`;
   }
 
   /** `value` must be a plain name. */

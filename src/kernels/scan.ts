@@ -2,7 +2,7 @@
 // for all of them where they are neighbours in memory, and in `memory` in between.
 import { fail } from './arithmetic.ts';
 import { loopOf } from './generate.ts';
-import { type Bundle, type BundleRoutine, FoldText, type Running, sizeOf } from './running.ts';
+import { type Bundle, type BundleRoutine, FoldText, type Running, sizeOf, WIDEST_BUNDLE } from './running.ts';
 import { laneText } from './sweep.ts';
 
 /** A window of up to this many values is folded anew for each result. */
@@ -98,19 +98,22 @@ export function scanRoutine(
   const [size, step] = window ? [sizeOf(window), window.step] : [1, 1];
   const remembered = window ? size - 1 : 1;
   // Ahead of the lanes stands one that has seen nothing.
-  const lanes = source.origins.length + 1;
-  const bindings = {
-    ...fold.bindings,
-    ...{ values: source.cells, sources: source.origins, sourceLane: source.along },
-    ...{ results: target.cells, targets: target.origins, targetLane: target.along },
+  const lanes = WIDEST_BUNDLE + 1;
+  const scratch = (): object => ({
+    ...fold.scratch(),
     memory: new Float64Array(lanes * remembered).fill(window ? fold.missing : fold.empty, 0, remembered),
     marks: new Int32Array(lanes),
     counts: new Int32Array(lanes),
+  });
+  const inputs = {
+    ...{ values: source.cells, sources: source.origins, sourceLane: source.along },
+    ...{ results: target.cells, targets: target.origins, targetLane: target.along },
   };
-  const text = scanText(running, fold, remembered, [source, target], across);
-  const scan = loopOf<Scan>(bindings, 'first, past, from, to, shift, resumes, mask', text, fresh);
+  const statements = scanText(running, fold, remembered, [source, target], across);
+  const parameters = 'first, past, from, to, shift, resumes, mask';
+  const scan = loopOf<Scan>({ scratch, inputs, parameters, statements }, fresh);
   const positions = across ? POSITIONS_ACROSS : POSITIONS_ALONG;
-  let [most, resumes] = [fresh ? 0 : Infinity, 0];
+  let [most, resumes] = [0, 0];
 
   function take(width: number, from: number, to: number, shift: number, mask: number): void {
     for (let at = from; at < to; resumes = 1) {

@@ -5,7 +5,7 @@ import { type Lane, offsetAt, product, simplify } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
 import { type Ranking, ranker } from './ranking.ts';
-import { type Bundle, type BundleRoutine, type Running, sizeOf, type Window } from './running.ts';
+import { type Bundle, type BundleRoutine, type Running, sizeOf, WIDEST_BUNDLE, type Window } from './running.ts';
 import { SHORT_WINDOW, scanRoutine } from './scan.ts';
 import { rowsNeeded, slideRoutine } from './slide.ts';
 import { type Smoothing, smoother } from './smoothing.ts';
@@ -81,7 +81,6 @@ interface SeriesFault extends Finding {
 
 /** What a routine keeps at hand for one bundle should fit the cache. */
 const WORKING_CELLS = 1 << 15;
-const WIDEST_BUNDLE = 1024;
 /** Series that lie far apart are each a stream from memory, and the processor follows only so many. */
 const STREAMS = 32;
 const CHUNK_CELLS = 1 << 17;
@@ -103,7 +102,9 @@ export const seriesKernel: Kernel<SeriesJob, SeriesFault> = {
   prepare({ recipe, sizes, source, target, starts, across, width, bundlesPerChunk }) {
     const [from, to] = [source, target].map(({ cells, along }) => ({ cells, along, origins: new Int32Array(width) }));
     const [total, length] = [product(sizes), starts[starts.length - 1]];
-    const routine = routineOf(recipe, from, to, { length, across, fresh: total * length >= FRESH_CODE_CELLS });
+    const passes = recipe.kind === 'running' && longWindow(recipe) ? 4 : 1;
+    const fresh = total * length * passes >= FRESH_CODE_CELLS;
+    const routine = routineOf(recipe, from, to, { length, across, fresh });
     return (chunk) => {
       const end = Math.min(total, (chunk + 1) * bundlesPerChunk * width);
       try {

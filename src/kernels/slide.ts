@@ -18,8 +18,7 @@ interface Rows {
 
 function rowsOf(running: Running, source: Bundle, target: Bundle, cells: number, fresh: boolean): Rows {
   const fold = new FoldText(running);
-  const bindings = {
-    ...fold.bindings,
+  const inputs = {
     ...{ values: source.cells, sources: source.origins, results: target.cells, targets: target.origins },
     ...{ folds: new Float64Array(cells).fill(fold.empty), tallies: new Int32Array(cells), fail },
   };
@@ -36,7 +35,7 @@ function rowsOf(running: Running, source: Bundle, target: Bundle, cells: number,
         ${body}
       }
       if (over !== 0) fail('${fold.fault}');`;
-    return loopOf(bindings, `width, ${offsets}`, statements, fresh);
+    return loopOf({ scratch: fold.scratch, inputs, parameters: `width, ${offsets}`, statements }, fresh);
   };
   return {
     take: loop<'take'>(['into', 'onto', 'read'], take),

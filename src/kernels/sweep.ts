@@ -81,7 +81,7 @@ const BLOCK_CELLS = 8192;
 /** The first calls are shorter still, so that all of the code has run before it is compiled. */
 const FIRST_BLOCK_CELLS = 32;
 const CHUNK_CELLS = 1 << 17;
-export const FRESH_CODE_CELLS = 1 << 21;
+export const FRESH_CODE_CELLS = 1 << 23;
 
 type Block = (fromColumn: number, toColumn: number, fromRow: number, toRow: number) => void;
 
@@ -93,7 +93,7 @@ export function laneText(lane: Lane, table: string, index: string): string {
 /** The loop over the first two axes. `bases` holds each array's offset along the others; the target is last. */
 function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array): Block {
   const walks = [...job.operands, job.target];
-  const bindings: Record<string, unknown> = { ...sinkBindings(), bases, failedAt };
+  const bindings: Record<string, unknown> = { bases, failedAt };
   for (const [index, constant] of job.constants.entries()) bindings[`k${index}`] = constant;
   let [perRow, perCell] = ['', ''];
   const cells = walks.map(({ cells, lanes }, index) => {
@@ -134,12 +134,13 @@ function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array): Block {
       }
       ${heldInRow ? `${target} = held;` : ''}
     }`;
-  return loopOf<Block>(
-    bindings,
-    'fromColumn, toColumn, fromRow, toRow',
+  const text = {
+    scratch: sinkBindings,
+    inputs: bindings,
+    parameters: 'fromColumn, toColumn, fromRow, toRow',
     statements,
-    product(job.sizes) >= FRESH_CODE_CELLS,
-  );
+  };
+  return loopOf<Block>(text, product(job.sizes) >= FRESH_CODE_CELLS);
 }
 
 /** Runs of this many cells are copied sooner by the runtime, with nothing to compile. */

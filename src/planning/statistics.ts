@@ -8,25 +8,31 @@ export function mean(values: Float64Array): number {
   return sum / values.length;
 }
 
+/** Moves the values of a stretch that are less than the pivot, or with `ties` equal too, to its front. It takes no branch. */
+function partition(values: Float64Array, from: number, to: number, pivot: number, ties: number): number {
+  let end = from;
+  for (let at = from; at < to; at++) {
+    const value = values[at];
+    values[at] = values[end];
+    values[end] = value;
+    end = (end + (+(value < pivot) | (ties & +(value <= pivot)))) | 0;
+  }
+  return end;
+}
+
 /** Moves the value that belongs at `place` there, with none greater before it. */
 function select(values: Float64Array, place: number): void {
-  let [from, to] = [0, values.length - 1];
-  for (let rounds = 0; to - from > 8 && rounds < 64; rounds++) {
+  let [from, to] = [0, values.length];
+  for (let rounds = 0; rounds < 64; rounds++) {
+    if (to - from < 2) return;
     const pivot = values[(from + to) >>> 1];
-    let [low, high] = [from, to];
-    while (low <= high) {
-      while (values[low] < pivot) low++;
-      while (values[high] > pivot) high--;
-      if (low > high) break;
-      const held = values[low];
-      values[low++] = values[high];
-      values[high--] = held;
-    }
-    if (place <= high) to = high;
-    else if (place >= low) from = low;
-    else return;
+    const less = partition(values, from, to, pivot, 0);
+    if (place < less) to = less;
+    else if (less > from) from = less;
+    else from = partition(values, from, to, pivot, 1);
+    if (place < from) return;
   }
-  values.subarray(from, to + 1).sort();
+  values.subarray(from, to).sort();
 }
 
 /** Of an even count, the mean of the middle two. */

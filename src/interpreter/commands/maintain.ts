@@ -77,7 +77,8 @@ function spelling(binder: Binder, dimension: Dimension, syntax: Syntax): Spellin
 const spellings = new WeakMap<Syntax, (session: Session) => Spelling>();
 
 function keptSpelling(binder: Binder, dimension: Dimension, syntax: Syntax): Spelling {
-  if (syntax.kind === 'text' || syntax.kind === 'number' || dimension instanceof Conjoint) return spelling(binder, dimension, syntax);
+  if (syntax.kind === 'text' || syntax.kind === 'number' || dimension instanceof Conjoint)
+    return spelling(binder, dimension, syntax);
   const plan = spellings.get(syntax) ?? bound((now) => spelling(now, dimension, syntax));
   spellings.set(syntax, plan);
   return plan(binder.session);

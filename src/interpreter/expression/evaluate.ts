@@ -278,6 +278,28 @@ function reduceFused(session: Session, expr: Expr, grouped: Grouped, cells: Floa
   return text !== undefined && !loop.run(text, sink, cells, loop.walk(indexes));
 }
 
+/** Each group has two bins, for its cells with no NA and for the rest. The first two are for cells of no group. */
+function binsOf(groups: Float64Array, columns: readonly Float64Array[]): Int32Array {
+  const bins = new Int32Array(groups.length);
+  for (let index = 0; index < bins.length; index++) bins[index] = 2 * groups[index] + 2;
+  for (const column of columns) {
+    for (let index = 0; index < bins.length; index++) bins[index] |= +(column[index] >= -Number.MAX_VALUE) ^ 1;
+  }
+  return bins;
+}
+
+function startsOf(bins: Int32Array, count: number): Int32Array {
+  const starts = new Int32Array(count + 1);
+  for (let index = 0; index < bins.length; index++) starts[bins[index] + 1]++;
+  for (let bin = 1; bin <= count; bin++) starts[bin] += starts[bin - 1];
+  return starts;
+}
+
+function dealt(column: Float64Array, bins: Int32Array, next: Int32Array, list: Float64Array): Float64Array {
+  for (let index = 0; index < bins.length; index++) list[next[bins[index]]++] = column[index];
+  return list;
+}
+
 /**
  * A statistic that needs all of a group's values at hand. It gets one list for each expression, which it may reorder,
  * of the cells at which none is NA. A group is NA if it has no such cell or, without `skipsNA`, if it has another.
@@ -290,28 +312,14 @@ export function reduceLists(
   statistic: (...lists: Float64Array[]) => number,
 ): Float64Array {
   const columns = exprs.map((expr) => tabulate(session, expr, grouped.space) as Float64Array);
-  const groups = grouped.groups(session);
-  const cells = session.scratch(grouped.result.size, 0);
-  const starts = new Int32Array(cells.length + 2);
-  for (const column of columns) {
-    for (let index = 0; index < groups.length; index++) {
-      if (!Number.isNaN(column[index]) || groups[index] < 0) continue;
-      if (!skipsNA) cells[groups[index]] = NA;
-      groups[index] = -1;
-    }
-  }
-  for (let index = 0; index < groups.length; index++) starts[groups[index] + 2]++;
-  starts[1] = 0;
-  for (let group = 2; group < starts.length; group++) starts[group] += starts[group - 1];
-  const lists = columns.map((column) => {
-    const [list, next] = [session.scratch(starts[cells.length + 1]), starts.slice(1)];
-    for (let index = 0; index < groups.length; index++)
-      if (groups[index] >= 0) list[next[groups[index]]++] = column[index];
-    return list;
-  });
+  const cells = session.scratch(grouped.result.size);
+  const bins = binsOf(grouped.groups(session), columns);
+  const starts = startsOf(bins, cells.length * 2 + 2);
+  const lists = columns.map((column) => dealt(column, bins, starts.slice(), session.scratch(column.length)));
   for (let group = 0; group < cells.length; group++) {
-    const [from, to] = [starts[group + 1], starts[group + 2]];
-    cells[group] = from === to || cells[group] !== 0 ? NA : statistic(...lists.map((list) => list.subarray(from, to)));
+    const [from, to, end] = [starts[2 * group + 2], starts[2 * group + 3], starts[2 * group + 4]];
+    const isKnown = from < to && (skipsNA || to === end);
+    cells[group] = isKnown ? statistic(...lists.map((list) => list.subarray(from, to))) : NA;
     session.machine.pool.poll();
   }
   settle(cells, NA);
