@@ -44,7 +44,7 @@ export function loopOf<Loop>({ scratch, inputs, parameters, statements }: LoopTe
   const text = `const { ${Object.keys(inputs)} } = inputs; ${statements}`;
   let bind = keptLoops.get(text);
   if (!bind) {
-    const bindings = scratch();
+    const bindings = { ...scratch() };
     const loop = loopFunction(Object.keys(bindings), `inputs, ${parameters}`, text);
     bind = generate<(inputs: object) => unknown>(
       bindings,
