@@ -233,8 +233,14 @@ function shaped(entry: Entry, earlier: readonly Named[], resources: FileResource
     case 'model':
     case 'aggmap': {
       const { kind, type, body, mapType } = entry;
-      const definition = new Definition(name, kind, type && typeOf(type, earlier), entry.dimensions.map(dimension));
-      const source = body && { name: textIn(body.file), text: textIn(body.text), firstLine: body.line | 0 };
+      const definition = new Definition(
+        name,
+        kind,
+        type === undefined ? type : typeOf(type, earlier),
+        entry.dimensions.map(dimension),
+      );
+      const source =
+        body === undefined ? body : { name: textIn(body.file), text: textIn(body.text), firstLine: body.line | 0 };
       return Object.assign(definition, { body: source, mapType });
     }
     default:
