@@ -113,6 +113,17 @@ export function aboveLocks({ branches, locks, dimension }: Descent): Uint8Array 
   return isAbove;
 }
 
+/** By slot: the nearest value above it that hands its own amount down and counts as locked, or -1. */
+export function protectorsOf({ branches, roles, locks, dimension }: Descent): Int32Array {
+  const protectors = new Int32Array(dimension.slotCount).fill(-1);
+  branches.parents.forEach((parent, index) => {
+    const own = locks?.[parent] === Lock.KEEPS_AMOUNT ? parent : -1;
+    const protector = roles[parent] === Role.LOCKED_SOURCE ? own : protectors[parent];
+    for (const child of childrenAt(branches, index)) protectors[child] = protector;
+  });
+  return protectors;
+}
+
 /**
  * A pass over a list of values that have no parent. Until it runs, an amount waits in the cell of the first free
  * value, which stands in for the missing parent.

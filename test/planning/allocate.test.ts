@@ -76,8 +76,8 @@ function load({ shape, statuses, source, basis, target, held, passes, skips, spa
     ({ axis, protects = [] }) => `DEFINE v${axis} VALUESET d${axis}; ${limit(`v${axis}`, protects)}`,
   );
   const relations = passes.map(
-    ({ axis, operator, remainder }) =>
-      `RELATION p${axis} OPERATOR ${operator} ${remainder ? `REMOPERATOR ${remainder}` : ''} ARGS PROTECT v${axis}`,
+    ({ axis, operator, remainder, mode = '' }) =>
+      `RELATION p${axis} OPERATOR ${operator} ${remainder ? `REMOPERATOR ${remainder}` : ''} ARGS PROTECT ${mode} v${axis}`,
   );
   const holding = [defineVariable('held', 'BOOLEAN', shape), held ? fillVariable('held', shape, held) : ''];
   const map = `DEFINE spread AGGMAP\nALLOCMAP\n${relations.join('\n')}\nDEADLOCK ${skips ? 'SKIP' : 'NOSKIP'}\nEND`;
@@ -176,6 +176,7 @@ const withLocks = shapes.chain((shape) =>
           fc.record({
             axis: fc.constant(axis),
             operator: fc.constantFrom(...OPERATORS.filter((word) => !word.endsWith('COPY'))),
+            mode: fc.constantFrom('READWRITE', 'WRITE'),
             protects: fc.subarray(
               nodesOf(parents).filter((node) => parents[node] >= 0),
               { maxLength: Math.min(2, parents.length - rootsOf(parents).length) },

@@ -8,14 +8,14 @@ import { type Operator, operators } from '../../kernels/operators.ts';
 import { runPassage } from '../../kernels/passage.ts';
 import { LOCKED, NO_AMOUNT, reserveKernel } from '../../kernels/reserve.ts';
 import { Role, spreadKernel } from '../../kernels/spread.ts';
-import { aboveLocks, descentOf, Lock } from '../../planning/descent.ts';
+import { aboveLocks, type Descent, descentOf, Lock, protectorsOf } from '../../planning/descent.ts';
 import { Grid, reversed } from '../../planning/grid.ts';
 import { scratchVariable } from '../../planning/scratch.ts';
 import { storeInto } from '../assignment.ts';
 import { apply, constant, type Expr } from '../expression/expr.ts';
 import { qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
-import { type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
+import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
 import { operandOver, perSlot, spaceIn } from './operands.ts';
 
 export interface Locked {
@@ -24,6 +24,7 @@ export interface Locked {
 }
 
 const IF_YES: Operator = { text: (test, then, otherwise) => `${test} === 1 ? ${then} : ${otherwise}`, eager: 1 };
+const YES_IF_PRESENT: Operator = { text: (value) => `${value} === ${value} ? 1 : NaN` };
 const number = (value: number): Expr => constant(DECIMAL, value);
 
 /** Two weights, or two reserves, as one: the sum of those that are numbers. Two that are both shut stay so. */
@@ -121,9 +122,11 @@ function markedLocks(session: Session, plan: AllocationPlan, axes: readonly Axis
         marked,
       );
   }
-  for (const { descent, variants } of locking) {
-    const { dimension, locks = [] } = descent;
-    const copies = variants.every(({ method }) => method.operator.endsWith('COPY'));
+  for (const pass of locking) {
+    const { dimension, locks = [] } = pass.descent;
+    const copies = pass.variants.every(({ method }) => method.operator.endsWith('COPY'));
+    const isStranded = underEmptyTotals(session, plan, pass, axes, reach);
+    if (isStranded) marked = marking(isStranded, LOCKED, copies ? number(NA) : kept, marked);
     const isLocked = perSlot(BOOLEAN, dimension, (slot) => Number(locks[slot] !== Lock.FREE));
     const counts = perSlot(DECIMAL, dimension, (slot) => (locks[slot] === Lock.KEEPS_AMOUNT && !copies ? 1 : NA));
     marked = marking(isLocked, LOCKED, apply(operators.multiply, DECIMAL, kept, counts), marked);
@@ -157,24 +160,45 @@ function heldCells(
     apply(IF_YES, BOOLEAN, hold, number(1), number(NA)),
     everywhere,
   );
-  for (const hierarchy of hierarchies) {
-    const { dimension, branches } = descentOf(hierarchy, hierarchy.dimension.members.order);
-    const grid = new Grid(heldAxes, everywhere, dimension, branches);
-    if (grid.isEmpty) continue;
-    const receipts = grid.open(held, 'children');
-
-    const roles = new Uint8Array(grid.passage.parents.length).fill(Role.SOURCE);
-    const job = {
-      ...grid.passage,
-      roles,
-      receipts,
-      weights: receipts,
-      pass: 0,
-      reported: 0,
-      stopsAtDeadlock: false,
-    };
-    runPassage(session.machine.pool, spreadKernel, { ...job, operator: 'HCOPY' as const }, [receipts]);
-  }
-
+  for (const hierarchy of hierarchies)
+    copyDown(session, held, everywhere, descentOf(hierarchy, hierarchy.dimension.members.order));
   return variableExpr(held);
+}
+
+/** PROTECT WRITE: a protected total that is NA has nothing to hand down, so the cells under it are locked too. */
+function underEmptyTotals(
+  session: Session,
+  { target, passes }: AllocationPlan,
+  pass: AllocationPass,
+  axes: readonly Axis[],
+  reach: Box,
+): Expr | undefined {
+  const { dimension, roles } = pass.descent;
+  if (!roles.includes(Role.LOCKED_SOURCE)) return undefined;
+  const protectors = protectorsOf(pass.descent);
+  const protector = perSlot(dimension.type, dimension, (slot) => (protectors[slot] < 0 ? NA : protectors[slot]));
+  const amount = qualify(variableExpr(target), [[dimension, protector]]);
+  const isFed = filledWith(session, target, BOOLEAN, axes, apply(YES_IF_PRESENT, BOOLEAN, amount), reach);
+  // What this pass hands down, the later ones take further.
+  for (const { descent } of passes.slice(passes.indexOf(pass) + 1)) copyDown(session, isFed, reach, descent);
+  const isUnder = perSlot(BOOLEAN, dimension, (slot) => Number(protectors[slot] >= 0));
+  return apply(IF_YES, BOOLEAN, variableExpr(isFed), number(0), isUnder);
+}
+
+/** Gives each cell that is not NA to all the cells under it. */
+function copyDown(session: Session, flags: Variable, box: Box, { dimension, branches }: Descent): void {
+  const grid = new Grid(flags.axes, box, dimension, branches);
+  if (grid.isEmpty) return;
+  const receipts = grid.open(flags, 'children');
+  const job = {
+    ...grid.passage,
+    operator: 'HCOPY' as const,
+    roles: new Uint8Array(grid.passage.parents.length).fill(Role.SOURCE),
+    receipts,
+    weights: receipts,
+    pass: 0,
+    reported: 0,
+    stopsAtDeadlock: false,
+  };
+  runPassage(session.machine.pool, spreadKernel, job, [receipts]);
 }
