@@ -1,5 +1,7 @@
 // Depreciation and loans. What is acquired in a period is charged for from that period on, and the charges add up.
+
 import { NA } from '../cube/types.ts';
+import { roundHalfAway } from '../kernels/arithmetic.ts';
 import { Flaw } from './flaw.ts';
 
 export interface Depreciation {
@@ -85,5 +87,20 @@ export function repay(due: Float64Array, loans: Float64Array, rates: Float64Arra
       due[period + age] += interestOnly ? balance * rate : payment;
       balance += balance * rate - payment;
     }
+  }
+}
+
+/**
+ * Turns amounts into whole units, of which `unit` make 1. Each carries its rounding into the next, so that the total so
+ * far is always the nearest to the true one.
+ */
+export function roundCarrying(amounts: Float64Array, unit: number): void {
+  let carry = 0;
+  for (let period = 0; period < amounts.length; period++) {
+    // A period in which nothing is due takes no remainder.
+    if (amounts[period] === 0 || !Number.isFinite(amounts[period])) continue;
+    const due = amounts[period] * unit + carry;
+    amounts[period] = roundHalfAway(due);
+    carry = due - amounts[period];
   }
 }

@@ -1,8 +1,10 @@
 // Functions that pick one of their arguments, and evaluate no more of them than it takes.
+
 import { BOOLEAN, INTEGER, NA, NA_TYPE } from '../../cube/types.ts';
 import { maths } from '../../kernels/maths.ts';
 import { operators } from '../../kernels/operators.ts';
 import { firstMatch, withSubject } from '../expression/cases.ts';
+import { keepingShares } from '../expression/convert.ts';
 import { apply, constant, retype } from '../expression/expr.ts';
 import { unify } from '../expression/operations.ts';
 import type { DmlFunction, Family } from '../records.ts';
@@ -13,12 +15,13 @@ const NVL: DmlFunction = {
   signature: 'NVL(expression replacement)',
   help: 'The expression, or the replacement where it is NA or an empty text.',
   example: "SHOW NVL(manager, 'vacant')",
-  bind(args) {
-    const [value, replacement] = unify(args.session, [args.any(), args.any()], args.place);
-    return value.type.kind === 'text'
-      ? apply(maths.fillBlank, value.type, value, replacement)
-      : filled(value, replacement);
-  },
+  bind: (args) =>
+    keepingShares(args.session, [args.any(), args.any()], (operands) => {
+      const [value, replacement] = unify(args.session, operands, args.place);
+      return value.type.kind === 'text'
+        ? apply(maths.fillBlank, value.type, value, replacement)
+        : filled(value, replacement);
+    }),
 };
 
 const NVL2: DmlFunction = {
@@ -39,7 +42,9 @@ const COALESCE: DmlFunction = {
   help: 'The first argument that is not NA.',
   example: 'outlook = COALESCE(actual, budget, 0)',
   bind: (args) =>
-    unify(args.session, [args.any(), ...args.rest()], args.place).reduceRight((rest, value) => filled(value, rest)),
+    keepingShares(args.session, [args.any(), ...args.rest()], (operands) =>
+      unify(args.session, operands, args.place).reduceRight((rest, value) => filled(value, rest)),
+    ),
 };
 
 const NULLIF: DmlFunction = {

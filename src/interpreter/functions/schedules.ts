@@ -1,11 +1,11 @@
 import type { Dimension } from '../../cube/dimension.ts';
-import { DECIMAL, isNA, LONGINTEGER, NA } from '../../cube/types.ts';
+import { type DataType, DECIMAL, isNA, LONGINTEGER, NA, powerOfTen } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { operators } from '../../kernels/operators.ts';
 import { Flaw } from '../../planning/flaw.ts';
-import { type Depreciation, depreciate, repay } from '../../planning/schedules.ts';
+import { type Depreciation, depreciate, repay, roundCarrying } from '../../planning/schedules.ts';
 import type { Arguments } from '../expression/arguments.ts';
-import { convert } from '../expression/convert.ts';
+import { apportioned, convert } from '../expression/convert.ts';
 import { apply, compute, constant, type Expr } from '../expression/expr.ts';
 import { acceptUnlessDimension } from '../expression/groupings.ts';
 import { checked } from '../expression/operations.ts';
@@ -44,9 +44,18 @@ function schedule(
     if (terms.some(isNA)) results.fill(NA);
     else fill(results, series, terms);
   };
-  return checked(
-    alongSeries(args.session, { type: DECIMAL, operands, track, keepsNA: false, method: () => ({ run }) }),
+  const along = (type: DataType, method: SeriesMethod): Expr =>
+    checked(alongSeries(args.session, { type, operands, track, keepsNA: false, method: () => method }));
+  const amounts = along(DECIMAL, { run });
+  apportioned.set(amounts, (units) =>
+    along(units, {
+      run(results, series) {
+        run(results, series);
+        roundCarrying(results, powerOfTen(units.scale ?? 0));
+      },
+    }),
   );
+  return amounts;
 }
 
 /** 1 for HALF and 0 for FULL. */
