@@ -194,3 +194,31 @@ test('data, concats and conjoints follow any maintenance, and a failed statement
   };
   fc.assert(fc.property(fc.array(step, { maxLength: 25, size: 'max' }), check), RUNS);
 });
+
+test('values added at either end keep their places through deletions, UNDO and REDO', () => {
+  const step = fc.constantFrom('FIRST', 'FIRST', 'LAST', 'DELETE', 'UNDO', 'UNDO; REDO');
+  const check = (steps) => {
+    const engine = new Engine();
+    engine.run("DEFINE d DIMENSION TEXT; MAINTAIN d ADD 'm'; DEFINE both DIMENSION CONCAT(d) UNIQUE");
+    const orders = [['m']];
+    for (const [serial, step] of steps.entries()) {
+      const [order, fresh] = [orders.at(-1), [`a${serial}`, `b${serial}`]];
+      if (step === 'FIRST' || step === 'LAST') {
+        engine.run(`MAINTAIN d ADD fresh ${step}`, { fresh });
+        orders.push(step === 'FIRST' ? [...fresh, ...order] : [...order, ...fresh]);
+      } else if (step === 'DELETE' && order.length > 1) {
+        engine.run('MAINTAIN d DELETE FIRST 1');
+        orders.push(order.slice(1));
+      } else if (step !== 'DELETE' && orders.length > 1) {
+        engine.run(step);
+        if (step === 'UNDO') orders.pop();
+      }
+      const { dimensions, values } = engine.evaluate('CONVERT(d INTEGER)');
+      expect(dimensions[0].values).toEqual(orders.at(-1));
+      expect(values).toEqual(orders.at(-1).map((_, index) => index + 1));
+      expect(engine.evaluate('both').values).toEqual(orders.at(-1));
+    }
+    engine.close();
+  };
+  fc.assert(fc.property(fc.array(step, { maxLength: 25, size: 'max' }), check), RUNS);
+});

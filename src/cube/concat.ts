@@ -129,9 +129,12 @@ export class Concat extends Dimension implements Follower {
     return slot >= 0 ? slot : this.find(text, true);
   }
 
-  appended(members: Members, count: number): void {
+  appended(members: Members, count: number, atStart: boolean): void {
     const base = this.indexOf(members);
-    if (base >= 0) this.take(base, members.order.subarray(members.order.length - count));
+    if (base < 0) return;
+    const first = atStart ? 0 : members.order.length - count;
+    this.take(base, members.order.subarray(first, first + count));
+    if (atStart) this.rearranged(members);
   }
 
   rearranged(members: Members): void {

@@ -10,6 +10,8 @@ export const MAX_MEMBERS = 16_000_000;
 
 const INDEXED_KEY_BYTES = 64;
 const AMBIGUOUS = -2;
+/** Below 0 whatever the shift. */
+const RETIRED = -2 * MAX_MEMBERS;
 
 /** `list`, or a longer copy with room for `length` entries. */
 export function withRoom(list: Int32Array, length: number): Int32Array {
@@ -19,9 +21,20 @@ export function withRoom(list: Int32Array, length: number): Int32Array {
   return longer;
 }
 
+/** A view of `list` and `count` more entries at one end. It shares the buffer while that has room there. */
+function extended(list: Int32Array, count: number, atStart: boolean): Int32Array {
+  const [whole, start] = [new Int32Array(list.buffer), list.byteOffset / Int32Array.BYTES_PER_ELEMENT];
+  const end = start + list.length;
+  if (!atStart) return withRoom(whole, end + count).subarray(start, end + count);
+  if (count <= start) return whole.subarray(start - count, end);
+  const longer = new Int32Array(list.length + count + whole.length - start);
+  longer.set(list, list.length + count);
+  return longer.subarray(list.length, 2 * list.length + count);
+}
+
 /** A dimension built on other members. It hears of each change but not of its undo, since it journals its own. */
 export interface Follower {
-  appended?(members: Members, count: number): void;
+  appended?(members: Members, count: number, atStart: boolean): void;
   rearranged(members: Members): void;
   renamed?(members: Members, slot: number): void;
 }
@@ -37,7 +50,9 @@ export class Members {
   /** Told of every change, an undo included. */
   readonly listeners = new Set<() => void>();
   readonly followers = new Set<Follower>();
+  /** By slot: the position less `shift`, so that adding at the start moves no entry. */
   private positions: Int32Array = new Int32Array(0);
+  private shift = 0;
   private readonly slots = new Map<Cell, number>();
   /** Upper-case keys of the first `foldedCount` slots, built when first needed. */
   private readonly folded = new Map<string, number>();
@@ -51,32 +66,32 @@ export class Members {
 
   /** Counting from 0; -1 for a retired slot. */
   positionOf(slot: number): number {
-    return slot >= 0 && slot < this.keys.length ? this.positions[slot] : -1;
+    return slot >= 0 && slot < this.keys.length ? Math.max(-1, this.positions[slot] + this.shift) : -1;
   }
 
   /** -1 if there is none. */
   slotOf(key: Cell): number {
     const slot = this.slots.get(key);
-    return slot !== undefined && this.positions[slot] >= 0 ? slot : -1;
+    return slot !== undefined && this.positions[slot] !== RETIRED ? slot : -1;
   }
 
   /** The one member that matches in any letter case; -1 if none does, or several. */
   slotInAnyCase(text: string): number {
     for (; this.foldedCount < this.keys.length; this.foldedCount++) {
-      if (this.positions[this.foldedCount] < 0) continue;
+      if (this.positions[this.foldedCount] === RETIRED) continue;
       const key = String(this.keys[this.foldedCount]).toUpperCase();
       this.folded.set(key, this.folded.has(key) ? AMBIGUOUS : this.foldedCount);
     }
     return Math.max(-1, this.folded.get(text.toUpperCase()) ?? -1);
   }
 
-  /** Adds distinct new keys at the end, in time that follows their number alone. Their slots follow `keys.length`. */
-  append(keys: readonly Cell[]): void {
+  /** Adds distinct new keys at one end, in time that follows their number alone. Their slots follow `keys.length`. */
+  append(keys: readonly Cell[], atStart = false): void {
     const [firstSlot, before] = [this.keys.length, this.order];
     if (firstSlot + keys.length > MAX_MEMBERS) throw new DmlError(`a dimension holds at most ${MAX_MEMBERS} values`);
     claimHeap(keys.length * (this.indexed ? INDEXED_KEY_BYTES : 8));
-    const room = withRoom(new Int32Array(before.buffer), before.length + keys.length);
-    const after = room.subarray(0, before.length + keys.length);
+    const after = extended(before, keys.length, atStart);
+    const firstPosition = atStart ? 0 : before.length;
     const retired = firstSlot > before.length ? keys.map((key) => this.slots.get(key)) : [];
     this.journal.apply(
       () => {
@@ -84,21 +99,22 @@ export class Members {
         this.positions = withRoom(this.positions, firstSlot + keys.length);
         if (!adding) this.forgetFolded();
         this.keys.length = firstSlot;
+        if (atStart) this.shift += adding ? keys.length : -keys.length;
         for (let index = 0; index < keys.length; index++) {
           const slot = adding ? firstSlot + index : retired[index];
           if (slot === undefined) this.slots.delete(keys[index]);
           else if (this.indexed) this.slots.set(keys[index], slot);
           if (!adding) continue;
           this.keys.push(keys[index]);
-          after[before.length + index] = firstSlot + index;
-          this.positions[firstSlot + index] = before.length + index;
+          after[firstPosition + index] = firstSlot + index;
+          this.positions[firstSlot + index] = firstPosition + index - this.shift;
         }
         this.order = adding ? after : before;
         this.changed();
       },
       200 + keys.length * 16,
     );
-    for (const follower of this.followers) follower.appended?.(this, keys.length);
+    for (const follower of this.followers) follower.appended?.(this, keys.length, atStart);
   }
 
   /** Puts the members in a new order. Those that it leaves out are deleted. */
@@ -106,8 +122,9 @@ export class Members {
     let other: Int32Array = new Int32Array(order);
     this.journal.apply(() => {
       [this.order, other] = [other, this.order];
-      this.positions.fill(-1);
-      for (let position = 0; position < this.order.length; position++) this.positions[this.order[position]] = position;
+      const { order, positions, shift } = this;
+      positions.fill(RETIRED);
+      for (let position = 0; position < order.length; position++) positions[order[position]] = position - shift;
       this.forgetFolded();
       this.changed();
     }, other.byteLength);

@@ -74,14 +74,17 @@ function spelling(binder: Binder, dimension: Dimension, syntax: Syntax): Spellin
 }
 
 /** A loop that adds values one by one binds its expression once. */
-const spellings = new WeakMap<Syntax, (session: Session) => Spelling>();
+const spellings = new WeakMap<Syntax, { dimension: Dimension; plan: (session: Session) => Spelling }>();
 
 function keptSpelling(binder: Binder, dimension: Dimension, syntax: Syntax): Spelling {
   if (syntax.kind === 'text' || syntax.kind === 'number' || dimension instanceof Conjoint)
     return spelling(binder, dimension, syntax);
-  const plan = spellings.get(syntax) ?? bound((now) => spelling(now, dimension, syntax));
-  spellings.set(syntax, plan);
-  return plan(binder.session);
+  let kept = spellings.get(syntax);
+  if (kept?.dimension !== dimension) {
+    kept = { dimension, plan: bound((now) => spelling(now, dimension, syntax)) };
+    spellings.set(syntax, kept);
+  }
+  return kept.plan(binder.session);
 }
 
 function countOf(binder: Binder, syntax: Syntax): number {
@@ -92,11 +95,7 @@ function countOf(binder: Binder, syntax: Syntax): number {
   });
 }
 
-function addValues(binder: Binder, dimension: Dimension, values: readonly Syntax[]): void {
-  if (dimension instanceof IntegerDimension) {
-    for (const value of values) dimension.grow(countOf(binder, value));
-    return;
-  }
+function newKeys(binder: Binder, dimension: Dimension, values: readonly Syntax[]): Cell[] {
   const keys = new Set<Cell>();
   for (const value of values) {
     for (const key of keptSpelling(binder, dimension, value).keys()) {
@@ -111,27 +110,36 @@ function addValues(binder: Binder, dimension: Dimension, values: readonly Syntax
       keys.add(key);
     }
   }
-  dimension.members.append([...keys]);
+  return [...keys];
+}
+
+/** Adds the values where `position` of the present ones go before them. */
+function addValues(binder: Binder, dimension: Dimension, values: readonly Syntax[], position: number): void {
+  const { members, size } = dimension;
+  const moves = position < size;
+  if (dimension instanceof IntegerDimension) for (const value of values) dimension.grow(countOf(binder, value));
+  else if (moves && position === 0) {
+    members.append(newKeys(binder, dimension, values), true);
+    return;
+  } else members.append(newKeys(binder, dimension, values));
+  if (moves) move(dimension, members.order.subarray(size), position);
 }
 
 function parseAdd(cursor: Cursor): Maintenance {
   cursor.refuse(['SESSION'], 'members are not supported');
   const periods = acceptPeriodCount(cursor);
   if (periods) return periods;
-  const groups: { values: Syntax[]; position: Position }[] = [];
+  const groups: { values: Syntax[]; word?: string; position: Position }[] = [];
   do {
     const values = cursor.expressions(...PLACES);
-    groups.push({ values, position: parsePosition(cursor, cursor.accept(...PLACES)) });
+    const word = cursor.accept(...PLACES);
+    groups.push({ values, word, position: parsePosition(cursor, word) });
   } while (cursor.atExpression());
   return (binder, dimension) => {
-    for (const { values, position } of groups) {
-      if (dimension instanceof TimeDimension) {
-        addPeriods(binder, dimension, values, 'ADD');
-        continue;
-      }
-      const [place, { size }] = [position(binder, dimension), dimension];
-      addValues(binder, dimension, values);
-      if (place < size) move(dimension, dimension.members.order.subarray(size), place);
+    for (const { values, word, position } of groups) {
+      if (!(dimension instanceof TimeDimension)) addValues(binder, dimension, values, position(binder, dimension));
+      else if (word !== 'BEFORE' && word !== 'AFTER') addPeriods(binder, dimension, values, 'ADD');
+      else throw new DmlError(`${word} does not apply to ${dimension.name}, whose periods the calendar orders`);
     }
   };
 }

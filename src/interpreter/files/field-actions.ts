@@ -241,8 +241,7 @@ export class FieldPlan {
       const slot = neighbour?.read() as number | undefined;
       if (Number.isNaN(slot))
         throw new DmlError(`the value after ${place?.word} cannot be NA`, { place: place?.value });
-      members.append([key]);
-      placements.add(isAfter, slot);
+      placements.add(key, isAfter, slot);
       if (this.seesOrder) placements.settle();
     };
   }

@@ -1,6 +1,8 @@
-// Where FILEREAD's APPEND puts new values. Reordering a dimension takes time that follows its size, so the values wait
-// at its end and all move at once.
+// Where FILEREAD's APPEND puts new values. Reordering a dimension takes time that follows its size, so the values
+// that belong at neither end wait at the last, and all move at once.
+
 import type { Members } from '../../cube/members.ts';
+import type { Cell } from '../../cube/types.ts';
 
 /** Stands before the first value and after the last. */
 const EDGE = -1;
@@ -10,10 +12,12 @@ export class Placements {
 
   constructor(private readonly members: Members) {}
 
-  /** The value that was appended last belongs beside this one; with none, at the start or else the end. */
-  add(isAfter: boolean, neighbour = EDGE): void {
-    if (this.waiting.length === 0 && neighbour === EDGE && !isAfter) return;
-    this.waiting.push({ slot: this.members.keys.length - 1, neighbour, isAfter });
+  /** Adds a value that belongs beside this one; with none, at the start or else the end. */
+  add(key: Cell, isAfter: boolean, neighbour = EDGE): void {
+    const { members, waiting } = this;
+    const waits = waiting.length > 0 || neighbour !== EDGE;
+    members.append([key], isAfter && !waits);
+    if (waits) waiting.push({ slot: members.keys.length - 1, neighbour, isAfter });
   }
 
   settle(): void {
