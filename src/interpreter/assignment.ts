@@ -82,6 +82,21 @@ function notATarget({ catalog }: Session, left: Syntax): DmlError {
   return new DmlError(`${what} cannot be assigned to`, { place: left, fix: kind && WAYS_TO_CHANGE[kind] });
 }
 
+/** `target = expression`, for the first cell in status alone. */
+export function parseCellAssignment(cursor: Cursor): Action {
+  const left = parseTarget(cursor);
+  cursor.expect('=');
+  const right = cursor.expression();
+  const store = bound((binder) => {
+    const { target, type } = binder.bind(left);
+    if (!target) throw notATarget(binder.session, left);
+    if (target.adopt) return adoption(target, binder.bind(right)).storeInStep;
+    const value = binder.as(right, type);
+    return () => storeCell(target, value);
+  });
+  return (session) => store(session)();
+}
+
 function adoption(target: Target, value: Expr): AssignmentPlan {
   const store = (): void => {
     const cell = value.read();

@@ -1,4 +1,5 @@
 // What FORECAST and REGRESS share: the latest result, INFO on it, and the layout of its report.
+
 import { BOOLEAN, type Cell, type DataType, DECIMAL, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { printable } from '../../errors/printable.ts';
@@ -7,6 +8,7 @@ import type { Syntax } from '../../language/syntax.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { display } from '../expression/display.ts';
 import { derived, type Expr } from '../expression/expr.ts';
+import { titleOf } from '../report/labels.ts';
 import type { Session } from '../session.ts';
 
 /** An expression with the text by which reports name it. */
@@ -18,10 +20,7 @@ export interface Term {
 export function parseTerm(cursor: Cursor): Term {
   const { mark } = cursor;
   const syntax = cursor.expression();
-  const text = cursor
-    .textSince(mark)
-    .replace(/'[^']*'|[^']+/g, (part) => (part.startsWith("'") ? part : part.toUpperCase()));
-  return { syntax, text };
+  return { syntax, text: titleOf(cursor.textSince(mark)) };
 }
 
 /** A choice of INFO. One that gives a list takes an index. */

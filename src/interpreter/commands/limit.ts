@@ -15,6 +15,7 @@ import { bindLimit, parseLimit } from '../status/limiting.ts';
 import { bindSort, parseSort } from '../status/sorting.ts';
 import { summarize } from '../status/summary-line.ts';
 import { bindList, fixedList, parseList, statusList, type ValueList } from '../status/value-list.ts';
+import { attachedWorkspace } from './define.ts';
 
 /** What changes a list, which must be a status or a valueset. */
 function changer(session: Session, list: ValueList, place: Syntax | undefined): NonNullable<ValueList['change']> {
@@ -124,11 +125,10 @@ function listsOf(binder: Binder, name: Name): [string, ValueList][] {
   return dimensions.map((dimension) => [dimension.name, statusList(dimension)]);
 }
 
-function listsIn({ catalog }: Session, name: Name | undefined): [string, ValueList][] {
-  const workspace = name ? catalog.workspaces.find((one) => one.name === name.value) : catalog.workspaces[0];
-  if (!workspace) throw new DmlError(`the workspace ${name?.value} is not attached`, { place: name });
-  const dimensions = [...workspace.objects.values()].filter((object) => object instanceof Dimension);
-  return dimensions.filter(({ name }) => name !== 'NAME').map((dimension) => [dimension.name, statusList(dimension)]);
+function listsIn(session: Session, name: Name | undefined): [string, ValueList][] {
+  const { objects } = name ? attachedWorkspace(session, name) : session.catalog.workspaces[0];
+  const dimensions = [...objects.values()].filter((object) => object instanceof Dimension);
+  return dimensions.map((dimension) => [dimension.name, statusList(dimension)]);
 }
 
 const STATUS: Command = {

@@ -131,6 +131,8 @@ export function maintainComposite(binder: Binder, composite: Composite, verb: st
   } else if (verb === 'ADD' || verb === 'MERGE') {
     const values = cursor.expressions('FIRST', 'LAST', 'BEFORE', 'AFTER', 'RELATE');
     cursor.refuse(['FIRST', 'BEFORE', 'AFTER', 'RELATE'], 'does not apply to a composite');
+    cursor.accept('LAST');
+    cursor.end();
     add(binder, composite, values, verb === 'MERGE');
   } else
     throw new DmlError(`${verb} does not apply to a composite, whose values take their names and order from its bases`);

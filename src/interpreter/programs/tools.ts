@@ -1,10 +1,10 @@
 // What programs use to look at themselves and at the clock.
+
 import { type DataType, DECIMAL, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { parseTarget } from '../assignment.ts';
+import { parseCellAssignment } from '../assignment.ts';
 import { constant, derived } from '../expression/expr.ts';
 import type { Command, DmlFunction, Family, Option } from '../records.ts';
-import { bound } from '../session.ts';
 import { ALLCOMPILE, COMPILE, COMPILEMESSAGE } from './compile.ts';
 import { COMPILEWARN } from './compile-warning.ts';
 import { BADLINE, Calls } from './frames.ts';
@@ -39,18 +39,7 @@ const SET1: Command = {
   name: 'SET1',
   signature: 'SET1 target = expression',
   help: 'Stores one value, in the first cell in status.',
-  parse(cursor) {
-    const left = parseTarget(cursor);
-    cursor.expect('=');
-    const right = cursor.expression();
-    const store = bound((binder) => {
-      const { target, type } = binder.bind(left);
-      if (!target) throw new DmlError('this cannot be assigned to', { place: left });
-      const value = binder.as(right, type);
-      return () => target.store(value.read());
-    });
-    return (session) => store(session)();
-  },
+  parse: parseCellAssignment,
 };
 
 const BACK: DmlFunction = {

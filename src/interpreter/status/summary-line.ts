@@ -1,5 +1,6 @@
 import type { Dimension } from '../../cube/dimension.ts';
 import { sameOrder } from '../../cube/slot-lists.ts';
+import { NameDimension } from '../../workspace/name-dimension.ts';
 
 const SHORTEST_RANGE = 3;
 
@@ -10,7 +11,7 @@ export function summarize(dimension: Dimension, slots: Int32Array, width: number
   if (sameOrder(slots, members.order)) return 'ALL';
   const word = (slot: number): string => (positions ? String(members.positionOf(slot) + 1) : dimension.label(slot));
   // The order of objects means nothing, so a range of them would say nothing.
-  const ranges = dimension.name !== 'NAME';
+  const ranges = !(dimension instanceof NameDimension);
   const lines: string[] = [];
   let line = '';
   for (let first = 0; first < slots.length; ) {
