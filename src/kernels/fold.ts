@@ -4,6 +4,7 @@ import type { Finding, Kernel } from './kernel.ts';
 import { isZero, pick } from './operators.ts';
 import { type Passage, Tiling } from './passage.ts';
 import type { Operand } from './sweep.ts';
+import { held } from './trips.ts';
 
 export interface FoldMethod {
   /** `mean` divides the sum by the weights of the children that have a value; `fullMean`, by those of all. */
@@ -148,22 +149,26 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
   prepare(job) {
     const tiling = new Tiling(job);
     const { firstChild, limit, keepsStored } = job;
-    const tally = new Int32Array(2);
+    const tally = held('tally', new Int32Array(2));
+    const limits = held('limits', Float64Array.of(STEPS[job.fold].start, -Number.MAX_VALUE, limit));
     const shape = shapeOf(job);
-    const bindings = {
-      ...tiling.bindings(job.values, 'cell'),
-      ...tiling.bindings(job.weights, 'weight'),
-      ...{ keepsStored, tally, raise, roundHalfAway },
-      limits: Float64Array.of(STEPS[job.fold].start, -Number.MAX_VALUE, limit),
-    };
-    const trips = tiling.trips(`fold ${Object.values(shape)}`, bindings, (variant) => tripText(shape, variant));
+    const trips = tiling.trips(
+      { cell: job.values, weight: job.weights },
+      {
+        key: `fold ${Object.values(shape)}`,
+        bindings: { raise, roundHalfAway, tally, limits, keepsStored: keepsStored && held('keepsStored', keepsStored) },
+        textOf: (variant) => tripText(shape, variant),
+        repays: (variant) =>
+          variant & LAST ? tiling.isHuge || tiling.isCommon(Math.floor(variant / COUNT)) : tiling.isLarge,
+      },
+    );
     const foldAll = (mood: number, first: number, past: number, from: number, to: number): boolean => {
       const size = firstChild[first + 1] - firstChild[first];
       let [taken, bits] = [0, mood + FIRST];
       for (; size - taken > ONE_TRIP; taken += ROUND, bits = mood) {
-        if (!trips.of(ROUND * COUNT + bits, size)(first, past, from, to, taken)) return false;
+        if (!trips.run(ROUND * COUNT + bits, first, past, from, to, taken)) return false;
       }
-      return trips.of((size - taken) * COUNT + bits + LAST, size)(first, past, from, to, taken);
+      return trips.run((size - taken) * COUNT + bits + LAST, first, past, from, to, taken);
     };
     // A cube with no NA is added up twice as fast. Leaves come first, so one with NA soon shows it.
     let hopes = tiling.isLarge && shape.fold === 'sum' && shape.skipsNA;

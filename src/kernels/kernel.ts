@@ -1,3 +1,5 @@
+import { knownBuffer } from './warm.ts';
+
 /** What a kernel says of one chunk of its job. `stop` keeps later chunks from starting. */
 export interface Finding {
   readonly stop?: boolean;
@@ -39,6 +41,8 @@ export function cancel(control: Int32Array, chunks: number): void {
 
 interface PackedCells {
   readonly packed: ArrayBufferLike;
+  /** For a shared buffer. */
+  readonly serial?: number;
   readonly start: number;
   readonly length: number;
 }
@@ -50,21 +54,28 @@ function mapLeaves(value: unknown, convert: (leaf: object) => unknown): unknown 
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, convert)]));
 }
 
+const serials = new WeakMap<ArrayBufferLike, number>();
+let lastSerial = 0;
+
+function packCells({ buffer, byteOffset, length }: Float64Array): PackedCells {
+  if (buffer instanceof SharedArrayBuffer && !serials.has(buffer)) serials.set(buffer, ++lastSerial);
+  return { packed: buffer, serial: serials.get(buffer), start: byteOffset, length };
+}
+
 /** A view of over 4 GiB arrives cut short, so cells travel as their buffer. */
 export function pack(job: unknown): unknown {
-  return mapLeaves(job, (leaf) =>
-    leaf instanceof Float64Array ? { packed: leaf.buffer, start: leaf.byteOffset, length: leaf.length } : leaf,
-  );
+  return mapLeaves(job, (leaf) => (leaf instanceof Float64Array ? packCells(leaf) : leaf));
 }
 
 /** Leaves that were one array are one again. */
 export function unpack(job: unknown): unknown {
   const views = new Map<ArrayBufferLike, Float64Array>();
   return mapLeaves(job, (leaf) => {
-    const { packed, start, length } = leaf as PackedCells;
+    const { packed, serial, start, length } = leaf as PackedCells;
     if (!packed) return leaf;
     const seen = views.get(packed);
-    const view = seen?.byteOffset === start && seen.length === length ? seen : new Float64Array(packed, start, length);
+    const buffer = serial ? knownBuffer(serial, packed) : packed;
+    const view = seen?.byteOffset === start && seen.length === length ? seen : new Float64Array(buffer, start, length);
     views.set(packed, view);
     return view;
   });

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { collectGarbage, isShared, Memory } from './memory.ts';
 import { PARALLEL_CELLS, Pool } from './pool.ts';
 import { TRANSFER_CHUNK, transferKernel } from './transfer.ts';
+import { coolDown } from './warm.ts';
 
 export interface MachineOptions {
   readonly threads?: number;
@@ -42,5 +43,6 @@ export class Machine {
   close(): void {
     this.pool.close();
     this.memory.dropSpare();
+    coolDown();
   }
 }

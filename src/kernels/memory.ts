@@ -2,6 +2,7 @@ import { totalmem } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { DmlError } from '../errors/dml-error.ts';
+import { coolDown } from './warm.ts';
 
 /** Arrays of fewer cells are private to their thread and left to the garbage collector. */
 export const SHARED_CELLS = 1 << 16;
@@ -20,6 +21,7 @@ export function sharedIntegers(length: number): Int32Array {
 
 /** Shared buffers put no pressure on the collector, so dropping one frees nothing until it is asked to run. */
 export function collectGarbage(): void {
+  coolDown();
   setFlagsFromString('--expose-gc');
   (runInNewContext('gc') as () => void)();
 }

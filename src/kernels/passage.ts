@@ -6,7 +6,7 @@ import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
 import { WRITTEN_OUT } from './siblings.ts';
 import type { Operand } from './sweep.ts';
-import { Trips } from './trips.ts';
+import { held, type TripPlan, Trips } from './trips.ts';
 
 /** The children of `parents[p]` are `children[firstChild[p]]` up to `children[firstChild[p + 1]]`. */
 export interface Branches {
@@ -104,41 +104,34 @@ export class Tiling {
     this.columns = columnCount(passage);
   }
 
+  get isHuge(): boolean {
+    return cellCount(this.passage) >= SPECIALISED_CELLS * 16;
+  }
+
   get isLarge(): boolean {
     return cellCount(this.passage) >= SPECIALISED_CELLS;
   }
 
-  /** Whether the families of one size are small enough to write out, and hold enough cells to repay code of their own. */
-  isCommon(size: number): boolean {
+  /** Whether the families of one size are small enough to write out, and hold enough cells to repay `effort` compiles. */
+  isCommon(size: number, effort = 1): boolean {
     if (!this.isLarge || size > WRITTEN_OUT) return false;
     this.families ??= familySizes(this.passage);
-    return this.families[size] * size * this.columns >= SPECIALISED_CELLS / 2;
+    return this.families[size] * size * this.columns >= (SPECIALISED_CELLS / 2) * effort;
   }
 
-  /** A kernel's loops for this passage. */
-  trips(key: string, bindings: object, textOf: (variant: number) => string): Trips {
-    const repays = (size: number): boolean =>
-      this.isCommon(size) || cellCount(this.passage) >= SPECIALISED_CELLS * (size > WRITTEN_OUT ? 2 : 16);
-    return new Trips(
-      key,
-      { ...this.workshop.scratch, firstChild: this.passage.firstChild, ...bindings },
-      textOf,
-      repays,
-    );
+  /** A kernel's loops. Their text knows the operand `weight` as `weights`, `weightColumns`, `weightParents` and so on. */
+  trips(operands: Readonly<Record<string, Operand | undefined>>, plan: TripPlan): Trips {
+    const bindings: Record<string, unknown> = { ...this.workshop.scratch, ...plan.bindings };
+    bindings.firstChild = held('firstChild', this.passage.firstChild);
+    for (const [name, operand] of Object.entries(operands)) {
+      const tile = operand && this.tile(operand, name);
+      [bindings[`${name}s`], bindings[`${name}Columns`]] = [tile?.cells, tile?.columns];
+      [bindings[`${name}Parents`], bindings[`${name}Children`]] = [tile?.parents, tile?.children];
+    }
+    return new Trips({ ...plan, bindings });
   }
 
-  /** An operand's tile for generated code: for the name `weight`, `weights`, `weightColumns` and so on. */
-  bindings(operand: Operand | undefined, name: string): object {
-    const { cells, columns, parents, children }: Partial<Tile> = operand ? this.tile(operand) : {};
-    return {
-      [`${name}s`]: cells,
-      [`${name}Columns`]: columns,
-      [`${name}Parents`]: parents,
-      [`${name}Children`]: children,
-    };
-  }
-
-  private tile(operand: Operand): Tile {
+  private tile(operand: Operand, name: string): Tile {
     const known = this.tiles.get(operand);
     if (known) return known;
     const { axis, parents, children } = this.passage;
@@ -165,7 +158,12 @@ export class Tiling {
       for (let at = 0; at < steps.length; at++) found[at] = laneOffset(operand.lanes[axis], steps[at]);
       return found;
     };
-    const tile = { cells: operand.cells, columns, parents: offsets(parents), children: offsets(children) };
+    const tile = {
+      cells: operand.cells,
+      columns,
+      parents: held(`${name}Parents`, offsets(parents)),
+      children: held(`${name}Children`, offsets(children)),
+    };
     this.tiles.set(operand, tile);
     return tile;
   }

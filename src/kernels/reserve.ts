@@ -6,6 +6,7 @@ import type { Finding, Kernel } from './kernel.ts';
 import { type Passage, Tiling } from './passage.ts';
 import { Siblings } from './siblings.ts';
 import type { Operand } from './sweep.ts';
+import { held } from './trips.ts';
 
 export const LOCKED = Infinity;
 export const NO_AMOUNT = -Infinity;
@@ -59,22 +60,17 @@ export const reserveKernel: Kernel<Reserving, Finding> = {
   name: 'reserve',
   prepare(job) {
     const tiling = new Tiling(job);
-    const { firstChild, keepsOwn } = job;
-    const bindings = {
-      ...tiling.bindings(job.reserves, 'reserve'),
-      ...tiling.bindings(job.weights, 'weight'),
-      ...tiling.bindings(job.basis, 'base'),
-      keepsOwn,
-    };
     const hasBasis = job.basis !== undefined;
-    const trips = tiling.trips(`reserve ${hasBasis}`, bindings, (size) =>
-      tripText(new Siblings(size || undefined), hasBasis),
+    const trips = tiling.trips(
+      { reserve: job.reserves, weight: job.weights, base: job.basis },
+      {
+        key: `reserve ${hasBasis}`,
+        bindings: { keepsOwn: held('keepsOwn', job.keepsOwn) },
+        textOf: (size) => tripText(new Siblings(size || undefined), hasBasis),
+        repays: () => tiling.isLarge,
+      },
     );
-    const visit = tiling.visitor(
-      (_, size) => (tiling.isCommon(size) ? size : 0),
-      (variant, first, past, from, to) =>
-        trips.of(variant, firstChild[first + 1] - firstChild[first])(first, past, from, to, 0),
-    );
+    const visit = tiling.visitor((_, size) => (tiling.isCommon(size, 4) ? size : 0), trips.run.bind(trips));
     return (chunk) => void visit(chunk);
   },
 };

@@ -199,7 +199,7 @@ export function spreadText(family: Siblings, shape: SpreadShape, { isRelay, feed
     handed |= takers;
     ${when(shape.marksSpent, 'if (isOwn && role !== 2) spent[own] = 1;')}`;
   return `${family.head}
-    const most = settings[0], lowest = settings[3], limit = settings[1], role = roles[index], parent = receiptParents[index], relayRow = (index + 1) * width;
+    const most = settings[0], lowest = settings[3], limit = settings[1], role = roles[index], parent = receiptParents[index], relayRow = Math.imul(index + 1, settings[4]);
     let handed = 0;
     for (let at = from | 0; at < past; at++) { ${family.declarations} ${body} }
     tally[0] |= handed;`;

@@ -11,6 +11,7 @@ import { type Passage, Tiling } from './passage.ts';
 import { Siblings } from './siblings.ts';
 import { CAUSES, type SpreadShape, spreadText } from './spread-text.ts';
 import type { Operand } from './sweep.ts';
+import { held } from './trips.ts';
 
 export const CLEARED = -Infinity;
 
@@ -91,6 +92,17 @@ export interface SpreadFinding extends Finding {
 /** Ends a chunk from inside its loop. */
 class Stop {}
 
+/** The chunk that this thread is on. Its loops outlast it. */
+let underWay: { job: Spread; found: { setbacks: Setback[]; count: number; stop: boolean } } | undefined;
+
+function setback(code: number, offset: number, amount: number, basis: number): void {
+  const { job, found } = underWay as NonNullable<typeof underWay>;
+  const cause = CAUSES[code];
+  found.stop = job.stopsAtDeadlock || cause === 'too large';
+  if (found.count++ < job.reported || found.stop) found.setbacks.push({ cause, offset, amount, basis });
+  if (found.stop) throw new Stop();
+}
+
 function shapeOf(job: Spread): SpreadShape {
   const { operator, fallback, remainder, naHandling, weights, receipts } = job;
   return {
@@ -134,59 +146,77 @@ function relayingOf({ firstChild, roles }: Spread, { relayRows }: Relays, parent
 }
 
 /** The lists in which the looped form of the text keeps a value for each child. */
+function listsOf(size: number) {
+  const family = familyOf(size + 2);
+  const { weights: weightList, shares: shareList, fractions: fractionList, amount: amountCell } = family;
+  const [basisList, reserveList, takesList] = [weightList.slice(), weightList.slice(), new Int32Array(size)];
+  return { family, weightList, shareList, fractionList, amountCell, basisList, reserveList, takesList };
+}
+
+const USUAL_FAMILY = 1024;
+let usualLists: object | undefined;
+
+/** Most jobs get the same lists, so that they can share their loops. */
 function listsFor({ firstChild }: Spread): object {
   let largest = 0;
   for (let at = 1; at < firstChild.length; at++) largest = Math.max(largest, firstChild[at] - firstChild[at - 1]);
-  const family = familyOf(largest + 2);
-  const { weights: weightList, shares: shareList, fractions: fractionList, amount: amountCell } = family;
-  const [basisList, reserveList, takesList] = [weightList.slice(), weightList.slice(), new Int32Array(largest)];
-  return { family, weightList, shareList, fractionList, amountCell, basisList, reserveList, takesList };
+  usualLists ??= listsOf(USUAL_FAMILY);
+  return largest > USUAL_FAMILY ? listsOf(largest) : usualLists;
 }
 
 export const spreadKernel: Kernel<Spread, SpreadFinding> = {
   name: 'spread',
   prepare(job) {
     const tiling = new Tiling(job);
-    const { receipts, sources = receipts, weights, reserves = weights, firstChild, roles, filled, givers, spent } = job;
+    const { receipts, sources = receipts, weights, reserves = weights, givers, spent } = job;
     const relays = relaysOf(job, tiling.width);
-    const tally = new Int32Array(1);
-    let found = { setbacks: [] as Setback[], count: 0, stop: false, handedDown: false };
-    const setback = (code: number, offset: number, amount: number, basis: number): void => {
-      const cause = CAUSES[code];
-      found.stop = job.stopsAtDeadlock || cause === 'too large';
-      if (found.count++ < job.reported || found.stop) found.setbacks.push({ cause, offset, amount, basis });
-      if (found.stop) throw new Stop();
-    };
+    const tally = held('tally', new Int32Array(1));
+    const filled = job.filled && held('filled', new Uint8Array(job.filled.length));
     const { floor = 0, ceiling = 0, least = 0, most = 0 } = job.bounds ?? {};
-    const bindings = {
-      ...relays,
-      ...listsFor(job),
-      ...tiling.bindings(receipts, 'receipt'),
-      ...tiling.bindings(sources, 'source'),
-      ...tiling.bindings(weights, 'weight'),
-      ...tiling.bindings(reserves, 'reserve'),
-      ...{ roles, filled, givers, spent, tally, setback, apportion, roundHalfAway, width: tiling.width },
-      bounds: Float64Array.of(floor, ceiling, least, most),
-      settings: Float64Array.of(Number.MAX_VALUE, job.limit ?? Number.MAX_VALUE, job.pass, -Number.MAX_VALUE),
-    };
+    const settings = Float64Array.of(
+      Number.MAX_VALUE,
+      job.limit ?? Number.MAX_VALUE,
+      job.pass,
+      -Number.MAX_VALUE,
+      tiling.width,
+    );
+    const bounds = Float64Array.of(floor, ceiling, least, most);
     const shape = shapeOf(job);
-    const trips = tiling.trips(`spread ${Object.values(shape)}`, bindings, (variant) => {
-      const [feedsRelays, isRelay] = [FEEDS_RELAYS, IS_RELAY].map((bit) => (variant & bit) !== 0);
-      return spreadText(new Siblings(Math.floor(variant / SIZE) || undefined), shape, { isRelay, feedsRelays });
-    });
+    const trips = tiling.trips(
+      { receipt: receipts, source: sources, weight: weights, reserve: reserves },
+      {
+        key: `spread ${Object.values(shape)}`,
+        bindings: {
+          ...listsFor(job),
+          ...{ givers, spent, filled, tally, setback, apportion, roundHalfAway },
+          ...{ relayed: held('relayed', relays.relayed), relayRows: held('relayRows', relays.relayRows) },
+          ...{ roles: held('roles', job.roles), settings: held('settings', settings), bounds: held('bounds', bounds) },
+        },
+        textOf(variant) {
+          const [feedsRelays, isRelay] = [FEEDS_RELAYS, IS_RELAY].map((bit) => (variant & bit) !== 0);
+          return spreadText(new Siblings(Math.floor(variant / SIZE) || undefined), shape, { isRelay, feedsRelays });
+        },
+        repays: () => tiling.isLarge,
+      },
+    );
+    // Locks and whole shares make a long text, which takes as much longer to compile.
+    const effort = shape.hasLocks || shape.isWhole ? 6 : 1;
     const visit = tiling.visitor(
-      (parent, size) => (tiling.isCommon(size) ? size * SIZE : 0) + relayingOf(job, relays, parent),
-      (variant, first, past, from, to) =>
-        trips.of(variant, firstChild[first + 1] - firstChild[first])(first, past, from, to, 0),
+      (parent, size) => (tiling.isCommon(size, effort) ? size * SIZE : 0) + relayingOf(job, relays, parent),
+      trips.run.bind(trips),
     );
     return (chunk) => {
-      found = { setbacks: [], count: 0, stop: false, handedDown: false };
+      const found = { setbacks: [], count: 0, stop: false, handedDown: false };
+      underWay = { job, found };
       const handedBefore = tally[0];
       try {
         visit(chunk);
       } catch (thrown) {
         if (!(thrown instanceof Stop)) throw thrown;
+      } finally {
+        underWay = undefined;
       }
+      for (let child = 0; job.filled && child < job.filled.length; child++) if (filled?.[child]) job.filled[child] = 1;
       found.handedDown = tally[0] > handedBefore;
       return found.count > 0 || found.handedDown ? found : undefined;
     };

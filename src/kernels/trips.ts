@@ -1,9 +1,26 @@
 // The generated loops of a hierarchy kernel. The kernel writes the text for one parent, `index`, with its children from
-// `step` on, over the columns `from` up to `to`. That text may give up, with `return false`.
+// `step` on, over the columns `from` up to `past`. That text may give up, with `return false`.
 import { compile, loopFunction } from './generate.ts';
+import { warmLoop } from './warm.ts';
 
-/** Takes each parent from `first` up to `past`, less its first `skipped` children. Returns whether it finished. */
-export type Trip = (first: number, past: number, from: number, to: number, skipped: number) => boolean;
+type Bindings = Readonly<Record<string, unknown>>;
+
+export interface TripPlan {
+  /** With a variant, it decides the text. */
+  readonly key: string;
+  /** They are compiled into the code, which then serves any job that has the same ones. */
+  readonly bindings: Bindings;
+  textOf(variant: number): string;
+  /** Whether a variant has enough work to repay code of its own. */
+  repays(variant: number): boolean;
+}
+
+type Trip = (first: number, past: number, from: number, to: number, skipped: number) => boolean;
+
+interface Loop {
+  readonly trip: Trip;
+  shortTrips: number;
+}
 
 /** Until it has been compiled a loop takes short trips, or V8 would compile it a second time to enter it halfway. */
 const SHORT_TRIP = 24;
@@ -12,57 +29,62 @@ const SHORT_TRIPS = 1500;
 /** Code that short jobs, such as incremental runs, share. */
 const makers = new Map<string, (bindings: object) => Trip>();
 
+const HELD_ENTRIES = 1 << 15;
+const holders = new Map<string, Int32Array | Uint8Array | Float64Array>();
+
+/**
+ * A job's table, copied to the array that every job on this thread uses for it, so that they can share their loops. A
+ * long one stays where it is: its job can afford to compile.
+ */
+export function held<Table extends Int32Array | Uint8Array | Float64Array>(name: string, table: Table): Table {
+  if (table.length > HELD_ENTRIES) return table;
+  if (!holders.has(name)) holders.set(name, new (table.constructor as new (length: number) => Table)(HELD_ENTRIES));
+  const holder = holders.get(name) as Table;
+  holder.set(table);
+  return holder;
+}
+
 export class Trips {
-  private readonly made: Trip[] = [];
+  private readonly loops: Loop[] = [];
 
-  /** `key` and a variant must together decide the text. `repays` tells which sizes of family get code of their own. */
-  constructor(
-    private readonly key: string,
-    private readonly bindings: object,
-    private readonly textOf: (variant: number) => string,
-    private readonly repays: (size: number) => boolean,
-  ) {}
+  constructor(private readonly plan: TripPlan) {}
 
-  /** The loop of a variant, generated when it is first needed, for a family of some size. */
-  of(variant: number, size: number): Trip {
-    this.made[variant] ??= this.repays(size) ? this.warming(variant) : this.shared(variant);
-    return this.made[variant];
+  /** Takes each parent from `first` up to `past`, less its first `skipped` children. Returns whether it finished. */
+  run(variant: number, first: number, past: number, from: number, to: number, skipped = 0): boolean {
+    const loop = this.loops[variant] ?? this.make(variant);
+    let parent = first;
+    for (; parent < past && loop.shortTrips > 0; parent++) {
+      for (let at = from; at < to; at += SHORT_TRIP, loop.shortTrips--) {
+        if (!loop.trip(parent, parent + 1, at, Math.min(at + SHORT_TRIP, to), skipped)) return false;
+      }
+    }
+    return loop.trip(parent, past, from, to, skipped);
+  }
+
+  private make(variant: number): Loop {
+    const { bindings, repays } = this.plan;
+    const key = `${this.plan.key} ${variant}`;
+    if (repays(variant)) {
+      const own = (): Loop => ({ trip: this.compiled(variant, true)(bindings), shortTrips: SHORT_TRIPS });
+      this.loops[variant] = warmLoop(key, bindings, own);
+    } else {
+      const maker = makers.get(key) ?? this.compiled(variant, false);
+      makers.set(key, maker);
+      this.loops[variant] = { trip: maker(bindings), shortTrips: 0 };
+    }
+    return this.loops[variant];
   }
 
   private compiled(variant: number, fresh: boolean): (bindings: object) => Trip {
-    const names = Object.keys(this.bindings);
+    const { bindings, textOf } = this.plan;
+    const names = Object.keys(bindings);
     const text = `const past = to | 0;
       for (let index = firstParent | 0; index < pastParent; index++) {
         const step = (firstChild[index] + skipped) | 0;
-        ${this.textOf(variant)}
+        ${textOf(variant)}
       }
       return true;`;
-    return compile<Trip>(
-      names,
-      `return ${loopFunction(names, 'firstParent, pastParent, from, to, skipped', text)};`,
-      fresh,
-    );
-  }
-
-  private shared(variant: number): Trip {
-    const key = `${this.key} ${variant}`;
-    const maker = makers.get(key) ?? this.compiled(variant, false);
-    makers.set(key, maker);
-    return maker(this.bindings);
-  }
-
-  private warming(variant: number): Trip {
-    const trip = this.compiled(variant, true)(this.bindings);
-    let left = SHORT_TRIPS;
-    return (first, past, from, to, skipped) => {
-      let parent = first;
-      for (; parent < past && left > 0; parent++) {
-        for (let at = from; at < to; at += SHORT_TRIP, left--) {
-          if (!trip(parent, parent + 1, at, Math.min(at + SHORT_TRIP, to), skipped)) return false;
-        }
-      }
-      if (left <= 0) this.made[variant] = trip;
-      return trip(parent, past, from, to, skipped);
-    };
+    const loop = loopFunction(names, 'firstParent, pastParent, from, to, skipped', text);
+    return compile<Trip>(names, `return ${loop};`, fresh);
   }
 }
