@@ -45,12 +45,6 @@ export function childrenAt({ firstChild, children }: Branches, index: number): I
   return children.subarray(firstChild[index], firstChild[index + 1]);
 }
 
-/** The same branches, worked on in the opposite order. */
-export function reversed(branches: Branches): Branches {
-  let index = branches.parents.length;
-  return branchesOf(branches.parents.toReversed(), () => childrenAt(branches, --index));
-}
-
 /** The distinct values of the lists, ascending. */
 export function distinct(lists: readonly Int32Array[]): Int32Array {
   const length = lists.reduce((sum, list) => sum + list.length, 0);

@@ -1,7 +1,9 @@
 // Prepares the weights and reserves that kernels/reserve.ts describes.
 import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
-import { without } from '../../cube/slot-lists.ts';
+import type { Hierarchy } from '../../cube/hierarchy.ts';
+import { lineage } from '../../cube/relatives.ts';
+import { within, without } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, NA } from '../../cube/types.ts';
 import { type Axis, basesOf, type Variable } from '../../cube/variable.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
@@ -9,7 +11,8 @@ import { runPassage } from '../../kernels/passage.ts';
 import { LOCKED, NO_AMOUNT, reserveKernel } from '../../kernels/reserve.ts';
 import { Role, spreadKernel } from '../../kernels/spread.ts';
 import { aboveLocks, type Descent, descentOf, Lock, protectorsOf } from '../../planning/descent.ts';
-import { Grid, reversed } from '../../planning/grid.ts';
+import { extentOf } from '../../planning/extent.ts';
+import { branchesAt, distinct, Grid } from '../../planning/grid.ts';
 import { scratchVariable } from '../../planning/scratch.ts';
 import { storeInto } from '../assignment.ts';
 import { apply, constant, type Expr } from '../expression/expr.ts';
@@ -79,19 +82,22 @@ export function locksOfPass({ passes }: AllocationPlan, index: number, { weights
 /** Every lock counts in every pass, whichever dimension it lies along, so that no pass hands out what another keeps. */
 export function locksOf(session: Session, plan: AllocationPlan, axes: readonly Axis[], reach: Box): Locked {
   const { target, passes, hold } = plan;
-  const marked = markedLocks(session, plan, axes, reach);
+  const held = hold && heldCells(session, plan, hold, axes, reach);
+  const marked = markedLocks(session, plan, axes, reach, held);
   const [weights, reserves] = [marked.weights, marked.reserves as Expr].map((expr) =>
     filledWith(session, target, DECIMAL, axes, expr, reach),
   );
   // The last pass's dimension comes first, at the values where the earlier passes end.
-  let box = reach;
+  const around = aroundLocks(plan, reach, held);
+  let box = around;
   const downHierarchies = passes.filter(({ hierarchy }) => hierarchy);
   for (const { dimension, allBranches } of downHierarchies.map(({ descent }) => descent))
-    box = withSlots(box, dimension, without(dimension, slotsIn(reach, dimension), allBranches.parents));
+    box = withSlots(box, dimension, without(dimension, slotsIn(around, dimension), allBranches.parents));
   for (const pass of downHierarchies.toReversed()) {
     const { dimension, allBranches, locks } = pass.descent;
-    const grid = new Grid(axes, box, dimension, reversed(allBranches));
-    box = withSlots(box, dimension, slotsIn(reach, dimension));
+    const parents = within(dimension, allBranches.parents, slotsIn(around, dimension)).toReversed();
+    const grid = new Grid(axes, box, dimension, branchesAt(pass.hierarchy as Hierarchy, parents));
+    box = withSlots(box, dimension, slotsIn(around, dimension));
     if (grid.isEmpty) continue;
     const isNamed = (slot: number): boolean => Boolean(locks?.[slot] || hold?.dimensions.includes(dimension));
     const job = {
@@ -106,9 +112,34 @@ export function locksOf(session: Session, plan: AllocationPlan, axes: readonly A
   return { weights: variableExpr(weights), reserves: variableExpr(reserves) };
 }
 
+function widened(box: Box, hierarchy: Hierarchy, direction: 'up' | 'down'): Box {
+  const slots = slotsIn(box, hierarchy.dimension);
+  return withSlots(box, hierarchy.dimension, distinct([slots, lineage(hierarchy, slots, direction)]));
+}
+
+/** The part of the reach that holds the locks and all above them. Nothing elsewhere has a lock to carry up. */
+function aroundLocks({ passes }: AllocationPlan, reach: Box, held: Held | undefined): Box {
+  const extents = passes.flatMap(({ hierarchy, descent: { dimension, locks } }) => {
+    const locked =
+      locks &&
+      withSlots(
+        reach,
+        dimension,
+        slotsIn(reach, dimension).filter((slot) => locks[slot]),
+      );
+    return (locked && hierarchy ? widened(locked, hierarchy, 'down') : locked) ?? [];
+  });
+  if (held) extents.push(held.extent);
+  if (extents.length !== 1) return reach;
+  const around = passes.reduce((box, { hierarchy }) => (hierarchy ? widened(box, hierarchy, 'up') : box), extents[0]);
+  return boxOver([...reach.keys()], (dimension) =>
+    within(dimension, slotsIn(reach, dimension), slotsIn(around, dimension)),
+  );
+}
+
 /** The weights and reserves before any lock is carried up. */
-function markedLocks(session: Session, plan: AllocationPlan, axes: readonly Axis[], reach: Box): Locked {
-  const { passes, hold, kept } = plan;
+function markedLocks(session: Session, plan: AllocationPlan, axes: readonly Axis[], reach: Box, held?: Held): Locked {
+  const { passes, kept } = plan;
   const locking = passes.filter(({ descent }) => descent.locks);
   let marked: Locked = { weights: plan.basis };
   // A sparse variable may have no tuple at a lock, and then nothing would be carried up from it.
@@ -131,8 +162,13 @@ function markedLocks(session: Session, plan: AllocationPlan, axes: readonly Axis
     const counts = perSlot(DECIMAL, dimension, (slot) => (locks[slot] === Lock.KEEPS_AMOUNT && !copies ? 1 : NA));
     marked = marking(isLocked, LOCKED, apply(operators.multiply, DECIMAL, kept, counts), marked);
   }
-  if (!hold) return marked;
-  return marking(heldCells(session, plan, hold, axes, reach), LOCKED, passes.at(-1)?.sign ? number(NA) : kept, marked);
+  return held ? marking(held.cells, LOCKED, passes.at(-1)?.sign ? number(NA) : kept, marked) : marked;
+}
+
+interface Held {
+  readonly cells: Expr;
+  /** None lies outside it. */
+  readonly extent: Box;
 }
 
 /** HOLD: a held total holds all under it. */
@@ -142,7 +178,7 @@ function heldCells(
   hold: Expr,
   axes: readonly Axis[],
   reach: Box,
-): Expr {
+): Held {
   const hierarchies = passes
     .flatMap(({ hierarchy }) => hierarchy ?? [])
     .filter(({ dimension }) => hold.dimensions.includes(dimension));
@@ -160,9 +196,12 @@ function heldCells(
     apply(IF_YES, BOOLEAN, hold, number(1), number(NA)),
     everywhere,
   );
-  for (const hierarchy of hierarchies)
-    copyDown(session, held, everywhere, descentOf(hierarchy, hierarchy.dimension.members.order));
-  return variableExpr(held);
+  let extent = extentOf(held, everywhere);
+  for (const hierarchy of hierarchies) {
+    extent = widened(extent, hierarchy, 'down');
+    copyDown(session, held, extent, descentOf(hierarchy, slotsIn(extent, hierarchy.dimension)));
+  }
+  return { cells: variableExpr(held), extent };
 }
 
 /** PROTECT WRITE: a protected total that is NA has nothing to hand down, so the cells under it are locked too. */
