@@ -65,7 +65,7 @@ export class CellFault extends Fault {
   }
 }
 
-function capacityOf(type: DataType): Capacity {
+export function capacityOf(type: DataType): Capacity {
   if (type.limit !== undefined) return { limit: type.limit, rounding: 'whole' };
   return type === SHORTDECIMAL
     ? { limit: 3.4028234663852886e38, rounding: 'single' }
@@ -139,7 +139,11 @@ export class Aggregation {
     const { fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA } = method;
     let erased = 0;
     for (const hierarchy of inWorkingOrder(pass.hierarchies)) {
-      const branches = branchesFor(hierarchy, method, slotsIn(box, dimension));
+      // A top that a later hierarchy shares must not be kept as if it were stored.
+      const later = keepsStored ? pass.hierarchies.slice(pass.hierarchies.indexOf(hierarchy) + 1) : [];
+      const isOwn = (slot: number): boolean => hierarchy.parents[slot] >= 0 || !isTotal(later, slot);
+      const slots = slotsIn(box, dimension);
+      const branches = branchesFor(hierarchy, method, later.length > 0 ? kept(slots, isOwn) : slots);
       const lineage = lineageIn(variable.axes, box, dimension, branches);
       lineage?.addAncestors();
       // These count a child that has no tuple, so it needs one.

@@ -11,6 +11,7 @@ import { product } from '../../kernels/lanes.ts';
 import { aggregateFor } from '../../planning/aggregation.ts';
 import { aggregateOnce } from '../../planning/incremental.ts';
 import { scratchCopy, scratchVariable } from '../../planning/scratch.ts';
+import { holdsAt } from '../../planning/totals/set-values.ts';
 import { checkReach } from '../../planning/totals/sizes.ts';
 import type { Session } from '../session.ts';
 import { type Aggregating, loadLeaves, namingCells, stepsFor } from './aggregate.ts';
@@ -26,6 +27,23 @@ export const computing = new Set<Variable>();
 /** Whether a total needs only the cells below it. */
 export function isLocal({ map }: Aggregating, [plan, other]: readonly AggregationPlan[]): boolean {
   return plan?.isLocal === true && !other && !map.steps.some((step) => 'relation' in step && step.loadStatus);
+}
+
+/** Refuses to compute the totals in a box if they would not fit. */
+export function checkAsked(variable: Variable, plans: readonly AggregationPlan[], box: Box): void {
+  const { axes, name, resources } = variable;
+  for (const composite of axes.filter((axis) => axis instanceof Composite)) {
+    const planes = product(
+      axes.map((axis) =>
+        axis === composite ? 1 : axis instanceof Composite ? axis.slotCount : slotsIn(box, axis).length,
+      ),
+    );
+    const [dimensions, lists] = [
+      composite.bases.map((base) => grainsIn(plans, base)),
+      composite.bases.map((base) => slotsIn(box, base)),
+    ];
+    checkReach(resources.machine.memory, composite, dimensions, lists, { ...demandFor(name), planes });
+  }
 }
 
 function copyWithin(cells: Variable, box: Box): Variable {
@@ -78,23 +96,14 @@ export function answerInOrder(
   recomputes: boolean,
 ): Answer {
   const { variable, map, from } = request;
-  const composites = variable.axes.filter((axis) => axis instanceof Composite);
-  const isNarrow = composites.length > 0 && isLocal(request, plans);
+  const isNarrow = variable.axes.some((axis) => axis instanceof Composite) && isLocal(request, plans);
   const wanted = boxOver(variable.dimensions, (own) =>
     isNarrow && !plans[0].linked.includes(own) ? slotsIn(box, own) : own.members.order,
   );
   const cone = isNarrow
     ? boxOver(variable.dimensions, (own) => grainsIn(plans, own).cone(slotsIn(wanted, own)))
     : wanted;
-  for (const composite of composites) {
-    const { bases } = composite;
-    const planes = product(variable.axes.map((axis) => (axis === composite ? 1 : axis.slotCount)));
-    const [dimensions, lists] = [
-      bases.map((base) => grainsIn(plans, base)),
-      bases.map((base) => slotsIn(wanted, base)),
-    ];
-    checkReach(session.machine.memory, composite, dimensions, lists, { ...demandFor(variable.name), planes });
-  }
+  if (!isNarrow) checkAsked(variable, plans, wanted);
   const copy = isNarrow ? copyWithin(cells, cone) : scratchCopy(cells);
   let isKept = false;
   computing.add(variable);
@@ -107,7 +116,10 @@ export function answerInOrder(
     withPins(session, map, () => {
       for (const plan of planAggregation(session, variable, map, (own) => slotsIn(cone, own), copy)) {
         if (from) loadLeaves(session, copy, plan, from);
-        const steps = stepsFor(session, plan, copy, true, recomputes ? undefined : () => () => true);
+        const keeps =
+          !recomputes &&
+          plan.passes.some(({ dimension }) => holdsAt(copy, dimension, grainsIn([plan], dimension).totals));
+        const steps = stepsFor(session, plan, copy, true, keeps ? () => () => true : undefined);
         namingCells(variable, () =>
           isNarrow ? aggregateFor(copy, steps, cone, wanted, true) : aggregateOnce(copy, steps, plan.status),
         );

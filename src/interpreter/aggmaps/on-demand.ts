@@ -12,6 +12,7 @@ import { product } from '../../kernels/lanes.ts';
 import { operators } from '../../kernels/operators.ts';
 import { scratchVariable } from '../../planning/scratch.ts';
 import type { Grains } from '../../planning/totals/grains.ts';
+import { holdsAt } from '../../planning/totals/set-values.ts';
 import { mostReached } from '../../planning/totals/sizes.ts';
 import { Delta } from '../../workspace/delta.ts';
 import { Snapshot, withCellsAt } from '../../workspace/snapshots.ts';
@@ -23,7 +24,8 @@ import type { Aggregating } from './aggregate.ts';
 import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
 import { type Answer, Answers, type Stamp, sameStamp } from './answers.ts';
-import { answerInOrder, computing, isLocal } from './in-order.ts';
+import { answerByRows } from './by-rows.ts';
+import { answerInOrder, checkAsked, computing, isLocal } from './in-order.ts';
 import { grainsIn, OrderFree } from './order-free.ts';
 import { settlement, stampOf } from './precompute.ts';
 import { Reach } from './reach.ts';
@@ -210,23 +212,34 @@ class OnDemand {
   private answerFor(moment: Moment, box: Box, space?: Space): Answer {
     const cells = this.earlier?.cells ?? this.variable;
     const answers = Answers.of(cells);
-    const answer =
-      answers.find(moment.stamp, box, !space) ??
-      this.orderFree(moment, cells, box, space) ??
-      answers.find(moment.stamp, box) ??
-      answerInOrder(this.session, this.request, moment.plans, cells, box, this.recomputes);
+    const answer = answers.find(moment.stamp, box, !space) ?? this.compute(moment, cells, box, space);
     answers.keep(moment.stamp, answer);
     this.session.defer(answer.hold());
     moment.answer = answer;
     return answer;
   }
 
-  private orderFree({ plans, isSettled }: Moment, cells: Variable, box: Box, space?: Space): Answer | undefined {
-    const { request, recomputes, variable } = this;
+  /** By the quickest way that gives what storing the totals would. */
+  private compute({ plans, grains, stamp, isSettled }: Moment, cells: Variable, box: Box, space?: Space): Answer {
+    const { session, request, recomputes, variable } = this;
+    const [plan] = plans;
     const isPlain =
-      !request.from && isLocal(request, plans) && variable.totals.every(({ orphaned }) => orphaned.length === 0);
-    const free = isPlain ? OrderFree.of(cells, plans[0]) : undefined;
-    return free && (recomputes || isSettled || !free.holdsTotals) ? free.answer(box, space) : undefined;
+      !request.from &&
+      isLocal(request, plans) &&
+      plan.passes.length === plan.steps.length &&
+      variable.axes.some((axis) => axis instanceof Composite) &&
+      variable.totals.every(({ orphaned }) => orphaned.length === 0);
+    const free = isPlain ? OrderFree.of(cells, plan) : undefined;
+    const holdsTotals = (): boolean =>
+      free?.holdsTotals ?? grains.some(({ dimension, totals }) => holdsAt(cells, dimension, totals));
+    const followsLeaves = isPlain && (recomputes || isSettled || !holdsTotals());
+    const quick = (followsLeaves ? free?.answer(box, space) : undefined) ?? Answers.of(cells).find(stamp, box);
+    if (quick) return quick;
+    checkAsked(variable, plans, box);
+    return (
+      (followsLeaves ? answerByRows(cells, plan.passes, grains, box) : undefined) ??
+      answerInOrder(session, request, plans, cells, box, recomputes)
+    );
   }
 
   /** An answer with the current cell, and with as many of those likely to be read next as can be afforded. */

@@ -1,0 +1,191 @@
+// Sparse cubes that are large enough for fused loops, stored sets of totals and writes that are carried into them.
+import { expect, test } from 'vitest';
+import { Engine } from '../dist/index.js';
+import { failureOf, scratchFolder } from './transcript.ts';
+
+const SIZES = { day: 120, item: 60, shop: 40, way: 3 };
+const NAMES = Object.keys(SIZES);
+const LEAVES = NAMES.map((name) => `LIMIT ${name} TO FIRST ${SIZES[name]}`).join('; ');
+
+function drawing(seed) {
+  let state = seed;
+  return (count) => {
+    state = (Math.imul(state, 1103515245) + 12345) >>> 0;
+    return Math.floor((state / 2 ** 32) * count);
+  };
+}
+
+const factsFrom = (draw, count, value = () => draw(2000) - 300) =>
+  Array.from({ length: count }, () => ({
+    ...Object.fromEntries(NAMES.map((name) => [name, `${name}${draw(SIZES[name])}`])),
+    facts: value(),
+  }));
+
+/** Days go by tens and forties, and in a second hierarchy by sevens. The last item has no group. */
+function hierarchies() {
+  const paths = (name, fan, above) =>
+    Array.from({ length: SIZES[name] }, (_, leaf) => ({
+      [name]: `${name}${leaf}`,
+      up: above ? `${fan}s ${Math.floor(leaf / fan)}` : 'All',
+    }));
+  const tops = (count, fan, from, to) =>
+    Array.from({ length: count }, (_, at) => [`${from}s ${at}`, fan ? `${to}s ${Math.floor(at / fan)}` : 'All']);
+  const rows = (name, list, more = {}) =>
+    list.map((row) => ({ ...more, ...(Array.isArray(row) ? { [name]: row[0], up: row[1] } : row) }));
+  return {
+    day: [
+      ...rows('day', [...paths('day', 10, true), ...tops(12, 4, 10, 40), ...tops(3, 0, 40)], { view: 'a' }),
+      ...rows('day', [...paths('day', 7, true), ...tops(18, 0, 7)], { view: 'b' }),
+    ],
+    item: rows('item', [...paths('item', 6, true).with(-1, { item: 'item59', up: 'All' }), ...tops(10, 0, 6)]),
+    shop: rows('shop', [...paths('shop', 4, true), ...tops(10, 5, 4, 20), ...tops(2, 0, 20)]),
+    way: paths('way', 0, false),
+  };
+}
+
+function cube({
+  type = 'INTEGER',
+  axes = 'SPARSE <day item shop way>',
+  operator = 'SUM',
+  precompute = 'AUTO',
+  options = {},
+}) {
+  const engine = new Engine(options);
+  const relations = NAMES.map((name) => `RELATION ${name}.up OPERATOR ${operator}`).join('\n');
+  engine.run(`${options.directory ? 'AW CREATE cube' : ''}
+    ${[...NAMES, 'view'].map((name) => `DEFINE ${name} DIMENSION TEXT`).join('; ')}
+    ${NAMES.map((name) => `DEFINE ${name}.up RELATION ${name} <${name} ${name === 'day' ? 'view' : ''}>`).join('; ')}
+    DEFINE facts ${type} <${axes}>; DEFINE dense ${type} <day item shop way>
+    DEFINE every AGGMAP\nAGGMAP\n${relations}\nEND
+    DEFINE some AGGMAP\nAGGMAP\n${relations}\nPRECOMPUTE ${precompute}\nEND
+    AGGMAP SET some AS DEFAULT FOR facts`);
+  for (const [name, rows] of Object.entries(hierarchies())) {
+    engine.run(
+      `MAINTAIN ${name} ADD ${Array.from({ length: SIZES[name] }, (_, leaf) => `'${name}${leaf}'`).join(' ')}`,
+    );
+    engine.load(
+      `${name}.up`,
+      rows.map(({ up, ...keys }) => ({ ...keys, [`${name}.up`]: up })),
+      { append: true },
+    );
+  }
+  return engine;
+}
+
+function loadBoth(engine, rows) {
+  engine.load('facts', rows);
+  engine.load(
+    'dense',
+    rows.map(({ facts, ...keys }) => ({ ...keys, dense: facts })),
+  );
+}
+
+/** Some totals, all totals, the top, or a few values of any level, for each dimension. */
+function anyStatus(draw, engine) {
+  engine.run('ALLSTAT');
+  return NAMES.map((name) => {
+    const [leaves, size] = [SIZES[name], engine.value(`STATLEN(${name})`)];
+    const some = (from) => Array.from({ length: 1 + draw(6) }, () => from + 1 + draw(size - from)).join(' ');
+    return `LIMIT ${name} TO ${[some(leaves), `${leaves + 1} TO ${size}`, "'All'", some(0), 'ALL'][draw(name === 'day' ? 4 : 5)]}`;
+  }).join('; ');
+}
+
+function expectSame(engine, draw, times) {
+  engine.run('ALLSTAT; AGGREGATE dense USING every');
+  for (let time = 0; time < times; time++) {
+    const status = anyStatus(draw, engine);
+    engine.run(status);
+    const same = (one, other) => Buffer.from(one.buffer).equals(Buffer.from(other.buffer));
+    const [ours, theirs] = ['facts', 'dense'].map((name) => engine.columns({ x: name }));
+    expect(same(ours.values.x, theirs.values.x), status).toBe(true);
+    expect(
+      NAMES.every((name) => same(ours.keys[name].indexes, theirs.keys[name].indexes)),
+      status,
+    ).toBe(true);
+    expect(engine.value('EVERY(facts EQ dense)'), status).toBe(true);
+  }
+}
+
+test.each([
+  {},
+  { precompute: '20%', type: 'NUMBER(12, 2)' },
+  { precompute: 'NA', axes: 'day SPARSE <item shop way>' },
+  { axes: 'SPARSE <day item shop> way', operator: 'AVERAGE' },
+  { axes: 'day SPARSE <item shop> way', operator: 'MAX' },
+  { type: 'DECIMAL', fractions: true },
+  { operator: 'LAST' },
+])(
+  'totals on demand are the stored ones, after every kind of change: %j',
+  ({ fractions, ...shape }) => {
+    const [engine, draw] = [cube(shape), drawing(7)];
+    const value = () => (draw(2000) - 300) / (fractions ? 7 : 1);
+    const first = factsFrom(draw, 60_000, value);
+    loadBoth(engine, first);
+    engine.run('AGGREGATE facts');
+    expectSame(engine, draw, 5);
+    loadBoth(engine, [...factsFrom(draw, 100, value), ...first.slice(0, 50).map((row) => ({ ...row, facts: null }))]);
+    expectSame(engine, draw, 3);
+    engine.run("ALLSTAT; WHATIF CREATE 'more'");
+    loadBoth(engine, factsFrom(draw, 100, value));
+    expectSame(engine, draw, 2);
+    engine.run("ALLSTAT; WHATIF USE BASE; MAINTAIN shop ADD 'new'; shop.up(shop 'new') = '4s 3'");
+    loadBoth(
+      engine,
+      factsFrom(draw, 20, value).map((row) => ({ ...row, shop: 'new' })),
+    );
+    expectSame(engine, draw, 2);
+    engine.run("ALLSTAT; item.up(item 'item0') = '6s 4'");
+    expectSame(engine, draw, 2);
+    engine.close();
+  },
+  120_000,
+);
+
+test('a cache that keeps running out of room gives the same totals', () => {
+  const [engine, draw] = [cube({ options: { memory: 100e6, batch: true } }), drawing(8)];
+  loadBoth(engine, factsFrom(draw, 60_000));
+  expectSame(engine, draw, 25);
+  engine.close();
+}, 120_000);
+
+test('a large import is saved and read back, and so are later ones', () => {
+  const directory = scratchFolder();
+  const [engine, draw] = [cube({ options: { directory } }), drawing(9)];
+  loadBoth(engine, factsFrom(draw, 90_000));
+  engine.run('UPDATE; AW DETACH cube; AW ATTACH cube RW');
+  loadBoth(engine, factsFrom(draw, 100));
+  engine.run('UPDATE; AW DETACH cube; AW ATTACH cube');
+  expectSame(engine, draw, 3);
+  engine.close();
+}, 120_000);
+
+test('totals that would not fit are refused beforehand, with advice', () => {
+  const engine = cube({ options: { memory: 40e6 } });
+  engine.load('facts', factsFrom(drawing(10), 60_000));
+  const stored = failureOf(engine, 'AGGREGATE facts USING every');
+  expect(stored.message).toMatch(/^storing these totals of FACTS would take about [6-9]\d0,000 cells/);
+  expect(stored.fix).toContain('PRECOMPUTE AUTO');
+  expect(failureOf(engine, 'SHOW TOTAL(facts)').fix).toContain('LIMIT the dimensions');
+  const top = engine.value("facts(day 'All' item 'All' shop 'All' way 'All')");
+  engine.run(LEAVES);
+  expect(engine.value('TOTAL(facts)')).toBe(top);
+});
+
+test('assignments between sparse and dense variables store the same cells', () => {
+  const [engine, draw] = [cube({}), drawing(11)];
+  loadBoth(engine, factsFrom(draw, 20_000));
+  engine.run(`DEFINE other INTEGER <SPARSE <way shop item day>>; DEFINE few INTEGER <SPARSE <item shop>>
+    DEFINE thin INTEGER <day SPARSE <item shop way>>; DEFINE full INTEGER <day item shop way>; ${LEAVES}`);
+  for (const text of [
+    '@ = IF facts GT 900 THEN facts ELSE NA',
+    'few = IF dense(day 1 way 1) GT 0 THEN 2 ELSE NA; @ = few',
+    'NASKIP2 = YES; @ = @ + facts; NASKIP2 = NO',
+    '@ = IF facts EQ NA THEN NA ELSE 1',
+    '@ = NAFILL(@ LAG(@ 1 day))',
+    "LIMIT way ADD 'All'; @ = dense; @ = facts * 2; LIMIT way REMOVE 'All'",
+  ]) {
+    for (const name of ['other', 'thin', 'full']) engine.run(text.replaceAll('@', name));
+    expect(engine.value('COUNT(full NE NA) GT 0 AND EVERY(other EQ full) AND EVERY(thin EQ full)'), text).toBe(true);
+  }
+  engine.close();
+}, 120_000);
