@@ -47,6 +47,8 @@ export class Composite extends Named {
   private readonly holders = new Set<object>();
   private memory: Memory | undefined;
   private charged = 0;
+  /** What a copy that has no holder yet must fit in. */
+  private limit: Memory | undefined;
 
   /** The composite that a SPARSE list stands for has an empty name. */
   constructor(
@@ -223,16 +225,16 @@ export class Composite extends Named {
   }
 
   /** A composite with the same tuples, that can grow on its own. */
-  copy(journal: Journal): Composite {
+  copy(journal: Journal, limit: Memory): Composite {
     const copy = new Composite('', this.bases, journal);
     copy.restore(this.columns.map((column) => column.slice(0, this.slotCount)));
     for (const tuple of this.dropped) copy.dropped.add(tuple);
-    return Object.assign(copy, { table: this.table.slice(), hashed: this.hashed });
+    return Object.assign(copy, { table: this.table.slice(), hashed: this.hashed, limit });
   }
 
-  /** Refuses to go on unless so many tuples more, with a cell each, would fit. */
+  /** Refuses to go on unless so many tuples more, with a cell each and the room to work on them, would fit. */
   checkRoom(count: number): void {
-    this.memory?.check(count * (this.bases.length * 4 + 8));
+    (this.memory ?? this.limit)?.check(count * (this.bases.length * 8 + 48));
   }
 
   hold(holder: object, memory: Memory): void {

@@ -59,6 +59,7 @@ export class Lineage {
 
   /** Adds the tuples of every child of an existing tuple, and with `deep` those of all its descendants. */
   addChildren(deep: boolean): void {
+    if (deep) this.composite.checkRoom(this.leastGrown() - this.families.tuples.length);
     this.grow(this.ranks, this.values.firstChild, this.values.children, deep);
   }
 
@@ -73,6 +74,25 @@ export class Lineage {
     const keys = pick(parentIndexes(this.families, this.parentOf, indexes), children);
     const { starts, items } = new Groups(pick(tuples, children), keys, parents.length);
     return { parents: pick(tuples, parents), firstChild: starts, children: items };
+  }
+
+  /** A family with all its descendants has at least as many tuples as lie below any one of its values. */
+  private leastGrown(): number {
+    const { parents, firstChild, children } = this.values;
+    const { starts, slots } = this.families;
+    const sizes = new Int32Array(this.ranks.length).fill(1);
+    for (let index = parents.length - 1; index >= 0; index--) {
+      for (let at = firstChild[index]; at < firstChild[index + 1]; at++) {
+        if (children[at] !== parents[index]) sizes[parents[index]] += sizes[children[at]];
+      }
+    }
+    let count = 0;
+    for (let family = 0; family + 1 < starts.length; family++) {
+      let most = 0;
+      for (let at = starts[family]; at < starts[family + 1]; at++) most = Math.max(most, sizes[slots[at]]);
+      count += most;
+    }
+    return count;
   }
 
   /** Gives each family the slots that its own lead to: from `ranks[slot]`, those that `starts` marks in `targets`. */

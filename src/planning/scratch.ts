@@ -9,8 +9,8 @@ export function scratchVariable(like: Variable, type: DataType, axes: readonly A
 }
 
 /** The variable's axes, with composites that can gain tuples without its own doing so. */
-export function scratchAxes({ axes }: Variable): Axis[] {
-  return axes.map((axis) => (axis instanceof Composite ? axis.copy(new Journal()) : axis));
+export function scratchAxes({ axes, resources }: Variable): Axis[] {
+  return axes.map((axis) => (axis instanceof Composite ? axis.copy(new Journal(), resources.machine.memory) : axis));
 }
 
 export function scratchCopy(variable: Variable, axes: readonly Axis[] = scratchAxes(variable)): Variable {

@@ -16,7 +16,7 @@ import {
 } from './cubes.ts';
 
 const RUNS = { seed: Number(process.env.SEED ?? 20270104), numRuns: Number(process.env.RUNS ?? 100) };
-const OPERATORS = ['SUM', 'SUM', 'SUM', 'SUM', 'AVERAGE', 'MIN', 'MAX', 'LAST', 'WSUM', 'HAVERAGE'];
+const OPERATORS = ['SUM', 'SUM', 'SUM', 'SUM', 'AVERAGE', 'MIN', 'MAX', 'LAST', 'FIRST', 'WSUM', 'HAVERAGE'];
 const value = maybe(fc.integer({ min: -30, max: 90 }), 2);
 
 const jobs = fc.array(hierarchy(9), { minLength: 1, maxLength: 3, size: 'max' }).chain((shape) => {
@@ -30,7 +30,7 @@ const jobs = fc.array(hierarchy(9), { minLength: 1, maxLength: 3, size: 'max' })
   return fc.record({
     shape: fc.constant(shape),
     cells: cellsOf(shape, value),
-    type: fc.constantFrom('INTEGER', 'NUMBER(9, 2)', 'DECIMAL'),
+    type: fc.constantFrom('INTEGER', 'NUMBER(9, 2)', 'DECIMAL', 'SHORTDECIMAL'),
     divisor: fc.constantFrom(1, 1, 10),
     operators: fc.oneof(
       fc.constantFrom(...OPERATORS).map((operator) => shape.map(() => operator)),

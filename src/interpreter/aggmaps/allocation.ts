@@ -41,7 +41,7 @@ export class Allocation {
     const { target, passes } = plan;
     this.reach = this.boxOf(({ descent }) => descent.reach);
     this.inPlace = worksInPlace(plan);
-    this.axes = this.inPlace ? target.axes : workingAxes(session, plan, this.reach);
+    this.axes = this.inPlace ? target.axes : workingAxes(plan, this.reach);
     const storesAlike = passes.every(
       ({ sign, weightings }) => sign === passes[0].sign && weightings === passes[0].weightings,
     );

@@ -214,16 +214,24 @@ class Spread {
   private allocate(): void {
     const { session, variable, syntax } = this;
     const { relations, status } = this.paths();
-    const body = relations.map(({ name }) => `RELATION ${name} OPERATOR PROPORTIONAL NAOPERATOR HEVEN`).join('\n');
-    const map = parseAllocation({ ...sourceOf('SPREAD', body), owner: variable });
     const reach = boxOver(variable.dimensions, (own) => affectedBy(this.hierarchiesOf(own), slotsIn(this.cell, own)));
-    if (variable.axes.every(({ kind }) => kind === 'dimension')) variable.preserve(reach);
-    withStatus(session, status, () => {
-      const plan = planAllocation(session, { source: syntax.name, hold: syntax.hold }, map);
+    const isDense = variable.axes.every(({ kind }) => kind === 'dimension');
+    if (isDense) variable.preserve(reach);
+    // Even shares need a tuple for every cell below, so a sparse variable first tries without. A deadlock writes nothing.
+    const tries = isDense ? ['NAOPERATOR HEVEN'] : ['', 'NAOPERATOR HEVEN'];
+    tries.some((fallback) => {
+      const body = relations.map(({ name }) => `RELATION ${name} OPERATOR PROPORTIONAL ${fallback}`).join('\n');
+      const map = parseAllocation({ ...sourceOf('SPREAD', body), owner: variable });
       try {
-        new Allocation(session, plan, new SetbackLog(session, map)).run();
+        withStatus(session, status, () => {
+          const plan = planAllocation(session, { source: syntax.name, hold: syntax.hold }, map);
+          new Allocation(session, plan, new SetbackLog(session, map)).run();
+        });
+        return true;
       } catch (error) {
-        if (error instanceof DmlError && error.errorName === 'DEADLOCK') error.fix = 'Let go of a held cell under it.';
+        if (!(error instanceof DmlError && error.errorName === 'DEADLOCK')) throw error;
+        if (!fallback) return false;
+        error.fix = 'Let go of a held cell under it.';
         throw error;
       }
     });

@@ -1,5 +1,7 @@
 import { type Box, boxOver, boxSize, slotsIn, withSlots } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
+import { slotsAt } from '../../cube/filled-cells.ts';
+import { straightList } from '../../cube/slot-lists.ts';
 import { Space } from '../../cube/space.ts';
 import type { Axis } from '../../cube/variable.ts';
 import { Role } from '../../kernels/spread.ts';
@@ -7,8 +9,8 @@ import { descentOf } from '../../planning/descent.ts';
 import { distinct } from '../../planning/grid.ts';
 import { Lineage } from '../../planning/lineage.ts';
 import { scratchAxes } from '../../planning/scratch.ts';
+import { checkSize } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
-import type { Session } from '../session.ts';
 import { type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
 
 /** Up to this many combinations, HOLD is asked about each. Beyond, only about those that hold data, and their totals. */
@@ -18,14 +20,13 @@ const MOST_HOLD_COMBINATIONS = 1_000_000;
  * The target's axes, with composites of their own that hold every tuple that could give, receive or lock. While the
  * source and the basis are sparse in the same way as the target, there are about as many as those have.
  */
-export function workingAxes(session: Session, plan: AllocationPlan, reach: Box): Axis[] {
+export function workingAxes(plan: AllocationPlan, reach: Box): Axis[] {
   const axes = scratchAxes(plan.target);
-  for (const axis of axes) if (axis instanceof Composite) addTuples(session, plan, reach, axis);
+  for (const axis of axes) if (axis instanceof Composite) addTuples(plan, reach, axis);
   return axes;
 }
 
 function addTuples(
-  session: Session,
   { target, source, basis, hold, hasLocks, passes }: AllocationPlan,
   reach: Box,
   composite: Composite,
@@ -36,7 +37,13 @@ function addTuples(
   const adopt = (box: Box, support?: Composite): void => {
     if (support && target.axes.includes(support)) return;
     const space = Space.of(bases, (base) => slotsIn(box, base), support && [support]);
-    space.forEach(session.machine.pool, () => void composite.add(composite.currentSlots()));
+    checkSize(space);
+    composite.checkRoom(space.size);
+    const everyCell = straightList(space.size);
+    composite.addAll(
+      bases.map((base) => slotsAt(space, base, everyCell)),
+      true,
+    );
   };
   const own = passes.filter(({ descent }) => bases.includes(descent.dimension));
   // Only the parents and the values in status can be sources.
