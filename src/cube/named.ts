@@ -41,3 +41,7 @@ export abstract class Named {
   /** Gives back its memory, once nothing can bring it back. */
   dispose(): void {}
 }
+
+export function namesOf(objects: readonly Named[]): string[] {
+  return objects.map(({ name }) => name);
+}

@@ -19,6 +19,8 @@ export type Coverage = (dimension: Dimension) => Int32Array;
 
 export const inStatus: Coverage = ({ status }) => status;
 
+export const allValues: Coverage = ({ members }) => members.order;
+
 const POLL_MASK = 0xfff;
 
 /** The cells that a statement loops over: every combination of one step on each course, first course fastest. */

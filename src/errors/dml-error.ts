@@ -70,6 +70,16 @@ export class Interruption extends DmlError {
   }
 }
 
+/** Runs `work`, whose errors belong at the place unless they have one. */
+export function atPlace<Result>(place: Place, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof DmlError) error.place ??= place;
+    throw error;
+  }
+}
+
 function abridged(line: string): string {
   return line.length > LINE_LENGTH ? `${line.slice(0, LINE_LENGTH / 2)} ... ${line.slice(-LINE_LENGTH / 2)}` : line;
 }

@@ -5,7 +5,6 @@ import { type Coverage, inStatus, Space } from '../cube/space.ts';
 import { deriving } from '../cube/totals.ts';
 import type { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
-import { Fault } from '../kernels/arithmetic.ts';
 import { closureMaker } from '../kernels/generate.ts';
 import type { Cursor } from '../language/cursor.ts';
 import type { Name, Syntax } from '../language/syntax.ts';
@@ -15,7 +14,7 @@ import { contains, type Expr, type Target, variablesAlong } from './expression/e
 import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
 import { variableExpr } from './expression/references.ts';
 import { alongRelations } from './expression/related.ts';
-import { faultError } from './failure.ts';
+import { faultError, storeFailure } from './failure.ts';
 import { Loops } from './programs/loops.ts';
 import type { Action } from './records.ts';
 import { bound, type Session } from './session.ts';
@@ -159,7 +158,9 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
   const storeInStep =
     across || hasEffects
       ? () => (isSingle() && !session.journal.keeping ? storeCurrent() : storeStep())
-      : closureMaker(storingOne)(dimensions, value, target, storeStep, (error) => storeFailure(error, target, value));
+      : closureMaker(storingOne)(dimensions, value, target, storeStep, (error) =>
+          storeFailure(error, target.name, value.type),
+        );
 
   const store: AssignmentPlan['store'] = (cover = inStatus) => {
     if (cover === inStatus && isSingle()) return storeCurrent();
@@ -204,12 +205,8 @@ function storeCell(target: Target, value: Expr): void {
   try {
     target.store(value.read());
   } catch (error) {
-    throw storeFailure(error, target, value);
+    throw storeFailure(error, target.name, value.type);
   }
-}
-
-function storeFailure(error: unknown, target: Target, { type }: Expr): unknown {
-  return error instanceof Fault ? faultError(error, target.name(), type) : error;
 }
 
 /** The outermost parts that are computed once for the whole statement. */

@@ -38,6 +38,11 @@ export function faultError({ kind, value }: Fault, cell?: string, type?: DataTyp
   }
 }
 
+/** What was thrown while a cell was stored, with a fault put into words. Only a fault asks for the cell's name. */
+export function storeFailure(thrown: unknown, name: () => string, type: DataType | undefined): unknown {
+  return thrown instanceof Fault ? faultError(thrown, name(), type) : thrown;
+}
+
 /** A mistake in the user's data or formulas, as against a wish to stop or a fault of ours. */
 export function isUsersError(error: unknown): boolean {
   return error instanceof Fault || (error instanceof DmlError && !(error instanceof Interruption));

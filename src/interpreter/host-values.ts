@@ -1,4 +1,5 @@
 // Values as TypeScript has them, to and from cells.
+
 import { DAY_MS, isInCalendar, UNIX_EPOCH_DAY, wholeSeconds } from '../cube/calendar.ts';
 import {
   BOOLEAN,
@@ -15,6 +16,7 @@ import {
 } from '../cube/types.ts';
 import { DmlError } from '../errors/dml-error.ts';
 import type { Value } from './api.ts';
+import { asLines } from './expression/answer.ts';
 import { constant, type Expr } from './expression/expr.ts';
 
 export function toValue(cell: Cell, type: DataType): Value {
@@ -51,7 +53,7 @@ export function fromValue(value: Value | readonly string[], what: string): Expr 
   if (Array.isArray(value)) {
     const odd = value.findIndex((line) => typeof line !== 'string' || line.includes('\n'));
     if (odd >= 0) throw new DmlError(`${what} is a list, but its item at index ${odd} is not one line of text`);
-    return constant(TEXT, value.length > 0 ? value.join('\n') : NA);
+    return constant(TEXT, asLines(value));
   }
   const type = typeOfValue(value);
   if (!type) throw unfit(value, what);

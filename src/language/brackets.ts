@@ -2,7 +2,7 @@ import { DmlError } from '../errors/dml-error.ts';
 import { commentHint } from './expression.ts';
 import { endOf, type Item, type Token } from './syntax.ts';
 
-export const MAX_NESTING = 200;
+const MAX_NESTING = 200;
 
 const COMPARISON_FIX = 'Comparisons are words: EQ, NE, LT, LE, GT and GE.';
 

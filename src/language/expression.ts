@@ -4,7 +4,7 @@ import type { Phrase } from './postprocessors.ts';
 import { ShapeReader } from './shapes.ts';
 import { type Group, type Item, isGroup, type Literal, type Name, type Syntax } from './syntax.ts';
 
-export const MAX_EXPRESSION_ITEMS = 4000;
+const MAX_EXPRESSION_ITEMS = 4000;
 
 const TERMINAL_WORDS = {
   or: ['OR'],
@@ -77,7 +77,7 @@ export function startsExpression(item: Item | undefined): boolean {
   return OPENERS.has(terminalType(item));
 }
 
-export function describeItem(item: Item | undefined): string {
+function describeItem(item: Item | undefined): string {
   if (!item) return 'nothing';
   return isGroup(item) ? item.source.text[item.offset] : item.text.slice(0, 60);
 }

@@ -12,7 +12,8 @@ export interface Statement extends Place {
 /** A block that the text does not close. A REPL takes it as a reason to ask for more lines. */
 export class UnclosedBlock extends DmlError {}
 
-const BLOCK_OPENERS = new Set(['PROGRAM', 'MODEL', 'AGGMAP', 'ALLOCMAP']);
+/** The commands whose lines up to END are a body. */
+export const BODY_WORDS = new Set(['PROGRAM', 'MODEL', 'AGGMAP', 'ALLOCMAP']);
 
 export function sourceOf(name: string, text: string): Source {
   return { name, text, firstLine: 1 };
@@ -28,7 +29,7 @@ export function* readStatements(source: Source): Generator<Statement> {
   const lines = tokenize(source);
   for (const tokens of lines) {
     const [first] = tokens;
-    const body = BLOCK_OPENERS.has(loneWord(tokens) ?? '') ? readBody(first, lines) : undefined;
+    const body = BODY_WORDS.has(loneWord(tokens) ?? '') ? readBody(first, lines) : undefined;
     yield { source, offset: first.offset, tokens, body };
   }
 }
@@ -39,7 +40,7 @@ function readBody(opener: Token, lines: Iterator<Token[]>): Source {
   for (let line = lines.next(); !line.done; line = lines.next()) {
     const word = loneWord(line.value) ?? '';
     // A program may itself give an object a body.
-    if (opener.value === 'PROGRAM' && BLOCK_OPENERS.has(word)) depth++;
+    if (opener.value === 'PROGRAM' && BODY_WORDS.has(word)) depth++;
     if (word !== 'END' || --depth > 0) continue;
     const inside = text.slice(endOf(opener), line.value[0].offset);
     const [lead, lineBreak] = /^[ \t]*(?:;|(\r\n?|\n))?/.exec(inside) ?? [''];

@@ -6,6 +6,7 @@ import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { SPREAD_OPERATORS } from '../../kernels/spread.ts';
 import type { Definition } from '../../workspace/definition.ts';
+import { asLines } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { constant, derived, type Expr } from '../expression/expr.ts';
@@ -85,8 +86,6 @@ const AGGCOUNT: DmlFunction = {
   },
 };
 
-const lines = (texts: readonly string[]): Cell => (texts.length > 0 ? texts.join('\n') : NA);
-
 function describeMap(session: Session, map: Definition, choice: string, position: number): Cell {
   const { binder, catalog } = session;
   const aggregation = map.body && map.mapType === 'AGGMAP' ? parseAggregation(map.body) : undefined;
@@ -105,22 +104,22 @@ function describeMap(session: Session, map: Definition, choice: string, position
     case 'NUMRELS':
       return relations.length;
     case 'RELATIONS':
-      return lines(relations.map(({ value }) => value));
+      return asLines(relations.map(({ value }) => value));
     case 'RELATION':
       return relations[position].value;
     case 'DIMENSION':
-      return lines(relations.map((_, index) => dimensionAt(index).name));
+      return asLines(relations.map((_, index) => dimensionAt(index).name));
     case 'MODELS':
-      return lines(aggregation?.steps.flatMap((step) => ('model' in step ? step.model.value : [])) ?? []);
+      return asLines(aggregation?.steps.flatMap((step) => ('model' in step ? step.model.value : [])) ?? []);
     case 'ADDED_MODELS':
-      return lines(
+      return asLines(
         session
           .state(AddedModels)
           .of(map)
           .map(({ value }) => value),
       );
     case 'VARIABLES':
-      return lines(
+      return asLines(
         catalog.variables
           .filter((variable) => propertyName(variable, '$AGGMAP')?.value === map.name)
           .map(({ name }) => name),
@@ -136,7 +135,7 @@ function describeMap(session: Session, map: Definition, choice: string, position
       const dimension = dimensionAt(position);
       const { order } = dimension.members;
       return aggregation
-        ? lines(Array.from(precompute?.select(binder, dimension, order) ?? order, (slot) => dimension.label(slot)))
+        ? asLines(Array.from(precompute?.select(binder, dimension, order) ?? order, (slot) => dimension.label(slot)))
         : NA;
     }
   }

@@ -1,7 +1,7 @@
 // What can be said about the object that is being considered.
 
 import type { Dimension } from '../../cube/dimension.ts';
-import type { Property } from '../../cube/named.ts';
+import type { Named, Property } from '../../cube/named.ts';
 import { isNA, TEXT } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -15,7 +15,7 @@ import { unsupportedError } from '../help/unsupported.ts';
 import type { Command, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 import { requiredText } from './basics.ts';
-import { considered } from './objects.ts';
+import { considered, setProperty } from './objects.ts';
 
 const MAX_PROPERTY_NAME = 256;
 
@@ -42,6 +42,12 @@ const LD: Command = {
     (session) =>
       session.journal.set(considered(session), 'description', descriptionOf(session, tokens.slice(1))),
 };
+
+function propertyName(session: Session, syntax: Syntax): string {
+  const name = requiredText(session, syntax, "a property's name").toUpperCase();
+  if (name !== '' && name.length <= MAX_PROPERTY_NAME && !name.includes('\n')) return name;
+  throw new DmlError(`a property's name is one line of 1 to ${MAX_PROPERTY_NAME} characters`, { place: syntax });
+}
 
 function propertyOf(session: Session, syntax: Syntax): Property {
   const expr = session.binder.bind(syntax);
@@ -70,18 +76,11 @@ const PROPERTY: Command = {
     return (session) => {
       if (across) session.binder.object(across, 'dimension', 'composite');
       const object = considered(session);
-      const properties = new Map(name ? object.properties : []);
-      if (name) {
-        const key = requiredText(session, name, "a property's name").toUpperCase();
-        if (key === '' || key.length > MAX_PROPERTY_NAME || key.includes('\n')) {
-          throw new DmlError(`a property's name is one line of 1 to ${MAX_PROPERTY_NAME} characters`, { place: name });
-        }
-        const unsupported = value && unsupportedError(key, ['property'], name);
-        if (unsupported) throw unsupported;
-        if (value) properties.set(key, propertyOf(session, value));
-        else properties.delete(key);
-      }
-      session.journal.set(object, 'properties', properties, session.catalog.touch);
+      if (!name) return session.journal.set(object, 'properties', new Map(), session.catalog.touch);
+      const key = propertyName(session, name);
+      const unsupported = value && unsupportedError(key, ['property'], name);
+      if (unsupported) throw unsupported;
+      setProperty(session, object, key, value && propertyOf(session, value));
     };
   },
 };
@@ -90,7 +89,7 @@ function prefer({ journal, catalog }: Session, relation: Variable, preferred: bo
   if (relation.preferred !== preferred) journal.set(relation, 'preferred', preferred, catalog.touch);
 }
 
-export function relates({ kind, type, dimensions }: Variable, dimension: unknown): boolean {
+export function relates({ kind, type, dimensions }: Variable, dimension: Named): boolean {
   return kind === 'relation' && (type.dimension === dimension || dimensions.includes(dimension as Dimension));
 }
 

@@ -1,6 +1,6 @@
 import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
 import { ranksOf } from '../../cube/dimension.ts';
-import { type Coverage, inStatus } from '../../cube/space.ts';
+import { allValues, type Coverage, inStatus } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import type { Name } from '../../language/syntax.ts';
@@ -16,8 +16,6 @@ import type { Session } from '../session.ts';
 
 const PARTS = ['AGGREGATES', 'LEAVES', 'PRECOMPUTES', 'NONPRECOMPUTES'] as const;
 type Part = (typeof PARTS)[number];
-
-const everyValue: Coverage = ({ members }) => members.order;
 
 function erase(session: Session, variable: Variable, box: Box): void {
   if (!variable.cells) return;
@@ -78,7 +76,7 @@ const CLEAR: Command = {
     const using = parts.length > 0 && cursor.accept('USING') ? cursor.name('an aggmap') : undefined;
     cursor.expect('FROM');
     const names = cursor.names('a variable');
-    const cover = all ? everyValue : inStatus;
+    const cover = all ? allValues : inStatus;
     return (session) => {
       for (const name of names) {
         const variable = session.binder.object<Variable>(name, 'variable', 'relation');

@@ -1,6 +1,5 @@
 import { DATETIME, type DataType, exactNumber, NAMED_TYPES, NUMBER, withWidth } from '../../cube/types.ts';
-import { DmlError } from '../../errors/dml-error.ts';
-import type { Place } from '../../errors/place.ts';
+import { atPlace } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 
 const OTHER_SPELLINGS: Readonly<Record<string, string>> = {
@@ -24,16 +23,6 @@ export function parseInteger(cursor: Cursor): number {
   return sign * Number(item.value);
 }
 
-/** Runs `work`, whose errors belong at the place unless they have one. */
-export function at<Result>(place: Place, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof DmlError) error.place ??= place;
-    throw error;
-  }
-}
-
 /** A data type, if one comes next. */
 export function acceptDataType(cursor: Cursor): DataType | undefined {
   const { place } = cursor;
@@ -45,11 +34,11 @@ export function acceptDataType(cursor: Cursor): DataType | undefined {
   const precision = parseInteger(size);
   const scale = size.done ? 0 : parseInteger(size);
   size.end();
-  return at(place, () => exactNumber(precision, scale));
+  return atPlace(place, () => exactNumber(precision, scale));
 }
 
 /** The type, narrowed by `WIDTH n` if that comes next. */
 export function acceptWidth(cursor: Cursor, type: DataType): DataType {
   const { place } = cursor;
-  return cursor.accept('WIDTH', 'W') ? at(place, () => withWidth(type, parseInteger(cursor))) : type;
+  return cursor.accept('WIDTH', 'W') ? atPlace(place, () => withWidth(type, parseInteger(cursor))) : type;
 }

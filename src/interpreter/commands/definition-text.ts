@@ -1,4 +1,5 @@
 // An object's definition as the DML that makes it again.
+
 import { civilDate } from '../../cube/calendar.ts';
 import { Composite } from '../../cube/composite.ts';
 import { Concat } from '../../cube/concat.ts';
@@ -6,6 +7,7 @@ import { Conjoint } from '../../cube/conjoint.ts';
 import { MONTH_NAMES } from '../../cube/date-style.ts';
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named, Property } from '../../cube/named.ts';
+import { namesOf } from '../../cube/named.ts';
 import { countsMonths, lastDayOf, type PeriodKind } from '../../cube/periods.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
@@ -16,12 +18,8 @@ import { quote } from '../../language/lexer.ts';
 import { formatNumber, PLAIN } from '../../report/number.ts';
 import { Definition } from '../../workspace/definition.ts';
 
-function namesOf(objects: readonly Named[]): string {
-  return objects.map(({ name }) => name).join(' ');
-}
-
 export function axisText(axis: Axis): string {
-  return axis instanceof Composite ? `${axis.name || 'SPARSE'} <${namesOf(axis.bases)}>` : axis.name;
+  return axis instanceof Composite ? `${axis.name || 'SPARSE'} <${namesOf(axis.bases).join(' ')}>` : axis.name;
 }
 
 function listText(axes: readonly Axis[]): string {
@@ -48,7 +46,8 @@ export function periodText(kind: PeriodKind): string {
 
 function dimensionClauses(dimension: Dimension): string[] {
   if (dimension.origin !== dimension) return ['ALIASOF', dimension.origin.name];
-  if (dimension instanceof Concat) return [`CONCAT(${namesOf(dimension.bases)})`, dimension.unique ? 'UNIQUE' : ''];
+  if (dimension instanceof Concat)
+    return [`CONCAT(${namesOf(dimension.bases).join(' ')})`, dimension.unique ? 'UNIQUE' : ''];
   if (dimension instanceof Conjoint) return [listText(dimension.bases)];
   if (dimension instanceof TimeDimension) return [periodText(dimension.periods)];
   return [typeName(dimension.keyType), widthText(dimension.keyType)];

@@ -5,14 +5,14 @@ import { TimeDimension } from '../../cube/time-dimension.ts';
 import { DECIMAL, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { Fault, fail } from '../../kernels/arithmetic.ts';
+import { fail } from '../../kernels/arithmetic.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import { fitCurve, fitWinters, meanError, type Winters } from '../../planning/forecast.ts';
 import { convert } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { derived, type Expr } from '../expression/expr.ts';
-import { faultError } from '../failure.ts';
+import { storeFailure } from '../failure.ts';
 import type { Command, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 import { parseTerm, type Term } from './analysis.ts';
@@ -132,9 +132,7 @@ function store(session: Session, name: Name, time: Dimension, periods: Int32Arra
     try {
       variable.store(read());
     } catch (error) {
-      throw error instanceof Fault
-        ? faultError(error, cellName(variable.name, [time], [time.current]), variable.type)
-        : error;
+      throw storeFailure(error, () => cellName(variable.name, [time], [time.current]), variable.type);
     }
   });
   return variable.name;

@@ -7,7 +7,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import { type Statement, textOf } from '../../language/reader.ts';
 import { asTime } from '../expression/dates.ts';
 import type { Command, Family } from '../records.ts';
-import { considered } from './objects.ts';
+import { considered, setProperty } from './objects.ts';
 
 /** What follows the command word: one quoted text, or else the rest of the line. */
 function templateOf({ tokens }: Statement): string | undefined {
@@ -40,10 +40,8 @@ const DATE_FORMAT: Command = {
     if (variable.type !== DATETIME)
       throw new DmlError(`${variable.name} is not a DATETIME`, { fix: 'DATEFORMAT sets how a DATE is printed.' });
     const model = templateOf(statement);
-    const properties = new Map(variable.properties);
-    if (model === undefined) properties.delete(DATE_FORMAT_PROPERTY);
-    else properties.set(DATE_FORMAT_PROPERTY, { type: TEXT, value: parseDateModel(model).text });
-    session.journal.set(variable, 'properties', properties, session.catalog.touch);
+    const format = model === undefined ? undefined : { type: TEXT, value: parseDateModel(model).text };
+    setProperty(session, variable, DATE_FORMAT_PROPERTY, format);
   },
 };
 

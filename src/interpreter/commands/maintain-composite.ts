@@ -3,10 +3,10 @@
 import type { Composite } from '../../cube/composite.ts';
 import { type Conjoint, slotsOfTuple } from '../../cube/conjoint.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
-import { Space } from '../../cube/space.ts';
+import { allValues, Space } from '../../cube/space.ts';
 import { tupleLabel } from '../../cube/tuple-text.ts';
 import { isNA, NA } from '../../cube/types.ts';
-import { DmlError } from '../../errors/dml-error.ts';
+import { atPlace, DmlError } from '../../errors/dml-error.ts';
 import { offsetAt, product } from '../../kernels/lanes.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
@@ -16,7 +16,6 @@ import { tupleMembers } from '../expression/tuples.ts';
 import type { Session } from '../session.ts';
 import { parseSelection } from '../status/selection.ts';
 import { Workspaces } from '../workspaces/state.ts';
-import { at } from './data-type.ts';
 
 /** The combinations that an expression spells at the current cell, as slots of the bases. NA spells none. */
 interface Combinations {
@@ -37,7 +36,7 @@ export function combinations(binder: Binder, owner: Composite | Conjoint, syntax
   const read = (): number[][] => {
     const value = text.read();
     const lines = isNA(value) ? [] : String(value).split('\n');
-    return at(syntax, () => lines.map((line) => slotsOfTuple(owner.name || 'this composite', owner.bases, line)));
+    return atPlace(syntax, () => lines.map((line) => slotsOfTuple(owner.name || 'this composite', owner.bases, line)));
   };
   return { dimensions: text.dimensions, read };
 }
@@ -63,7 +62,7 @@ function add(binder: Binder, composite: Composite, values: readonly Syntax[], me
 /** The tuples that DELETE's arguments pick. Which form they have depends on what their names are. */
 function doomed(binder: Binder, composite: Composite, cursor: Cursor): Int32Array {
   const { bases, columns } = composite;
-  const all = composite.select(bases.map(({ members }) => members.order));
+  const all = composite.select(bases.map(allValues));
   if (cursor.accept('ALL')) return all;
   cursor.refuse(['TOP', 'BOTTOM'], 'is not supported for a composite: give a condition');
   cursor.accept('LONGLIST');
@@ -79,7 +78,7 @@ function doomed(binder: Binder, composite: Composite, cursor: Cursor): Int32Arra
   const condition = first.kind === 'tuple' ? undefined : binder.bind(first);
   if (condition?.type.kind === 'boolean') {
     const chosen: number[] = [];
-    Space.of(bases, ({ members }) => members.order, [composite]).forEach(binder.session.machine.pool, () => {
+    Space.of(bases, allValues, [composite]).forEach(binder.session.machine.pool, () => {
       if (condition.read() === 1) chosen.push(composite.current);
     });
     return Int32Array.from(chosen);

@@ -7,7 +7,7 @@ import { Space, standingAt } from '../../cube/space.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { type Cell, isNA, TEXT } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
-import { DmlError } from '../../errors/dml-error.ts';
+import { atPlace, DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import { NameDimension } from '../../workspace/name-dimension.ts';
@@ -18,7 +18,6 @@ import type { Command, Family } from '../records.ts';
 import { bound, type Session } from '../session.ts';
 import { Pushed } from '../status/push.ts';
 import { parseSelection } from '../status/selection.ts';
-import { at } from './data-type.ts';
 import { firstUser, parseAxis } from './dimension-list.ts';
 import { combinations, maintainComposite } from './maintain-composite.ts';
 import { acceptPeriodCount, addPeriods } from './time-dimensions.ts';
@@ -68,7 +67,7 @@ function spelling(binder: Binder, dimension: Dimension, syntax: Syntax): Spellin
   const keys = (): Cell[] => {
     const text = read();
     const lines = isNA(text) ? [] : String(text).split('\n');
-    return at(syntax, () => lines.map((line) => dimension.keyFor(line)));
+    return atPlace(syntax, () => lines.map((line) => dimension.keyFor(line)));
   };
   return { dimensions, keys };
 }
@@ -267,7 +266,7 @@ const MAINTAIN: Command = {
         cursor.rewind(mark);
         return maintainComposite(binder, dimension, verb, cursor);
       }
-      at(place, () => checkVerb(dimension, verb));
+      atPlace(place, () => checkVerb(dimension, verb));
       if (verb === 'RENAME') return maintain(binder, dimension);
       const sharing = [dimension, ...dimension.aliases];
       for (const one of sharing) session.state(Loops).checkLimit(one);

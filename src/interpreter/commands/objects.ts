@@ -1,6 +1,6 @@
-import type { Named } from '../../cube/named.ts';
+import type { Named, Property } from '../../cube/named.ts';
 import { BOOLEAN, isNA } from '../../cube/types.ts';
-import { DmlError } from '../../errors/dml-error.ts';
+import { atPlace, DmlError } from '../../errors/dml-error.ts';
 import type { Source } from '../../errors/place.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import { loneWord, readStatements, type Statement, sourceOf } from '../../language/reader.ts';
@@ -8,9 +8,8 @@ import type { Name } from '../../language/syntax.ts';
 import { withArticle } from '../../workspace/catalog.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { compute } from '../expression/expr.ts';
-import type { Command, DmlFunction, Family } from '../records.ts';
+import type { Action, Command, DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
-import { at } from './data-type.ts';
 import { attachedWorkspace, DEFINE } from './define.ts';
 
 /** The object last defined or considered, which must be of the kind if one is given. */
@@ -30,6 +29,14 @@ export function storedObject(session: Session, name: Name, workspace?: Name): Na
   throw new DmlError(`${object.name} is not an object of a workspace`, { place: name });
 }
 
+/** Sets a property, or with no value removes it. Expressions are then bound again, since they may depend on it. */
+export function setProperty({ journal, catalog }: Session, object: Named, name: string, value?: Property): void {
+  const properties = new Map(object.properties);
+  if (value) properties.set(name, value);
+  else properties.delete(name);
+  journal.set(object, 'properties', properties, catalog.touch);
+}
+
 /** A body, as a block up to END or as a text expression whose last line may be END. */
 export function parseBody(cursor: Cursor, statement: Statement): (session: Session, owner: Definition) => Source {
   const { body } = statement;
@@ -43,6 +50,15 @@ export function parseBody(cursor: Cursor, statement: Statement): (session: Sessi
     if (end < 0) return source;
     if (end + 1 < statements.length) throw new DmlError('nothing may follow END', { place: statements[end + 1] });
     return sourceOf(owner.name, source.text.slice(0, statements[end].offset).trimEnd());
+  };
+}
+
+/** Reads a body, and returns what gives it to the program or the model that is being considered. */
+export function parseBodyOf(kind: 'program' | 'model', cursor: Cursor, statement: Statement): Action {
+  const body = parseBody(cursor, statement);
+  return (session) => {
+    const owner = considered<Definition>(session, kind);
+    session.journal.set(owner, 'body', body(session, owner), session.catalog.touch);
   };
 }
 
@@ -65,7 +81,7 @@ const DELETE: Command = {
     const names = cursor.names('an object', 'AW');
     const workspace = cursor.accept('AW') ? cursor.name('a workspace') : undefined;
     return (session) => {
-      for (const name of names) at(name, () => session.catalog.remove(storedObject(session, name, workspace)));
+      for (const name of names) atPlace(name, () => session.catalog.remove(storedObject(session, name, workspace)));
     };
   },
 };

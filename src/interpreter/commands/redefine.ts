@@ -1,11 +1,12 @@
 // The commands that change, copy or reorder definitions.
+
 import { Composite } from '../../cube/composite.ts';
 import { Concat } from '../../cube/concat.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
-import { DmlError } from '../../errors/dml-error.ts';
+import { atPlace, DmlError } from '../../errors/dml-error.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { tokenize } from '../../language/lexer.ts';
 import { sourceOf } from '../../language/reader.ts';
@@ -15,7 +16,7 @@ import { Definition } from '../../workspace/definition.ts';
 import type { Action, Command, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 import { parseSelection } from '../status/selection.ts';
-import { at, parseInteger } from './data-type.ts';
+import { parseInteger } from './data-type.ts';
 import { checkName, checkNeed, defineObject, parseDefinition } from './define.ts';
 import { headingOf } from './definition-text.ts';
 import { firstUser, parseAxis } from './dimension-list.ts';
@@ -62,7 +63,7 @@ const RENAME: Command = {
       const object = storedObject(session, old, workspace);
       if (object instanceof Composite && name.value === 'SPARSE') return unname(session, object);
       checkName(session, name);
-      at(name, () => session.catalog.rename(object, name.value));
+      atPlace(name, () => session.catalog.rename(object, name.value));
       for (const part of object instanceof Surrogate ? [object.values, object.naming] : []) {
         session.journal.set(part, 'name', name.value);
       }

@@ -7,7 +7,7 @@ import { LeastSquares, type Regression } from '../../planning/regression.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { display } from '../expression/display.ts';
 import { spaceOver, tabulate } from '../expression/evaluate.ts';
-import { constant, derived, dimensionsOf, type Expr } from '../expression/expr.ts';
+import { constant, dimensionsOf, type Expr, volatile } from '../expression/expr.ts';
 import type { Command, Family } from '../records.ts';
 import { bound, type Session } from '../session.ts';
 import { type Choice, figure, Latest, linearFormula, parseTerm, printColumns } from './analysis.ts';
@@ -157,7 +157,7 @@ export function regressionInfo(args: Arguments): Expr {
     latest.set(undefined);
     return 1;
   };
-  return { ...derived(BOOLEAN, [], reset), volatile: true };
+  return volatile(BOOLEAN, [], reset);
 }
 
 export const regressCommands: Family = { title: 'Forecasts and regression', commands: [REGRESS, REPORT] };

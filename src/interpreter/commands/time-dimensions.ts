@@ -8,7 +8,7 @@ import { countsMonths, type PeriodKind, periodLength, phased, TIME_UNITS } from 
 import { Space } from '../../cube/space.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { isNA, TEXT } from '../../cube/types.ts';
-import { DmlError } from '../../errors/dml-error.ts';
+import { atPlace, DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax, Token } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
@@ -16,7 +16,7 @@ import { convert } from '../expression/convert.ts';
 import { asTime, isDated, periodNumber } from '../expression/dates.ts';
 import { constant, type Expr } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
-import { at, parseInteger } from './data-type.ts';
+import { parseInteger } from './data-type.ts';
 
 /** A date on which a phase falls. Day 0 is a Sunday. */
 function phaseDate(kind: PeriodKind, phase: Token, style: DateStyle): number {
@@ -79,7 +79,9 @@ export function addPeriods(
     Space.of(verb === 'MERGE' ? dimensions : []).forEach(binder.session.machine.pool, () => {
       const cell = read();
       const periods =
-        typeof cell === 'string' ? at(value, () => cell.split('\n').map((line) => time.periodNamed(line))) : [cell];
+        typeof cell === 'string'
+          ? atPlace(value, () => cell.split('\n').map((line) => time.periodNamed(line)))
+          : [cell];
       for (const period of periods) {
         if (verb === 'ADD' && time.slotOfPeriod(period) >= 0) {
           const fix = 'MERGE adds only the values that are new.';

@@ -2,14 +2,14 @@ import { type Cell, NA, NA_TYPE } from '../../cube/types.ts';
 import type { Place } from '../../errors/place.ts';
 import { operators } from '../../kernels/operators.ts';
 import type { Session } from '../session.ts';
-import { apply, constant, contains, derived, type Expr } from './expr.ts';
+import { apply, constant, contains, derived, type Expr, volatile } from './expr.ts';
 import { compare, unifyBranches } from './operations.ts';
 
 /** An expression that uses `subject` several times, and reads it once for each cell where that could be told. */
 export function withSubject(subject: Expr, use: (subject: Expr) => Expr): Expr {
   if (!contains(subject, (part) => part.volatile)) return use(subject);
   let held: Cell = NA;
-  const inner = use({ ...derived(subject.type, [], () => held), volatile: true });
+  const inner = use(volatile(subject.type, [], () => held));
   return derived(inner.type, [subject, inner], () => {
     held = subject.read();
     return inner.read();

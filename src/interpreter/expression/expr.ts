@@ -131,6 +131,11 @@ export function derived(type: DataType, parts: readonly Expr[], read: () => Cell
   return { type, dimensions: dimensionsOf(parts), parts, read };
 }
 
+/** As `derived`, where each read must really happen. */
+export function volatile(type: DataType, parts: readonly Expr[], read: () => Cell): Expr {
+  return { type, dimensions: dimensionsOf(parts), parts, read, volatile: true };
+}
+
 function readingOne(read: () => Cell, call: (value: Cell) => Cell): () => Cell {
   return () => {
     const value = read();

@@ -1,4 +1,5 @@
 // A formula's text is bound in place of its name, so it joins the loop of whatever statement uses it.
+
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
@@ -29,7 +30,7 @@ import { Loops } from '../programs/loops.ts';
 import type { Session } from '../session.ts';
 import type { Binder } from './binder.ts';
 import { convert, keepingShares } from './convert.ts';
-import { apply, constant, contains, derived, type Expr } from './expr.ts';
+import { apply, constant, contains, derived, type Expr, volatile } from './expr.ts';
 import { type Qualifier, qualify } from './references.ts';
 import { alongRelations } from './related.ts';
 
@@ -141,7 +142,7 @@ function withinDepth(session: Session, { name }: Variable, trigger: Expr): Expr 
     });
   };
   const outer = [...expansion.open.keys()].filter(({ kind }) => kind !== 'formula');
-  if (outer.length >= most) return { ...derived(trigger.type, [trigger], refuse), volatile: true };
+  if (outer.length >= most) return volatile(trigger.type, [trigger], refuse);
   if (!contains(trigger, ({ volatile }) => volatile)) return trigger;
   return derived(trigger.type, [trigger], () => {
     try {

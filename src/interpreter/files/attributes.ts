@@ -1,4 +1,5 @@
 // FILEQUERY and FILESET.
+
 import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { BOOLEAN, type Cell, type DataType, INTEGER, isNA, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
@@ -8,8 +9,9 @@ import { DEFAULT_CHARSET } from '../../exchange/character-sets.ts';
 import { InputFile, MAX_RECORD_LENGTH, OutputFile } from '../../exchange/record-files.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { textOrWord } from '../commands/basics.ts';
+import { type Answer, answerCell } from '../expression/answer.ts';
 import { convert } from '../expression/convert.ts';
-import { derived } from '../expression/expr.ts';
+import { volatile } from '../expression/expr.ts';
 import { optionExpr } from '../expression/references.ts';
 import type { Command, DmlFunction, Option } from '../records.ts';
 import { LSIZE } from '../report/options.ts';
@@ -58,7 +60,7 @@ function isReadOnly(path: string): boolean {
   }
 }
 
-type Query<Subject> = readonly [DataType, (subject: Subject, units: Units) => Cell | boolean];
+type Query<Subject> = readonly [DataType, (subject: Subject, units: Units) => Answer];
 
 const PATH_QUERIES: Readonly<Record<string, Query<string>>> = {
   EXISTS: [BOOLEAN, exists],
@@ -67,7 +69,7 @@ const PATH_QUERIES: Readonly<Record<string, Query<string>>> = {
   UNIT: [INTEGER, (path, { files }) => [...files].find(([, file]) => file.settings.path === path)?.[0] ?? NA],
 };
 
-const ofInput = (query: (file: InputFile) => Cell | boolean) => (file: OpenFile) =>
+const ofInput = (query: (file: InputFile) => Answer) => (file: OpenFile) =>
   file instanceof InputFile ? query(file) : NA;
 const READS: Query<OpenFile> = [BOOLEAN, (file) => file instanceof InputFile];
 const WRITES: Query<OpenFile> = [BOOLEAN, (file) => file instanceof OutputFile];
@@ -104,7 +106,7 @@ export const FILEQUERY: DmlFunction = {
     const [byPath, byUnit] = [PATH_QUERIES[word], UNIT_QUERIES[word]];
     if (!byPath && id.type === TEXT) throw new DmlError(`${word} needs the unit of an open file, not its name`);
     const units = session.state(Units);
-    const answer = (file: Cell): Cell | boolean => {
+    const answer = (file: Cell): Answer => {
       if (option && (file === STANDARD_UNIT || !byUnit || units.file(file) instanceof OutputFile)) {
         const isPaged = units.writingTo(file, () => session.option(PAGING.get('PAGING') as Option));
         if (isPaged || word !== 'LINENUM' || file === STANDARD_UNIT)
@@ -119,10 +121,9 @@ export const FILEQUERY: DmlFunction = {
     };
     const read = (): Cell => {
       const file = id.read();
-      const result = isNA(file) ? NA : answer(file);
-      return typeof result === 'boolean' ? Number(result) : result;
+      return isNA(file) ? NA : answerCell(answer(file));
     };
-    return { ...derived(option?.type ?? (byPath ?? byUnit)[0], [id], read), volatile: true };
+    return volatile(option?.type ?? (byPath ?? byUnit)[0], [id], read);
   },
 };
 

@@ -7,8 +7,9 @@ import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { requiredText, textOrWord } from '../commands/basics.ts';
 import { convert } from '../expression/convert.ts';
-import { derived, type Expr } from '../expression/expr.ts';
-import type { Command, DmlFunction, Family, Option } from '../records.ts';
+import { volatile } from '../expression/expr.ts';
+import { computedOption } from '../options/option.ts';
+import type { Command, DmlFunction, Family } from '../records.ts';
 import { bound, type Session } from '../session.ts';
 import { FILEPAGE, FILEQUERY, FILESET } from './attributes.ts';
 import { FILEERROR, FILEREAD, FILEVIEW } from './fileread.ts';
@@ -25,10 +26,6 @@ function named(session: Session, syntax: Syntax): { name: string; path: string }
   return { name, path: session.path(name) };
 }
 
-function effect(type: DataType, parts: readonly Expr[], read: () => Cell): Expr {
-  return { ...derived(type, parts, read), volatile: true };
-}
-
 const MODES = { R: 'READ', READ: 'READ', W: 'WRITE', WRITE: 'WRITE', APPEND: 'APPEND' } as const;
 
 const FILEOPEN: DmlFunction = {
@@ -42,7 +39,7 @@ const FILEOPEN: DmlFunction = {
     const mode = MODES[cursor.expect('READ', 'WRITE', 'APPEND', 'R', 'W')];
     const binary = cursor.accept('BINARY') !== undefined;
     const charset = cursor.accept('NLS_CHARSET') ? args.text() : undefined;
-    return effect(INTEGER, [file], () => {
+    return volatile(INTEGER, [file], () => {
       const name = file.read();
       if (typeof name !== 'string') throw new DmlError('a file name cannot be NA', { place: args.place });
       const set = charset?.read();
@@ -62,7 +59,7 @@ function reading(signature: string, type: DataType, help: string, body: (file: I
     bind(args) {
       const unit = convert(args.session, args.number(), INTEGER);
       const units = args.session.state(Units);
-      return effect(type, [unit], () => body(units.input(unit.read())));
+      return volatile(type, [unit], () => body(units.input(unit.read())));
     },
   };
 }
@@ -89,7 +86,7 @@ const FILEGET: DmlFunction = {
     const unit = convert(args.session, args.number(), INTEGER);
     const length = args.cursor.accept('LENGTH') ? convert(args.session, args.number(), INTEGER) : undefined;
     const units = args.session.state(Units);
-    return effect(TEXT, length ? [unit, length] : [unit], () => {
+    return volatile(TEXT, length ? [unit, length] : [unit], () => {
       const file = units.input(unit.read());
       if (file.settings.binary) throw new DmlError(`FILEGET reads text, and ${file.settings.name} is open as BINARY`);
       const count = length?.read() as number | undefined;
@@ -228,14 +225,12 @@ const CDA: Command = {
   },
 };
 
-const OUTFILEUNIT: Option<number> = {
-  name: 'OUTFILEUNIT',
-  signature: 'OUTFILEUNIT',
-  help: 'The unit to which output goes, for FILEPUT and FILEQUERY.',
-  type: INTEGER,
-  initial: STANDARD_UNIT,
-  compute: (session) => session.state(Units).outfileUnit,
-};
+const OUTFILEUNIT = computedOption(
+  'OUTFILEUNIT',
+  INTEGER,
+  'The unit to which output goes, for FILEPUT and FILEQUERY.',
+  (session) => session.state(Units).outfileUnit,
+);
 
 export const fileCommands: Family = {
   title: 'Files',

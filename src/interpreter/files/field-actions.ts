@@ -1,4 +1,5 @@
 // Binds the actions of FILEREAD and FILEVIEW.
+
 import { Composite } from '../../cube/composite.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
@@ -8,14 +9,13 @@ import { Surrogate } from '../../cube/surrogate.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { type Cell, type DataType, isNA, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { Fault } from '../../kernels/arithmetic.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { Binder } from '../expression/binder.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import { periodNumber } from '../expression/dates.ts';
 import { display } from '../expression/display.ts';
 import { contains, derived, type Expr } from '../expression/expr.ts';
-import { faultError } from '../failure.ts';
+import { storeFailure } from '../failure.ts';
 import { matcher } from '../programs/headers.ts';
 import { narrowTo } from '../programs/loops.ts';
 import type { Session } from '../session.ts';
@@ -161,7 +161,7 @@ export class FieldPlan {
         target.adopt?.(source.type);
         target.store(value);
       } catch (error) {
-        throw error instanceof Fault ? faultError(error, target.name(), type) : error;
+        throw storeFailure(error, target.name, type);
       }
     };
   }

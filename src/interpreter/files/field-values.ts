@@ -1,4 +1,5 @@
 // Finds a field in a record, and reads it as a value.
+
 import {
   type Cell,
   DATE,
@@ -19,7 +20,7 @@ import type { Binder } from '../expression/binder.ts';
 import { convert, parseNumber, truthOf } from '../expression/convert.ts';
 import { fitDate } from '../expression/dates.ts';
 import { numberStyle } from '../expression/display.ts';
-import { derived, type Expr } from '../expression/expr.ts';
+import { derived, type Expr, volatile } from '../expression/expr.ts';
 import { BIG_ENDIAN } from './attributes.ts';
 import type { Attributes } from './field-syntax.ts';
 
@@ -215,7 +216,7 @@ export function fieldExpr(binder: Binder, view: RecordView, attributes: Attribut
   const field = (isEncoded ? encoded : symbolic)(binder, view, attributes, type, take);
   const typed = type.dimension ? field : convert(session, field, type);
   const value = named === 'RAW DATE' ? rawDate(typed) : typed;
-  return { ...derived(value.type, [], value.read), volatile: true };
+  return volatile(value.type, [], value.read);
 }
 
 /** Day 1 is the first of January 1900. */

@@ -1,9 +1,11 @@
 // Functions on the lines of a text, and on the columns of its lines.
+
 import { LineIndex } from '../../cube/text-lines.ts';
 import { CHARACTERS } from '../../cube/text-measure.ts';
 import { BOOLEAN, type Cell, type DataType, INTEGER, isNA, NA, TEXT } from '../../cube/types.ts';
+import { asLines } from '../expression/answer.ts';
 import { Binder } from '../expression/binder.ts';
-import { compute, derived, type Expr } from '../expression/expr.ts';
+import { compute, derived, type Expr, volatile } from '../expression/expr.ts';
 import { lastResult } from '../expression/last-result.ts';
 import { textOrder } from '../options/locale.ts';
 import type { DmlFunction, Family } from '../records.ts';
@@ -29,10 +31,6 @@ const NO_LINES = 0;
 
 function linesOf(list: Cell): string[] {
   return typeof list === 'string' ? list.split('\n') : [];
-}
-
-function textOf(lines: readonly Cell[]): Cell {
-  return lines.length > 0 ? lines.join('\n') : NA;
 }
 
 /** Joined with `+`, which does not copy a long text that grows in a loop. */
@@ -105,7 +103,7 @@ const FILTERLINES = described(
     const source = args.text();
     let line = '';
     // Being volatile keeps it from being read once for a whole statement.
-    const value: Expr = { ...derived(TEXT, [], () => line), volatile: true };
+    const value: Expr = volatile(TEXT, [], () => line);
     const filter = new Binder(session, (name) => (name.value === 'VALUE' ? value : binder.scope?.(name))).text(
       args.cursor.expression(),
     );
@@ -114,7 +112,7 @@ const FILTERLINES = described(
         line = next;
         return session.afresh(filter.read);
       });
-      return textOf(results.filter((result) => !isNA(result)));
+      return asLines(results.filter((result) => !isNA(result)));
     });
   },
 );
@@ -124,7 +122,7 @@ const SORTLINES = described(
   (args) => {
     const order = textOrder(args.session);
     return compute(TEXT, [args.text(), keyword('A', 'D')(args)], (source: string, direction: string) => {
-      return textOf(linesOf(source).sort(direction === 'D' ? (a, b) => order(b, a) : order));
+      return asLines(linesOf(source).sort(direction === 'D' ? (a, b) => order(b, a) : order));
     });
   },
 );
@@ -133,7 +131,7 @@ const UNIQUELINES = described(
   ['UNIQUELINES(text)', 'The distinct lines, in ascending order by NLS_SORT.', "'b\\na\\nb'"],
   (args) => {
     const order = textOrder(args.session);
-    return compute(TEXT, [args.text()], (source: string) => textOf([...new Set(linesOf(source))].sort(order)));
+    return compute(TEXT, [args.text()], (source: string) => asLines([...new Set(linesOf(source))].sort(order)));
   },
 );
 

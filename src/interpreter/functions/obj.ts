@@ -1,5 +1,6 @@
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named, Property } from '../../cube/named.ts';
+import { namesOf } from '../../cube/named.ts';
 import {
   BOOLEAN,
   type Cell,
@@ -21,6 +22,7 @@ import { type Catalog, dependenciesOf } from '../../workspace/catalog.ts';
 import { Definition } from '../../workspace/definition.ts';
 import { relates } from '../commands/annotations.ts';
 import { attachedWorkspace } from '../commands/define.ts';
+import { type Answer, answerCell, asLines } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';
 import { compute, constant, derived, type Expr } from '../expression/expr.ts';
@@ -28,18 +30,13 @@ import { dimensionExpr } from '../expression/references.ts';
 import { defaultRelation } from '../expression/related.ts';
 import type { DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
-import { ABSENT, type Answer, dataName, FACTS, namesOf, UNSUPPORTED } from './object-facts.ts';
+import { ABSENT, dataName, FACTS, UNSUPPORTED } from './object-facts.ts';
 
 /** A choice with its own argument read. `answer` gets that argument's text in upper case. */
 interface Question {
   readonly type: DataType;
   readonly argument?: Expr;
   answer(object: Named, argument: string): Answer;
-}
-
-function toCell(answer: Answer): Cell {
-  if (typeof answer === 'object') return answer.length > 0 ? answer.join('\n') : NA;
-  return typeof answer === 'boolean' ? Number(answer) : (answer ?? NA);
 }
 
 /**
@@ -199,7 +196,7 @@ const OBJ: DmlFunction = {
     return compute(type, [subject, argument], (text: string, given: string) => {
       const name = text.trim().toUpperCase();
       const object = catalog.find(name);
-      if (object) return toCell(answer(object, given.toUpperCase()));
+      if (object) return answerCell(answer(object, given.toUpperCase()));
       if (vocabulary.options.has(name)) return choice === 'TYPE' ? 'OPTION' : NA;
       if (choice === 'AW' || choice === 'AWLIST') return NA;
       throw Object.assign(noSuchObject(session, name), { place: args.place });
@@ -218,7 +215,7 @@ const OBJLIST: DmlFunction = {
       const homes = names.map((text) =>
         attachedWorkspace(session, { ...place, kind: 'name', text, value: text.toUpperCase() }),
       );
-      return toCell([...new Set(homes.flatMap(({ objects }) => [...objects.keys()]))].sort());
+      return asLines([...new Set(homes.flatMap(({ objects }) => [...objects.keys()]))].sort());
     };
     if (args.more) return compute(TEXT, [args.text()], (names: string) => list(names.split('\n')));
     return derived(TEXT, [], () => list([session.catalog.workspaces[0].name]));

@@ -1,9 +1,12 @@
 // The choices of OBJ that take no argument of their own. A fact that does not apply to an object is undefined.
+
 import { Composite } from '../../cube/composite.ts';
 import { Concat } from '../../cube/concat.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
+import { namesOf } from '../../cube/named.ts';
+import { allValues } from '../../cube/space.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { BOOLEAN, type DataType, INTEGER, LONGINTEGER, SHORTDECIMAL, TEXT } from '../../cube/types.ts';
@@ -12,19 +15,13 @@ import { type Axis, Variable } from '../../cube/variable.ts';
 import { product } from '../../kernels/lanes.ts';
 import { Definition } from '../../workspace/definition.ts';
 import { axisText, declaredWidth, isHidden, periodText, visibleDefinition } from '../commands/definition-text.ts';
+import type { Answer } from '../expression/answer.ts';
 import type { Session } from '../session.ts';
 import { Pushed } from '../status/push.ts';
-
-/** A list is a text of several lines, and NA if it is empty. */
-export type Answer = string | number | boolean | readonly string[] | undefined;
 
 export interface Fact {
   readonly type: DataType;
   of(object: Named, session: Session): Answer;
-}
-
-export function namesOf(objects: readonly Named[]): string[] {
-  return objects.map(({ name }) => name);
 }
 
 export function dataName(type: DataType): string {
@@ -58,7 +55,7 @@ function dimensionsIn(object: Named): readonly Named[] {
 }
 
 function sizeOf(object: Named): number {
-  if (object instanceof Composite) return object.select(object.bases.map(({ members }) => members.order)).length;
+  if (object instanceof Composite) return object.select(object.bases.map(allValues)).length;
   return object instanceof Dimension ? object.size : 0;
 }
 

@@ -1,6 +1,6 @@
 import { DECIMAL, INTEGER, isNA } from '../../cube/types.ts';
 import { drawNormal, drawUniform, type Seeds } from '../../kernels/random.ts';
-import { constant, derived, type Expr } from '../expression/expr.ts';
+import { constant, type Expr, volatile } from '../expression/expr.ts';
 import { checked } from '../expression/operations.ts';
 import type { DmlFunction, Family, Option } from '../records.ts';
 import type { Session } from '../session.ts';
@@ -48,7 +48,7 @@ function seedOption(index: number): Option<number> {
 function drawn(session: Session, a: Expr, b: Expr, draw: (a: number, b: number, seeds: Seeds) => number): Expr {
   const stream = session.state(Stream);
   const read = (): number => draw(a.read() as number, b.read() as number, stream.open());
-  return checked({ ...derived(DECIMAL, [a, b], read), volatile: true }, session);
+  return checked(volatile(DECIMAL, [a, b], read), session);
 }
 
 const RANDOM: DmlFunction = {

@@ -10,7 +10,7 @@ import { Arguments } from '../expression/arguments.ts';
 import { overBasis } from '../expression/basis.ts';
 import { toNumber } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
-import { apply, constant, derived, type Expr } from '../expression/expr.ts';
+import { apply, constant, derived, type Expr, volatile } from '../expression/expr.ts';
 import { Freshness } from '../expression/freshness.ts';
 import { readBasis } from '../expression/groupings.ts';
 import { checked } from '../expression/operations.ts';
@@ -102,7 +102,7 @@ function recomputed(session: Session, ranks: Expr): Expr {
     epoch = session.epoch;
     return stale ? session.afresh(ranks.read) : ranks.read();
   };
-  return { ...derived(DECIMAL, [ranks], read), volatile: true };
+  return volatile(DECIMAL, [ranks], read);
 }
 
 function readList<Item>(args: Arguments, readOne: (inner: Arguments) => Item): Item[] {
@@ -122,7 +122,7 @@ const RANK: DmlFunction = {
     'method says what tied values get. PERCENTILE, DECILE and QUARTILE count up from the smallest. LIMITSAVE ranks ' +
     'under other status lists, and RESET ranks again as an assignment changes the values.',
   example: 'REPORT RANK(sales MIN BASEDON store)',
-  lacks: 'The counters RANK_CALLS, RANK_CELLS and RANK_SORTS.',
+  lacks: 'the counters RANK_CALLS, RANK_CELLS and RANK_SORTS',
   bind(args) {
     const { session, cursor } = args;
     let expr = args.number();

@@ -1,8 +1,10 @@
 // What a script can ask about the engine and the machine, and the settings that only Oracle's storage needs.
+
 import { hostname, userInfo } from 'node:os';
 import { BOOLEAN, type Cell, INTEGER, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { lazyLibrary } from '../../errors/library.ts';
+import { ifPossible } from '../../errors/system.ts';
 import { sortKeys } from '../../report/sort-keys.ts';
 import { reservedWords } from '../commands/define.ts';
 import { convert } from '../expression/convert.ts';
@@ -10,19 +12,15 @@ import { compute, constant, derived } from '../expression/expr.ts';
 import { lastResult } from '../expression/last-result.ts';
 import { dimensionExpr } from '../expression/references.ts';
 import { NLS_SORT } from '../options/locale.ts';
-import { choiceOption, integerOption, switchOption } from '../options/option.ts';
-import type { Command, DmlFunction, Family, Option } from '../records.ts';
+import { choiceOption, computedOption, integerOption, switchOption } from '../options/option.ts';
+import type { Command, DmlFunction, Family } from '../records.ts';
 
 /** Bundles lie one folder below it. */
 const manifest = lazyLibrary<{ version: string }>('../package.json');
 
 /** A process may run under a user number that has no name. */
 function userName(): Cell {
-  try {
-    return userInfo().username;
-  } catch {
-    return NA;
-  }
+  return ifPossible(() => userInfo())?.username ?? NA;
 }
 
 function fact(name: string, help: string, read: () => Cell): DmlFunction {
@@ -124,14 +122,7 @@ const ISSESSION: DmlFunction = {
   },
 };
 
-const USERID: Option = {
-  name: 'USERID',
-  signature: 'USERID',
-  help: "The operating system's name for the user. It cannot be set.",
-  type: TEXT,
-  initial: NA,
-  compute: userName,
-};
+const USERID = computedOption('USERID', TEXT, "The operating system's name for the user. It cannot be set.", userName);
 
 const IGNORED = 'It is a storage hint, and changes nothing.';
 

@@ -47,7 +47,7 @@ function topicLines({
     ...indented(signature),
     '',
     help,
-    ...(lacks ? [`Not supported: ${lacks.replace(/\.$/, '')}.`] : []),
+    ...(lacks ? [`Not supported: ${lacks}.`] : []),
     ...(example ? ['', 'Example:', ...indented(example)] : []),
   ];
 }

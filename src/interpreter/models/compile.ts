@@ -1,11 +1,12 @@
 // Binds a model's equations to a solution variable, and orders them.
+
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Coverage } from '../../cube/space.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { DECIMAL } from '../../cube/types.ts';
 import { Variable } from '../../cube/variable.ts';
-import { DmlError } from '../../errors/dml-error.ts';
+import { atPlace, DmlError } from '../../errors/dml-error.ts';
 import { type Block, type Dependence, equationsIn, orderEquations } from '../../planning/model-order.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { assignment } from '../assignment.ts';
@@ -89,7 +90,7 @@ function confinements(lines: LineSpace, equations: readonly BoundEquation[], roo
 function withLoop(session: Session, equation: BoundEquation, across: Composite | undefined): Equation {
   const { target, destination, value } = equation;
   const dimensions = loopedBy(destination, target);
-  const assign = atEquation(equation.syntax, () => assignment(session, { ...destination, dimensions }, value, across));
+  const assign = atPlace(equation.syntax, () => assignment(session, { ...destination, dimensions }, value, across));
   return { ...equation, across, assign };
 }
 
@@ -114,16 +115,6 @@ function bindEquation(session: Session, lines: LineSpace, model: Definition, syn
   return { model, syntax, target, sources, destination, value, across: axis instanceof Composite ? axis : undefined };
 }
 
-/** Gives an error that has no place yet that of the equation. */
-export function atEquation<Result>(syntax: EquationSyntax, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof DmlError) error.place ??= syntax;
-    throw error;
-  }
-}
-
 function compile(session: Session, model: Definition, given: Variable | undefined): CompiledModel {
   const binder = new Binder(session);
   const chain = chainOf(binder, model);
@@ -138,7 +129,7 @@ function compile(session: Session, model: Definition, given: Variable | undefine
   const lines = { dimensions, namings, solution, support: combinations.composite };
   const bound = chain.toReversed().flatMap((owner) => {
     return parseSpecification(owner.body).equations.map((syntax) => {
-      return atEquation(syntax, () => bindEquation(session, lines, owner, syntax));
+      return atPlace(syntax, () => bindEquation(session, lines, owner, syntax));
     });
   });
   const dependences = dependencesOf(bound);

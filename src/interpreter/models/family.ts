@@ -3,7 +3,7 @@ import type { Variable } from '../../cube/variable.ts';
 import { Cursor } from '../../language/cursor.ts';
 import type { Statement } from '../../language/reader.ts';
 import type { Definition } from '../../workspace/definition.ts';
-import { considered, parseBody } from '../commands/objects.ts';
+import { parseBodyOf } from '../commands/objects.ts';
 import type { Action, Command, Family } from '../records.ts';
 import { MODEL_OPTIONS } from './options.ts';
 import { MODEL_REPORTS } from './reports.ts';
@@ -26,13 +26,7 @@ const MODEL: Command = {
     'the cells in status, all or nothing.',
   example: 'DEFINE pnl MODEL\nMODEL\nDIMENSION line\nprofit = margin - rent\nmargin = sales - cost\nEND\npnl accounts',
   bodyParser: statementParser,
-  parse(cursor, statement) {
-    const body = parseBody(cursor, statement);
-    return (session) => {
-      const model = considered<Definition>(session, 'model');
-      session.journal.set(model, 'body', body(session, model), session.catalog.touch);
-    };
-  },
+  parse: (cursor, statement) => parseBodyOf('model', cursor, statement),
 };
 
 function invokeModel(model: Named, statement: Statement): Action {

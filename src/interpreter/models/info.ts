@@ -1,9 +1,11 @@
 // INFO(MODEL ...): facts about the model that is being considered.
-import { BOOLEAN, type Cell, type DataType, DECIMAL, INTEGER, isNA, NA, TEXT } from '../../cube/types.ts';
+
+import { BOOLEAN, type DataType, DECIMAL, INTEGER, isNA, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Block, Element } from '../../planning/model-order.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { considered } from '../commands/objects.ts';
+import { type Answer, answerCell } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { derived, type Expr } from '../expression/expr.ts';
 import type { Session } from '../session.ts';
@@ -81,8 +83,6 @@ class Question {
   }
 }
 
-type Answer = Cell | boolean | undefined;
-
 const CHOICES: Readonly<Record<string, readonly [DataType, (question: Question) => Answer]>> = {
   AVAILABLE: [BOOLEAN, ({ session }) => session.catalog.considered?.kind === 'model'],
   NAME: [TEXT, (q) => (q.given.MODEL ? q.model.chain[q.given.MODEL]?.name : q.definition.name)],
@@ -149,7 +149,6 @@ export function modelInfo({ cursor, binder, session }: Arguments): Expr {
   return derived(type, [...indexes.values()], () => {
     const given = [...indexes].map(([label, index]) => [label, index.read()] as const);
     if (given.some(([, index]) => isNA(index))) return NA;
-    const found = answer(new Question(session, Object.fromEntries(given)));
-    return typeof found === 'boolean' ? Number(found) : (found ?? NA);
+    return answerCell(answer(new Question(session, Object.fromEntries(given))));
   });
 }

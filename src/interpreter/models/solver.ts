@@ -1,8 +1,10 @@
 // What running a block needs, whatever its kind.
+
 import type { Coverage } from '../../cube/space.ts';
+import { atPlace } from '../../errors/dml-error.ts';
 import { type Block, equationsIn } from '../../planning/model-order.ts';
 import type { Session } from '../session.ts';
-import { atEquation, type CompiledModel, type Equation } from './compile.ts';
+import type { CompiledModel, Equation } from './compile.ts';
 import type { Trace } from './trace.ts';
 
 export interface Solver {
@@ -14,7 +16,7 @@ export interface Solver {
 /** Runs `work` with the equation's line alone in status. */
 export function onLine<Result>({ model }: Solver, { target, syntax }: Equation, work: () => Result): Result {
   model.combinations.refresh();
-  const run = (): Result => atEquation(syntax, work);
+  const run = (): Result => atPlace(syntax, work);
   if (!target.line) return run();
   const { dimension, slot } = target.line;
   const { limited, current } = dimension;

@@ -10,21 +10,7 @@ import { parseTemplate, type Template } from '../../cube/date-template.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Family, Option } from '../records.ts';
 import type { Session } from '../session.ts';
-import { choiceOption, integerOption, switchOption, textOption } from './option.ts';
-
-/** A text option that takes only what `read` can read. */
-export function readableOption(
-  name: string,
-  initial: string,
-  read: (text: string) => unknown,
-  help: string,
-): Option<string> {
-  const accept = (text: string): string => {
-    read(text);
-    return text;
-  };
-  return { ...textOption(name, initial, help), accept };
-}
+import { choiceOption, integerOption, readableOption, switchOption, textOption } from './option.ts';
 
 function namesOption(name: string, initial: readonly string[], help: string): Option<string> {
   const accept = (text: string): string => {
@@ -53,18 +39,18 @@ function readAbbreviations(text: string): Abbreviation[] {
   });
 }
 
-export const DATEORDER = choiceOption(
+const DATEORDER = choiceOption(
   'DATEORDER',
   DATE_ORDERS,
   'The order of month, day and year in a date that could be read more than one way.',
 );
-export const DATEFORMAT = readableOption(
+const DATEFORMAT = readableOption(
   'DATEFORMAT',
   '<DD><MTXT><YY>',
   parseTemplate,
   'How a DATE is printed. The codes are D, DD, DS, DT and DTL for the day; W, WT, WTXT, WTXTL, WTEXT and WTEXTL for the weekday; M, MM, MS, MT, MTXT, MTXTL, MTEXT and MTEXTL for the month; YY and YYYY for the year.',
 );
-export const YRABSTART = integerOption(
+const YRABSTART = integerOption(
   'YRABSTART',
   DEFAULT_DATE_STYLE.centuryStart,
   [1000, 9999],

@@ -1,4 +1,5 @@
 // The NLS options. A language or a territory sets the options that depend on it.
+
 import { parseDateModel } from '../../cube/date-model.ts';
 import { TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -6,9 +7,8 @@ import { LANGUAGES, orderNamed, TERRITORIES, type TextOrder } from '../../report
 import { lastResult } from '../expression/last-result.ts';
 import type { Family, Option } from '../records.ts';
 import type { Session } from '../session.ts';
-import { readableOption } from './dates.ts';
 import { NOSPELL, YESSPELL } from './display.ts';
-import { choiceOption } from './option.ts';
+import { choiceOption, computedOption, readableOption } from './option.ts';
 
 const LONGEST_CURRENCY = 10;
 
@@ -113,10 +113,6 @@ const NLS_TERRITORY: Option<string> = {
   lacks: "a territory's date formats and first day of the week",
 };
 
-function reporting(name: string, help: string, compute: (session: Session) => string): Option<string> {
-  return { name, signature: name, help, type: TEXT, initial: '', compute };
-}
-
 export const localeOptions: Family = {
   title: 'Languages and territories',
   options: [
@@ -130,18 +126,21 @@ export const localeOptions: Family = {
     NLS_DATE_FORMAT,
     NLS_DATE_LANGUAGE,
     { ...choiceOption('NLS_CALENDAR', ['GREGORIAN'], 'The calendar of all dates.'), lacks: 'other calendars' },
-    reporting(
+    computedOption(
       'NLS_LANG',
+      TEXT,
       'The language, the territory and the character set.',
       (session) => `${session.option(NLS_LANGUAGE)}_${session.option(NLS_TERRITORY)}.AL32UTF8`,
     ),
-    reporting(
+    computedOption(
       'DECIMALCHAR',
+      TEXT,
       'The decimal marker, as NLS_NUMERIC_CHARACTERS sets it.',
       (session) => session.option(NLS_NUMERIC_CHARACTERS)[0],
     ),
-    reporting(
+    computedOption(
       'THOUSANDSCHAR',
+      TEXT,
       'The thousands marker, as NLS_NUMERIC_CHARACTERS sets it.',
       (session) => session.option(NLS_NUMERIC_CHARACTERS)[1],
     ),

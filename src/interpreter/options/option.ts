@@ -1,6 +1,7 @@
-import { BOOLEAN, INTEGER, TEXT } from '../../cube/types.ts';
+import { BOOLEAN, type Cell, type DataType, INTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Option } from '../records.ts';
+import type { Session } from '../session.ts';
 
 /** A yes-or-no option. Its value is 1 or 0. */
 export function switchOption(name: string, initial: boolean, help: string): Option<number> {
@@ -32,4 +33,28 @@ export function choiceOption(name: string, choices: readonly string[], help: str
     return value.toUpperCase();
   };
   return { name, signature: `${name} = ${listed}`, help, type: TEXT, initial: choices[0], accept };
+}
+
+/** A text option that takes only what `read` can read. */
+export function readableOption(
+  name: string,
+  initial: string,
+  read: (text: string) => unknown,
+  help: string,
+): Option<string> {
+  const accept = (text: string): string => {
+    read(text);
+    return text;
+  };
+  return { ...textOption(name, initial, help), accept };
+}
+
+/** An option that reports something, and cannot be set. */
+export function computedOption<Value extends Cell>(
+  name: string,
+  type: DataType,
+  help: string,
+  compute: (session: Session) => Value,
+): Option<Value> {
+  return { name, signature: name, help, type, initial: NA as Value, compute };
 }

@@ -1,10 +1,10 @@
 // The three ways to call a program: as a command, with CALL, and as a function.
+
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
 import { type Cell, type DataType, INTEGER, NA, NA_TYPE, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
-import { Fault } from '../../kernels/arithmetic.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { type Statement, textOf } from '../../language/reader.ts';
 import { endOf, type Name, type Syntax, type Token } from '../../language/syntax.ts';
@@ -12,8 +12,8 @@ import type { Definition } from '../../workspace/definition.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import type { Binder } from '../expression/binder.ts';
 import { convert } from '../expression/convert.ts';
-import { constant, derived, type Expr } from '../expression/expr.ts';
-import { faultError } from '../failure.ts';
+import { constant, derived, type Expr, volatile } from '../expression/expr.ts';
+import { storeFailure } from '../failure.ts';
 
 import type { Session } from '../session.ts';
 import { bindList, type ValueList } from '../status/value-list.ts';
@@ -69,7 +69,7 @@ function readArgument(expr: Expr, { declaration, type }: Local): Cell {
   try {
     return expr.read();
   } catch (error) {
-    throw error instanceof Fault ? faultError(error, `the argument ${declaration.name.value}`, type) : error;
+    throw storeFailure(error, () => `the argument ${declaration.name.value}`, type);
   }
 }
 
@@ -211,6 +211,6 @@ export function readProgram(object: Named, { binder, cursor, session }: Argument
   const dimensions = session.state(Dimensions);
   const read = (): Cell => dimensions.around(call);
   const parts = given.map(({ expr }) => expr);
-  const expr = { ...derived(type, parts, read), volatile: true };
+  const expr = volatile(type, parts, read);
   return session.state(Loops).cellByCell(expr, expr.dimensions);
 }

@@ -5,7 +5,7 @@ import type { Source } from '../../errors/place.ts';
 import { didYouMean } from '../../errors/suggest.ts';
 import { groupBrackets } from '../../language/brackets.ts';
 import { Cursor } from '../../language/cursor.ts';
-import { loneWord, readStatements, type Statement, sourceOf } from '../../language/reader.ts';
+import { BODY_WORDS, loneWord, readStatements, type Statement, sourceOf } from '../../language/reader.ts';
 import type { Token } from '../../language/syntax.ts';
 import { hasAmpersand } from '../ampersand.ts';
 import { toDmlError } from '../failure.ts';
@@ -23,7 +23,6 @@ import { type Instruction, keywordOf, Lines, RoutineBuilder } from './routine.ts
 
 /** After one of these, any word may name a program. */
 const BRINGERS = new Set(['INFILE', 'AW', 'DATABASE']);
-const BODY_WORDS = new Set(['PROGRAM', 'MODEL', 'AGGMAP', 'ALLOCMAP']);
 const BLOCK_PARTS = new Set(['THEN', 'ELSE', 'DOEND', 'CASE', 'BREAK', 'CONTINUE']);
 
 export class Checker {

@@ -1,13 +1,12 @@
 import { type Cell, type DataType, DECIMAL, INTEGER, isNA, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { Fault } from '../../kernels/arithmetic.ts';
 import { readStatements, sourceOf } from '../../language/reader.ts';
 import type { Definition } from '../../workspace/definition.ts';
-import { considered, parseBody } from '../commands/objects.ts';
+import { parseBodyOf } from '../commands/objects.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import { display } from '../expression/display.ts';
 import { compute, constant, derived, type Expr } from '../expression/expr.ts';
-import { faultError } from '../failure.ts';
+import { storeFailure } from '../failure.ts';
 import type { Command, DmlFunction, Family } from '../records.ts';
 import { printStandardHeading } from '../report/paging.ts';
 import { bound, type Session } from '../session.ts';
@@ -23,13 +22,7 @@ const PROGRAM: Command = {
   signature: 'PROGRAM\n  statement ...\nEND\nPROGRAM text',
   help: 'Gives the program that was last defined or considered its statements. Run it by its name, with CALL, or in an expression.',
   example: 'DEFINE twice PROGRAM DECIMAL\nPROGRAM\nARGUMENT n DECIMAL\nRETURN n * 2\nEND\nSHOW twice(21)',
-  parse(cursor, statement) {
-    const body = parseBody(cursor, statement);
-    return (session) => {
-      const program = considered<Definition>(session, 'program');
-      session.journal.set(program, 'body', body(session, program), session.catalog.touch);
-    };
-  },
+  parse: (cursor, statement) => parseBodyOf('program', cursor, statement),
 };
 
 const CALL: Command = {
@@ -78,7 +71,7 @@ const RETURN: Command = {
         try {
           frame.result = value.read();
         } catch (error) {
-          throw error instanceof Fault ? faultError(error, `the result of ${frame.name}`, type) : error;
+          throw storeFailure(error, () => `the result of ${frame.name}`, type);
         }
       }
       frame.jump = EXIT;

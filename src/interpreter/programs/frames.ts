@@ -4,7 +4,7 @@ import { DmlError, Interruption } from '../../errors/dml-error.ts';
 import { switchOption } from '../options/option.ts';
 import type { Session } from '../session.ts';
 
-export const MAX_CALL_DEPTH = 250;
+const MAX_CALL_DEPTH = 250;
 
 export const BADLINE = switchOption(
   'BADLINE',

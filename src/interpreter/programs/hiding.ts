@@ -2,11 +2,13 @@ import { createHash } from 'node:crypto';
 import type { Named } from '../../cube/named.ts';
 import { TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import type { Cursor } from '../../language/cursor.ts';
 import { requiredText } from '../commands/basics.ts';
 import { HIDDEN, isHidden } from '../commands/definition-text.ts';
-import type { Command } from '../records.ts';
+import { setProperty } from '../commands/objects.ts';
+import type { Action, Command } from '../records.ts';
 
-function parseHiding(hides: boolean): Extract<Command, { parse: unknown }>['parse'] {
+function parseHiding(hides: boolean): (cursor: Cursor) => Action {
   return (cursor) => {
     const [name, seed] = [cursor.name('a program'), cursor.expression()];
     return (session) => {
@@ -17,11 +19,10 @@ function parseHiding(hides: boolean): Extract<Command, { parse: unknown }>['pars
       const value = createHash('sha256')
         .update(requiredText(session, seed, 'the seed'))
         .digest('hex');
-      const properties = new Map(object.properties);
-      if (hides) properties.set(HIDDEN, { type: TEXT, value });
-      else if (properties.get(HIDDEN)?.value === value) properties.delete(HIDDEN);
-      else throw new DmlError(`${object.name} was hidden with another seed`, { place: seed });
-      session.journal.set(object, 'properties', properties, session.catalog.touch);
+      if (!hides && object.properties.get(HIDDEN)?.value !== value) {
+        throw new DmlError(`${object.name} was hidden with another seed`, { place: seed });
+      }
+      setProperty(session, object, HIDDEN, hides ? { type: TEXT, value } : undefined);
     };
   };
 }

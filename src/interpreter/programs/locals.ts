@@ -1,6 +1,8 @@
 // A program's arguments and local variables. Statements are bound to one set of them, and a recursive call sets
 // their contents aside until it returns.
+
 import type { Named } from '../../cube/named.ts';
+import { NO_SLOTS } from '../../cube/slot-lists.ts';
 import { type Cell, type DataType, NA, NA_TYPE } from '../../cube/types.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -34,8 +36,6 @@ export function parseDeclaration({ tokens }: Statement): Declaration {
   cursor.end();
   return { name, isArgument, type, dimension, isValueset: word === 'VALUESET' };
 }
-
-const NO_SLOTS = new Int32Array(0);
 
 export class Local {
   value: Cell = NA;

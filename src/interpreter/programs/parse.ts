@@ -1,9 +1,11 @@
 // PARSE, and INFO(PARSE ...).
+
 import { BOOLEAN, type Cell, INTEGER, isNA, NA, TEXT, typeName } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { readStatements, sourceOf } from '../../language/reader.ts';
 import type { Syntax } from '../../language/syntax.ts';
+import { asLines } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';
 import { derived, dimensionsOf, type Expr } from '../expression/expr.ts';
@@ -97,7 +99,7 @@ export function parseInfo(args: Arguments): Expr {
         return derived(
           TEXT,
           [],
-          from((lists) => lists[word].join('\n') || NA),
+          from((lists) => asLines(lists[word])),
         );
       const index = convert(args.session, args.number(), INTEGER);
       return derived(

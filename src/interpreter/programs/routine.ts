@@ -40,7 +40,7 @@ export interface Routine {
   readonly declarations: readonly Statement[];
 }
 
-export const DECLARATION_WORDS = new Set(['ARGUMENT', 'ARG', 'VARIABLE', 'VRB', 'VAR']);
+const DECLARATION_WORDS = new Set(['ARGUMENT', 'ARG', 'VARIABLE', 'VRB', 'VAR']);
 const BLOCK_WORDS = new Set(['IF', 'DO', 'FOR', 'WHILE', 'SWITCH', 'TEMPSTAT']);
 
 /** The word that a statement starts with, unless it assigns to something of that name. */

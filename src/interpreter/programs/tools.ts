@@ -1,10 +1,12 @@
 // What programs use to look at themselves and at the clock.
 
-import { type DataType, DECIMAL, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
+import { DECIMAL, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { parseCellAssignment } from '../assignment.ts';
+import { asLines } from '../expression/answer.ts';
 import { constant, derived } from '../expression/expr.ts';
-import type { Command, DmlFunction, Family, Option } from '../records.ts';
+import { computedOption } from '../options/option.ts';
+import type { Command, DmlFunction, Family } from '../records.ts';
 import { ALLCOMPILE, COMPILE, COMPILEMESSAGE } from './compile.ts';
 import { COMPILEWARN } from './compile-warning.ts';
 import { BADLINE, Calls } from './frames.ts';
@@ -49,12 +51,7 @@ const BACK: DmlFunction = {
   bind: ({ session }) =>
     derived(TEXT, [], () => {
       const running = session.state(Calls).frames.filter(({ invocation }) => invocation);
-      return (
-        running
-          .map(({ name }) => name)
-          .reverse()
-          .join('\n') || NA
-      );
+      return asLines(running.map(({ name }) => name).reverse());
     }),
 };
 
@@ -70,10 +67,6 @@ const WKSDATA: DmlFunction = {
   },
 };
 
-function clock(name: string, type: DataType, help: string, compute: () => number): Option {
-  return { name, signature: name, help, type, initial: 0, compute };
-}
-
 export const programTools: Family = {
   title: 'Programs',
   commands: [INFILE, COMPILE, ALLCOMPILE, PARSE, SLEEP, SET1, HIDE, UNHIDE, MONITOR, TRACKPRG],
@@ -83,7 +76,14 @@ export const programTools: Family = {
     COMPILEMESSAGE,
     COMPILEWARN,
     BADLINE,
-    clock('SECONDS', LONGINTEGER, 'The whole seconds since the start of 1970.', () => Math.floor(Date.now() / 1000)),
-    clock('DSECONDS', DECIMAL, 'The seconds since the process started, for timing.', () => performance.now() / 1000),
+    computedOption('SECONDS', LONGINTEGER, 'The whole seconds since the start of 1970.', () =>
+      Math.floor(Date.now() / 1000),
+    ),
+    computedOption(
+      'DSECONDS',
+      DECIMAL,
+      'The seconds since the process started, for timing.',
+      () => performance.now() / 1000,
+    ),
   ],
 };

@@ -1,8 +1,8 @@
 import { isNA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { switchOption } from '../options/option.ts';
-import type { Command, Family, Option } from '../records.ts';
+import { computedOption, switchOption } from '../options/option.ts';
+import type { Command, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 import { Calls, Reported, Stop } from './frames.ts';
 
@@ -75,24 +75,15 @@ const SIGNAL: Command = {
   },
 };
 
-function errorOption(name: string, help: string, compute: (session: Session, error?: DmlError) => string): Option {
-  return {
-    name,
-    signature: name,
-    help,
-    type: TEXT,
-    initial: '',
-    compute: (session) => compute(session, session.state(Calls).error),
-  };
-}
-
 export const trapCommands: Family = {
   title: 'Programs',
   commands: [TRAP, SIGNAL],
   options: [
     ERRNAMES,
     WRAPERRORS,
-    errorOption('ERRORNAME', 'The name of the last error.', (_, error) => nameOf(error)),
-    errorOption('ERRORTEXT', 'The message of the last error.', textOf),
+    computedOption('ERRORNAME', TEXT, 'The name of the last error.', (session) => nameOf(session.state(Calls).error)),
+    computedOption('ERRORTEXT', TEXT, 'The message of the last error.', (session) =>
+      textOf(session, session.state(Calls).error),
+    ),
   ],
 };

@@ -1,11 +1,12 @@
 // Row and column arithmetic: the row that is being read, and the 32 running totals of each column.
+
 import { type Cell, DECIMAL, fromUnits, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Format } from '../../report/cell.ts';
 import type { Entry } from '../../report/line.ts';
 import { Sum } from '../../report/sum.ts';
 import type { Arguments } from '../expression/arguments.ts';
-import { derived, type Expr } from '../expression/expr.ts';
+import { type Expr, volatile } from '../expression/expr.ts';
 import type { Command, DmlFunction } from '../records.ts';
 import { bound } from '../session.ts';
 import type { Column } from './columns.ts';
@@ -117,7 +118,7 @@ function checkLevel(level: number): number {
 function ofRow(args: Arguments, read: (arithmetic: Arithmetic, number: number) => Cell): Expr {
   const number = args.decimal();
   const arithmetic = args.session.state(Arithmetic);
-  return { ...derived(DECIMAL, [number], () => read(arithmetic, number.read() as number)), volatile: true };
+  return volatile(DECIMAL, [number], () => read(arithmetic, number.read() as number));
 }
 
 export const COLVAL: DmlFunction = {

@@ -16,7 +16,7 @@ import { bindAttributes, type Styling } from './attributes.ts';
 import { bindPhrase, bindTitle, coursesOf, type Phrase, titleOf } from './labels.ts';
 import { type AcrossItem, type Item, valuesOf } from './syntax.ts';
 
-export const MAX_COLUMNS = 1_000_000;
+const MAX_COLUMNS = 1_000_000;
 
 export interface ValueNode {
   readonly kind: 'value';

@@ -1,10 +1,11 @@
 // Output in pages. LINENUM is the number of the next line, so 1 means that the page has not begun: its margin and
 // heading are printed when there is a line to follow them. What has been printed is never undone, so nor is the count.
+
 import { type Cell, INTEGER } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import { sourceOf } from '../../language/reader.ts';
-import { integerOption, switchOption, textOption } from '../options/option.ts';
+import { computedOption, integerOption, switchOption, textOption } from '../options/option.ts';
 import { runScript } from '../programs/script.ts';
 import type { Action, Command, Option } from '../records.ts';
 import { bound, type Outfile, type Session } from '../session.ts';
@@ -34,14 +35,12 @@ const PAGEPRG: Option<string> = ofOutfile({
   ...textOption('PAGEPRG', 'STDHDR', "The program or statement that prints the heading of each page, or 'NONE'."),
   accept: (text) => (text.toUpperCase() === 'DEFAULT' ? 'STDHDR' : text),
 });
-const LINESLEFT: Option<number> = {
-  name: 'LINESLEFT',
-  signature: 'LINESLEFT',
-  help: 'The lines that the page still has room for. It cannot be set.',
-  type: INTEGER,
-  initial: 0,
-  compute: (session) => (session.option(PAGING) ? linesLeft(session) : session.option(PAGESIZE)),
-};
+const LINESLEFT = computedOption(
+  'LINESLEFT',
+  INTEGER,
+  'The lines that the page still has room for. It cannot be set.',
+  (session) => (session.option(PAGING) ? linesLeft(session) : session.option(PAGESIZE)),
+);
 
 export const PAGING_OPTIONS: readonly Option[] = [
   PAGING,

@@ -1,8 +1,9 @@
 import { Named } from '../../cube/named.ts';
-import { type Cell, INTEGER, NA, TEXT } from '../../cube/types.ts';
+import { INTEGER, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
 import { requiredText } from '../commands/basics.ts';
+import { asLines } from '../expression/answer.ts';
 import { compute, derived } from '../expression/expr.ts';
 import type { Command, DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
@@ -50,10 +51,6 @@ function savedIn({ name, saved }: Context, savable: Savable): Saved {
   const found = saved.get(savable.subject);
   if (!found) throw new DmlError(`${savable.subject.name} is not saved in the context '${name}'`);
   return found;
-}
-
-function asLines(lines: readonly string[]): Cell {
-  return lines.length > 0 ? lines.join('\n') : NA;
 }
 
 const COMMAND: Command = {

@@ -5,6 +5,7 @@ import { BOOLEAN, type Cell, type DataType, INTEGER, isNA, NA, TEXT } from '../.
 import type { Valueset } from '../../cube/valueset.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { asLines } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
@@ -80,8 +81,7 @@ const CHARLIST: DmlFunction = {
     const composites = text.support?.bases.every((base) => listed.includes(base)) ? [text.support] : [];
     const read = (): Cell => {
       const cells = tabulate(session, text, Space.of(listed, undefined, composites)) as Cell[];
-      const lines = cells.filter((cell) => !isNA(cell));
-      return lines.length > 0 ? lines.join('\n') : NA;
+      return asLines(cells.filter((cell) => !isNA(cell)));
     };
     return oncePerStatement(session, { type: TEXT, dimensions, parts: [text], read });
   },
@@ -273,7 +273,7 @@ const ISEMPTY: DmlFunction = {
   name: 'ISEMPTY',
   signature: 'ISEMPTY(variable)',
   help: 'Whether every cell of a variable is NA, in status or not.',
-  lacks: 'Partitions.',
+  lacks: 'partitions',
   bind({ binder, cursor, session }) {
     const variable = binder.object<Variable>(cursor.name('a variable'), 'variable', 'relation');
     const partitions = cursor.acceptGroup('parentheses');

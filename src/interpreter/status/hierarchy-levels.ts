@@ -1,16 +1,18 @@
 // The depth, the ancestors by level and the grouping id of each value of a hierarchy.
+
 import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import { NumberDimension } from '../../cube/dimension-kinds.ts';
 import { type Hierarchy, hierarchyDimension, hierarchyOf } from '../../cube/hierarchy.ts';
 import { heightOf, levelsTopDown } from '../../cube/hierarchy-shape.ts';
 import type { Named } from '../../cube/named.ts';
-import { Space } from '../../cube/space.ts';
+import { allValues, Space } from '../../cube/space.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { DECIMAL, INTEGER, isNA, NA, NUMBER } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name } from '../../language/syntax.ts';
+import { setProperty } from '../commands/objects.ts';
 import type { Binder } from '../expression/binder.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import { compute, derived, type Expr, type Target } from '../expression/expr.ts';
@@ -54,7 +56,7 @@ function storeNumbers(session: Session, destination: Expr, dimension: Dimension,
     destination.type,
   );
   const target = destination.target as Target;
-  Space.of([dimension], ({ members }) => members.order).forEach(session.machine.pool, () => target.store(value.read()));
+  Space.of([dimension], allValues).forEach(session.machine.pool, () => target.store(value.read()));
 }
 
 function numbersAt(dimension: Dimension, slots: Int32Array, numberAt: (slot: number) => number): Float64Array {
@@ -119,7 +121,7 @@ const HIERHEIGHT: Command = {
           { place: into },
         );
       }
-      const whole = (own: Dimension): Space => Space.of([own], ({ members }) => members.order);
+      const whole = (own: Dimension): Space => Space.of([own], allValues);
       all.each((scope) => {
         const { depths } = scope.hierarchy;
         const [levels, height] = [levelRelation && all.levels(), heightOf(scope.hierarchy)];
@@ -174,8 +176,8 @@ function groupingId(rank: number, levelCount: number): number {
   return rank < 0 ? NA : 2 ** (levelCount - 1 - rank) - 1;
 }
 
-function setDepth({ journal, catalog }: Session, object: Named, value: number): void {
-  journal.set(object, 'properties', new Map(object.properties).set(GID_DEPTH, { type: INTEGER, value }), catalog.touch);
+function setDepth(session: Session, object: Named, value: number): void {
+  setProperty(session, object, GID_DEPTH, { type: INTEGER, value });
 }
 
 const GROUPINGID: Command = {

@@ -1,16 +1,18 @@
 // A dimension's status, a valueset and the LIMIT and SORT functions are all one thing to those who read them: an
 // ordered list of a dimension's values. In an expression it is a text with one value on each line.
+
 import { Dimension, unionOf } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
 import { NO_SLOTS } from '../../cube/slot-lists.ts';
 import { Space } from '../../cube/space.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
-import { type Cell, isNA, NA, TEXT } from '../../cube/types.ts';
+import { type Cell, isNA, TEXT } from '../../cube/types.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import { withArticle } from '../../workspace/catalog.ts';
+import { asLines } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import type { Binder } from '../expression/binder.ts';
 import { convert } from '../expression/convert.ts';
@@ -46,7 +48,7 @@ export function statusList(dimension: Dimension, naming = dimension): ValueList 
   return { dimension, naming, dimensions: [], parts: [], slots: () => dimension.status, holder: dimension, change };
 }
 
-export function valuesetList(session: Session, valueset: Valueset, qualifiers: readonly Qualifier[] = []): ValueList {
+function valuesetList(session: Session, valueset: Valueset, qualifiers: readonly Qualifier[] = []): ValueList {
   const parts = qualifiers.map(([, member]) => member);
   const moved = qualifiers.map(([dimension]) => dimension);
   const free = valueset.dimensions.filter((dimension) => !moved.includes(dimension));
@@ -90,7 +92,7 @@ export function linesOf(dimension: Dimension, slots: Int32Array, positions = fal
   for (let index = 0; index < slots.length; index++) {
     lines[index] = positions ? dimension.members.positionOf(slots[index]) + 1 : dimension.label(slots[index]);
   }
-  return lines.length > 0 ? lines.join('\n') : NA;
+  return asLines(lines);
 }
 
 interface ListExpr extends Expr {

@@ -2,6 +2,7 @@ import { dayNumber } from '../../cube/calendar.ts';
 import { BOOLEAN, type Cell, DATE, type DataType, ID, NA, TEXT } from '../../cube/types.ts';
 import type { Workspace } from '../../workspace/catalog.ts';
 import type { WorkspaceFile } from '../../workspace/file/workspace-file.ts';
+import { asLines } from '../expression/answer.ts';
 import { derived } from '../expression/expr.ts';
 import type { DmlFunction, Option } from '../records.ts';
 import type { Session } from '../session.ts';
@@ -17,11 +18,9 @@ interface Subject {
 
 type Fact = readonly [DataType, (subject: Subject) => Cell];
 
-const lines = (names: readonly string[]): Cell => (names.length > 0 ? names.join('\n') : NA);
-
 function namesOf(kind?: string): Fact {
   const read = ({ workspace }: Subject): Cell =>
-    lines([...workspace.objects.values()].filter((object) => !kind || object.kind === kind).map(({ name }) => name));
+    asLines([...workspace.objects.values()].filter((object) => !kind || object.kind === kind).map(({ name }) => name));
   return [TEXT, read];
 }
 
@@ -36,8 +35,8 @@ const FACTS: Readonly<Record<string, Fact>> = {
   LISTNAMES: namesOf(),
   NAME: [TEXT, ({ workspace }) => workspace.name],
   FULLNAME: [TEXT, ({ workspace, file }) => file?.path ?? workspace.name],
-  LIST: [TEXT, ({ session }) => lines(session.catalog.workspaces.map(({ name }) => name))],
-  ALIASLIST: [TEXT, ({ workspace }) => lines(workspace.aliases)],
+  LIST: [TEXT, ({ session }) => asLines(session.catalog.workspaces.map(({ name }) => name))],
+  ALIASLIST: [TEXT, ({ workspace }) => asLines(workspace.aliases)],
   RO: [BOOLEAN, ({ file }) => Number(!file?.writable)],
   RW: [BOOLEAN, ({ file }) => Number(file?.writable === true)],
   CHANGED: [BOOLEAN, ({ session, workspace }) => Number(isChanged(session, workspace))],
