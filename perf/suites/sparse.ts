@@ -145,7 +145,7 @@ async function measure(table: Row[], millions: number, folder: string): Promise<
   const peak = Math.max(...runs.map(({ peakBytes }) => peakBytes)) / GIGABYTE;
   add('IMPORT from Parquet', { ms: load, peer: 'DuckDB, grouping that file', peerMs: grouping, goal: 1 / 2 });
   add('AGGREGATE with PRECOMPUTE AUTO', { ms: choice });
-  add('peak memory, in GiB', { ms: peak, peer: 'the limit', peerMs: 4, goal: 1 });
+  add('peak memory', { ms: peak, unit: 'GiB', peer: 'the limit', peerMs: 4, goal: 1 });
   add('a 0.1% change, with AGGREGATE', {
     ms: change + upkeep,
     peer: 'the full load, with AGGREGATE',

@@ -8,6 +8,7 @@ import { type Course, Space } from '../../cube/space.ts';
 import { SHORTDECIMAL } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { EXACT_LIMIT, roundHalfAway } from '../../kernels/arithmetic.ts';
+import { PARALLEL_CELLS } from '../../kernels/pool.ts';
 import type { FreeFold } from '../../kernels/regroup.ts';
 import type { AggregationMethod } from '../../planning/aggregation.ts';
 import { hierarchiesAgree } from '../../planning/ancestry.ts';
@@ -88,6 +89,8 @@ export class OrderFree {
   /** Stores the sets of totals that repay their size best. `share` is of all totals, and AUTO gives none. */
   store(share: number | undefined): void {
     const { composite, variable, values, folds } = this;
+    // A large answer would otherwise have to wait for the threads to start.
+    if (composite.slotCount >= PARALLEL_CELLS) variable.resources.machine.pool.warmUp();
     const sets = storeSets(TupleSets.of(composite, variable.resources.machine), this.bases, share);
     for (const set of sets) for (const fold of folds) values.in(set, fold, true);
   }

@@ -40,10 +40,13 @@ function pairCount(classes: Int32Array, starts: Int32Array): number {
 
 /** Each run of rows gives one new row for each target that it reaches. `models` are rows of the run. */
 function fanOut(classes: Int32Array, changes: Int32Array, { starts, items }: Groups, count: number, pairs: number) {
-  const [from, into, models, targets] = [0, 1, 2, 3].map(() => new Int32Array(pairs));
+  const from = new Int32Array(pairs);
+  const into = new Int32Array(pairs);
+  const models = new Int32Array(pairs);
+  const targets = new Int32Array(pairs);
   const latest = new Int32Array(count).fill(-1);
-  let [pair, made, first] = [0, 0, 0];
-  for (let row = 0; row < classes.length; row++) {
+  let made = 0;
+  for (let row = 0, pair = 0, first = 0; row < classes.length; row++) {
     if (changes[row] !== 0) first = made;
     for (let at = starts[classes[row]], end = starts[classes[row] + 1]; at < end; at++) {
       const target = items[at];

@@ -2,7 +2,7 @@
 // its head, so it keeps its name when the dimension grows. Sums by one grain give those by any coarser one.
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
-import { Groups, pick, SlotCollector, sameOrder, straightList } from '../../cube/slot-lists.ts';
+import { Groups, kept, pick, SlotCollector, sameOrder, straightList } from '../../cube/slot-lists.ts';
 import { groupRows, plainKey } from '../../cube/tuple-groups.ts';
 
 /** Pairs: `from[i]` counts towards `into[i]`, which is below `count`. */
@@ -12,15 +12,10 @@ export interface Fan {
   readonly count: number;
 }
 
-/** From the lists' slots to the index of each list. */
-function fanOf(lists: readonly Int32Array[]): Fan {
-  const length = lists.reduce((sum, list) => sum + list.length, 0);
-  const [from, into] = [new Int32Array(length), new Int32Array(length)];
-  for (let index = 0, at = 0; index < lists.length; at += lists[index++].length) {
-    from.set(lists[index], at);
-    into.fill(index, at, at + lists[index].length);
-  }
-  return { from, into, count: lists.length };
+function joined(lists: readonly Int32Array[]): Int32Array {
+  const all = new Int32Array(lists.reduce((sum, list) => sum + list.length, 0));
+  for (let index = 0, at = 0; index < lists.length; at += lists[index++].length) all.set(lists[index], at);
+  return all;
 }
 
 export class Grain {
@@ -83,17 +78,17 @@ export class Grain {
 
   private classesUnder(): Groups {
     const { hierarchies, owners } = this.grains;
-    const [heads, above] = [Array.from(this.heads), Array.from(this.heads)];
+    const [classes, nodes] = [[this.heads], [this.heads]];
     for (const [index, { parents }] of hierarchies.entries()) {
-      for (const head of this.heads) {
-        for (let slot = parents[head]; slot >= 0; slot = parents[slot]) {
-          if (owners[slot] !== index) continue;
-          heads.push(head);
-          above.push(slot);
-        }
+      for (let [heads, above] = [this.heads, this.heads]; heads.length > 0; ) {
+        const up = pick(parents, above);
+        const rising = kept(straightList(up.length), (at) => up[at] >= 0);
+        [heads, above] = [pick(heads, rising), pick(up, rising)];
+        classes.push(heads);
+        nodes.push(hierarchies.length > 1 ? above.map((slot) => (owners[slot] === index ? slot : -1)) : above);
       }
     }
-    return new Groups(Int32Array.from(heads), Int32Array.from(above), owners.length);
+    return new Groups(joined(classes), joined(nodes), owners.length);
   }
 }
 
@@ -204,7 +199,9 @@ export class Grains {
 
   /** From every slot to the index of each of these that it is, or lies below. */
   fanFromAll(slots: Int32Array): Fan {
-    return fanOf(Array.from(slots, (slot) => this.cone(Int32Array.of(slot))));
+    const cones = Array.from(slots, (slot) => this.cone(Int32Array.of(slot)));
+    const into = joined(cones.map(({ length }, index) => new Int32Array(length).fill(index)));
+    return { from: joined(cones), into, count: slots.length };
   }
 
   /** The slots by level: leaves, and then totals by hierarchy and depth. No two of one level have a leaf in common. */
