@@ -220,6 +220,47 @@ test('whichever passes hold the PROTECTs, and with no totals in the target, lock
   );
 });
 
+test('under PROTECT WRITE the leaves add up, whichever of the protected totals hold amounts', () => {
+  fc.assert(
+    fc.property(withLocks, fc.nat(), fc.boolean(), ({ shape, leaves, weights, goal, passes, sparse }, pick, isOpen) => {
+      const { axis } = passes[pick % passes.length];
+      const protects = nodesOf(shape[axis])
+        .filter((node) => shape[axis][node] >= 0 && shape[axis].includes(node))
+        .slice(0, 2);
+      fc.pre(protects.length > 0);
+      const isLeaf = everyCell(shape).map((at) => at.every((node, own) => childrenOf(shape[own], node).length === 0));
+      const target = everyCell(shape).map((at, index) => {
+        if (protects.includes(at[axis])) return leaves[index] % 2 ? leaves[index] : null;
+        const isUnder = ancestorsOf(shape[axis], at[axis]).some((node) => protects.includes(node));
+        return isUnder && isLeaf[index] ? leaves[index] : null;
+      });
+      const basis = weights.map((cell, index) => (isLeaf[index] ? cell : null));
+      // Under HEVEN every free cell receives, so none keeps an old value.
+      const maps = passes.map((pass) => ({
+        ...pass,
+        operator: 'HEVEN',
+        mode: 'WRITE',
+        protects: pass.axis === axis ? protects : [],
+      }));
+      const engine = load(
+        { shape, statuses: shape.map(nodesOf), source: target, basis, target, passes: maps, sparse },
+        'LONGINTEGER',
+      );
+      const tops = limitAll(topsOf(shape));
+      engine.run(`${rollUp(shape)}\nAGGREGATE basis USING roll\n${tops}\ntarget = ${goal}\n${isOpen ? 'ALLSTAT' : ''}`);
+      try {
+        engine.run('ALLOCATE target BASIS basis USING spread');
+      } catch (error) {
+        fc.pre(error.errorName !== 'DEADLOCK');
+        throw error;
+      }
+      engine.run(`${tops}\nAGGREGATE target USING roll`);
+      expect(engine.evaluate('NAFILL(target, 0)').values).toEqual([goal]);
+    }),
+    { ...RUNS, numRuns: RUNS.numRuns >> 2 },
+  );
+});
+
 const weightsOf = fc.oneof(
   ...[fc.integer({ min: 0, max: 9 }), fc.integer({ min: -999, max: 9999 }), fc.integer({ min: 1, max: 2 ** 45 })].map(
     (weight) => fc.array(weight, { minLength: 1, maxLength: 40, size: 'max' }),

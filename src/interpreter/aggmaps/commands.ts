@@ -106,7 +106,7 @@ const AGGREGATE: Command = {
   name: 'AGGREGATE',
   abbreviations: ['AGGR'],
   signature: 'AGGREGATE variable ... [USING map] [FROM source | FROMVAR names] [COUNTVAR variable ...]',
-  help: 'Computes and stores the totals above the leaves in status. After a few cells have changed it redoes only their ancestors. FROM first fills the leaves from elsewhere; COUNTVAR stores how many leaves are behind each total. FORCEORDER and FUNCDATA are accepted: the order written always holds, and nothing needs compiling.',
+  help: 'Computes and stores the totals above the leaves in status. After a few cells have changed it redoes only their ancestors. FROM first fills the leaves from elsewhere; COUNTVAR stores how many leaves are behind each total. FORCEORDER and FUNCDATA are storage hints, and are ignored: the order written always holds, and nothing needs compiling.',
   example: 'AGGREGATE sales USING roll',
   lacks: 'PARTITION',
   parse(cursor) {

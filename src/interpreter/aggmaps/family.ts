@@ -29,7 +29,7 @@ const alwaysRecomputes = ({ properties }: Variable): boolean => properties.has('
 const AGGREGATE: DmlFunction = {
   name: 'AGGREGATE',
   signature: 'AGGREGATE(variable [USING map] [FROM source | FROMVAR names] [FORCECALC])',
-  help: 'The variable with its totals, storing nothing. A stored total is returned as it is, unless FORCECALC is given. COUNTVAR and FORCEORDER are accepted: averages need no counts of yours, and the order written always holds.',
+  help: 'The variable with its totals, storing nothing. A stored total is returned as it is, unless FORCECALC is given. COUNTVAR and FORCEORDER are storage hints, and are ignored: averages keep their own counts, which AGGCOUNT gives, and the order written always holds.',
   example: 'REPORT AGGREGATE(sales USING roll)',
   bind({ cursor, session }) {
     const clauses = readRequest(cursor, true);

@@ -19,7 +19,7 @@ import { apply, constant, type Expr } from '../expression/expr.ts';
 import { qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
-import { operandOver, perSlot, spaceIn } from './operands.ts';
+import { IF_PRESENT, operandOver, perSlot, spaceIn } from './operands.ts';
 
 export interface Locked {
   readonly weights: Expr;
@@ -27,7 +27,6 @@ export interface Locked {
 }
 
 const IF_YES: Operator = { text: (test, then, otherwise) => `${test} === 1 ? ${then} : ${otherwise}`, eager: 1 };
-const YES_IF_PRESENT: Operator = { text: (value) => `${value} === ${value} ? 1 : NaN` };
 const number = (value: number): Expr => constant(DECIMAL, value);
 
 /** Two weights, or two reserves, as one: the sum of those that are numbers. Two that are both shut stay so. */
@@ -204,22 +203,39 @@ function heldCells(
   return { cells: variableExpr(held), extent };
 }
 
-/** PROTECT WRITE: a protected total that is NA has nothing to hand down, so the cells under it are locked too. */
+/**
+ * PROTECT WRITE: a protected total that is NA has nothing to hand down, so the cells under it are locked too. Along the
+ * later passes' hierarchies, the highest value at which this pass has any amount decides for all under it.
+ */
 function underEmptyTotals(
   session: Session,
-  { target, passes }: AllocationPlan,
+  { source, target, passes }: AllocationPlan,
   pass: AllocationPass,
   axes: readonly Axis[],
   reach: Box,
 ): Expr | undefined {
   const { dimension, roles } = pass.descent;
   if (!roles.includes(Role.LOCKED_SOURCE)) return undefined;
+  const descents = passes.map(({ descent }) => descent);
+  const later = descents.splice(passes.indexOf(pass) + 1);
   const protectors = protectorsOf(pass.descent);
   const protector = perSlot(dimension.type, dimension, (slot) => (protectors[slot] < 0 ? NA : protectors[slot]));
   const amount = qualify(variableExpr(target), [[dimension, protector]]);
-  const isFed = filledWith(session, target, BOOLEAN, axes, apply(YES_IF_PRESENT, BOOLEAN, amount), reach);
-  // What this pass hands down, the later ones take further.
-  for (const { descent } of passes.slice(passes.indexOf(pass) + 1)) copyDown(session, isFed, reach, descent);
+
+  // Yes where the protected total hands something down, no where only a source does, and otherwise NA.
+  const isFed = filledWith(
+    session,
+    target,
+    BOOLEAN,
+    axes,
+    apply(IF_PRESENT, BOOLEAN, source, number(0), number(NA)),
+    reach,
+  );
+  for (const descent of descents) copyDown(session, isFed, reach, descent);
+  const walked = later.reduce((box, { dimension, open }) => withSlots(box, dimension, open), reach);
+  storeInto(session, isFed, apply(IF_PRESENT, BOOLEAN, amount, number(1), variableExpr(isFed)), spaceIn(isFed, walked));
+  for (const descent of later) copyDown(session, isFed, reach, descent);
+
   const isUnder = perSlot(BOOLEAN, dimension, (slot) => Number(protectors[slot] >= 0));
   return apply(IF_YES, BOOLEAN, variableExpr(isFed), number(0), isUnder);
 }

@@ -11,7 +11,7 @@ import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { didYouMean } from '../../errors/suggest.ts';
-import { operators } from '../../kernels/operators.ts';
+import { type Operator, operators } from '../../kernels/operators.ts';
 import type { Operand } from '../../kernels/sweep.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Variant } from '../../planning/aggregation.ts';
@@ -23,6 +23,11 @@ import { bySlot, qualify, variableExpr } from '../expression/references.ts';
 import { alongRelations } from '../expression/related.ts';
 import type { Session } from '../session.ts';
 import { nameFrom } from './specification.ts';
+
+export const IF_PRESENT: Operator = {
+  text: (test, then, otherwise) => `${test} === ${test} ? ${then} : ${otherwise}`,
+  eager: 1,
+};
 
 /** An expression's cells over a space: a variable's own array where it has them all, and a table otherwise. */
 export function operandOver(session: Session, expr: Expr, space: Space): Operand {

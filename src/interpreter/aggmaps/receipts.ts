@@ -11,7 +11,7 @@ import { checked, widest } from '../expression/operations.ts';
 import { variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
-import { spaceIn } from './operands.ts';
+import { IF_PRESENT, spaceIn } from './operands.ts';
 
 export interface Receipts {
   readonly amounts: Variable;
@@ -22,10 +22,6 @@ export interface Receipts {
 }
 
 const UNLESS_CLEARED: Operator = { text: (amount) => `${amount} === ${CLEARED} ? NaN : ${amount}` };
-const IF_PRESENT: Operator = {
-  text: (test, then, otherwise) => `${test} === ${test} ? ${then} : ${otherwise}`,
-  eager: 1,
-};
 
 export function storeReceipts(
   session: Session,
