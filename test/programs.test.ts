@@ -144,6 +144,13 @@ describe('files', () => {
     expect(['n', 'x', 'p'].flatMap((name) => engine.evaluate(name).values)).toEqual([1, -70000, 3, 2.5, -123.45]);
   });
 
+  test('FILEQUERY EXISTS takes * and ?, and any other character as itself', () => {
+    const { engine } = withFiles({ 'q1_50%.csv': '' });
+    const exists = (name) => engine.value('FILEQUERY(wanted EXISTS)', { wanted: name });
+    expect(['*.csv', 'q?_*%*', '*1*0*v'].map(exists)).toEqual([true, true, true]);
+    expect(['*.cs', 'q%*', '_1*', '?.csv'].map(exists)).toEqual([false, false, false, false]);
+  });
+
   test('a file has paging of its own', () => {
     const { engine, directory } = withFiles({});
     const dml = `DEFINE u INTEGER; u = FILEOPEN('paged.txt' WRITE)

@@ -1,12 +1,12 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { sleep } from '../errors/system.ts';
 import { oneLine, type Progress, printable, shorten } from '../index.ts';
 
 const BUFFER_CHARACTERS = 1 << 16;
 const PROGRESS_DELAY_MS = 400;
 const PROGRESS_INTERVAL_MS = 100;
 const WIPE_LINE = '\r\x1b[K';
-const pause = new Int32Array(new SharedArrayBuffer(4));
 
 /**
  * The engine never yields to the event loop, so `process.stdout` would queue a long report in memory. It returns the
@@ -19,7 +19,7 @@ function writeAll(descriptor: number, text: string): NodeJS.ErrnoException | und
       written += writeSync(descriptor, bytes, written);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return error as NodeJS.ErrnoException;
-      Atomics.wait(pause, 0, 0, 1);
+      sleep(1);
     }
   }
   return undefined;

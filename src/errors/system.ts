@@ -21,3 +21,10 @@ export function ifPossible<Result>(ask: () => Result): Result | undefined {
     return undefined;
   }
 }
+
+const NEVER_SET = new Int32Array(new SharedArrayBuffer(4));
+
+/** Blocks the thread. */
+export function sleep(milliseconds: number): void {
+  Atomics.wait(NEVER_SET, 0, 0, milliseconds);
+}

@@ -8,6 +8,7 @@ import { DmlError } from '../errors/dml-error.ts';
 import { closureMaker } from '../kernels/generate.ts';
 import type { Cursor } from '../language/cursor.ts';
 import type { Name, Syntax } from '../language/syntax.ts';
+import { headOf } from '../language/syntax.ts';
 import { withArticle } from '../workspace/catalog.ts';
 import { parseAxis } from './commands/dimension-list.ts';
 import { contains, type Expr, type Target, variablesAlong } from './expression/expr.ts';
@@ -75,7 +76,7 @@ const WAYS_TO_CHANGE: Readonly<Record<string, string>> = {
 };
 
 function notATarget({ catalog }: Session, left: Syntax): DmlError {
-  const { value } = left.kind === 'call' ? left.name : (left as Name);
+  const { value } = headOf(left) as Name;
   const kind = catalog.find(value)?.kind;
   const what = kind ? `${value} is ${withArticle(kind)}, and` : value;
   return new DmlError(`${what} cannot be assigned to`, { place: left, fix: kind && WAYS_TO_CHANGE[kind] });

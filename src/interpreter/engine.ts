@@ -22,7 +22,7 @@ import type {
   Table,
   Value,
 } from './api.ts';
-import { checkName } from './commands/define.ts';
+import { checkName } from './commands/names.ts';
 import { Assistant } from './console/assistant.ts';
 import { arrayOf, storeArray, valuesOf } from './embedding/arrays.ts';
 import { hostFunction } from './embedding/functions.ts';
@@ -273,7 +273,7 @@ export class Engine {
     parameters: Parameters | undefined,
     use: (expr: Expr) => Result,
   ): Result {
-    return this.enter(parameters, () => this.bound(text, use));
+    return this.enter(parameters, () => this.withBound(text, use));
   }
 
   private withMeasures<Result>(
@@ -286,15 +286,19 @@ export class Engine {
       const texts = isNamed ? Object.entries(measures) : ([measures].flat() as string[]).map((text) => [text, text]);
       const exprs = new Map<string, Expr>();
       // Each is bound inside the one before, so that all share one step.
-      const bindFrom = (index: number): Result =>
-        index === texts.length
-          ? use(this.session, exprs)
-          : this.bound(texts[index][1], (expr) => exprs.set(texts[index][0], expr) && bindFrom(index + 1));
+      const bindFrom = (index: number): Result => {
+        if (index === texts.length) return use(this.session, exprs);
+        const [name, text] = texts[index];
+        return this.withBound(text, (expr) => {
+          exprs.set(name, expr);
+          return bindFrom(index + 1);
+        });
+      };
       return bindFrom(0);
     });
   }
 
-  private bound<Result>(text: string, use: (expr: Expr) => Result): Result {
+  private withBound<Result>(text: string, use: (expr: Expr) => Result): Result {
     return this.asStatement(text, 'expression', (cursor) => {
       const syntax = cursor.expression();
       cursor.end();

@@ -2,7 +2,7 @@ import { fstatSync, openSync, readSync } from 'node:fs';
 import { DmlError } from '../errors/dml-error.ts';
 import type { Source } from '../errors/place.ts';
 import { usingFile } from '../errors/replace-file.ts';
-import { attempt } from '../errors/system.ts';
+import { attempt, sleep } from '../errors/system.ts';
 import { DEFAULT_CHARSET, decoderFor, decodeWhole } from '../exchange/character-sets.ts';
 import { claimHeap } from '../kernels/heap.ts';
 import { sourceOf } from '../language/reader.ts';
@@ -28,7 +28,7 @@ function readToEnd(name: string, descriptor: number): Buffer {
       if (code === 'EOF') return Buffer.concat(chunks);
       // The program that set up the pipe may have made it non-blocking.
       if (code !== 'EAGAIN') throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+      sleep(RETRY_MS);
     }
   }
   throw new DmlError(`${name} is too long: a script may have at most ${MAX_SCRIPT_BYTES / 1e6} MB`, {

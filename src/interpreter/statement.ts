@@ -26,7 +26,7 @@ export function compileStatement(vocabulary: Vocabulary, statement: Statement): 
     };
   }
   if (assigns) {
-    const plan = bindAssignment(tokens);
+    const plan = parseWholeAssignment(tokens);
     return asStep((session) => plan(session).store());
   }
   if (command && !command.extension) return compileCommand(command, statement);
@@ -45,7 +45,7 @@ export function compileStatement(vocabulary: Vocabulary, statement: Statement): 
 /** What a statement does under the names as they are now. It runs in an epoch of its own, within a step. */
 export type Bound = () => unknown;
 
-function bindAssignment(tokens: readonly Token[]): (session: Session) => AssignmentPlan {
+function parseWholeAssignment(tokens: readonly Token[]): (session: Session) => AssignmentPlan {
   const cursor = Cursor.over(tokens);
   const plan = planAssignment(cursor);
   cursor.end();
@@ -56,7 +56,7 @@ function bindAssignment(tokens: readonly Token[]): (session: Session) => Assignm
 export function compileInner(vocabulary: Vocabulary, statement: Statement): (session: Session) => Bound {
   const { tokens } = statement;
   if (isAssignment(tokens) && !hasAmpersand(tokens)) {
-    const plan = bindAssignment(tokens);
+    const plan = parseWholeAssignment(tokens);
     return (session) => plan(session).storeInStep;
   }
   const action = compileStatement(vocabulary, statement);

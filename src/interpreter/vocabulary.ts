@@ -35,12 +35,11 @@ export class Vocabulary {
   private readonly added = new Map<string, DmlFunction>();
 
   constructor(private readonly builtIn: readonly Family[]) {
-    const families = builtIn;
-    this.commands = byName(families.flatMap(({ commands = [] }) => commands));
-    this.functions = byName(families.flatMap(({ functions = [] }) => functions));
-    this.options = byName(families.flatMap(({ options = [] }) => options));
-    this.invokers = Object.assign({}, ...families.map(({ invokers }) => invokers));
-    this.readers = Object.assign({}, ...families.map(({ readers }) => readers));
+    this.commands = byName(builtIn.flatMap(({ commands = [] }) => commands));
+    this.functions = byName(builtIn.flatMap(({ functions = [] }) => functions));
+    this.options = byName(builtIn.flatMap(({ options = [] }) => options));
+    this.invokers = Object.assign({}, ...builtIn.map(({ invokers }) => invokers));
+    this.readers = Object.assign({}, ...builtIn.map(({ readers }) => readers));
   }
 
   get families(): readonly Family[] {

@@ -2,7 +2,7 @@ import { DmlError } from '../errors/dml-error.ts';
 import type { Place } from '../errors/place.ts';
 import { didYouMean } from '../errors/suggest.ts';
 import { groupBrackets } from './brackets.ts';
-import { parseExpression, startsExpression, unexpected } from './expression.ts';
+import { parseExpression, startsExpression, Unexpected } from './expression.ts';
 import { joinLines } from './reader.ts';
 import { endOf, type Group, type Item, isGroup, type Name, type Syntax, type Token } from './syntax.ts';
 
@@ -72,6 +72,11 @@ export class Cursor {
     return this.at(...words) ? ((this.take() as Token).value as Word) : undefined;
   }
 
+  /** Takes these keywords for as long as one is next. The loop's body reads whatever follows each. */
+  *acceptEach<const Word extends string>(...words: readonly Word[]): Generator<Word> {
+    for (let word = this.accept(...words); word; word = this.accept(...words)) yield word;
+  }
+
   expect<const Word extends string>(...words: readonly Word[]): Word {
     const choice = words.length > 1 ? `${words.slice(0, -1).join(', ')} or ${words.at(-1)}` : words[0];
     return this.accept(...words) ?? this.fail(choice);
@@ -132,7 +137,7 @@ export class Cursor {
   fail(wanted: string): never {
     const item = this.peek();
     const fix = item?.kind === 'name' ? didYouMean(item.value, this.asked) : undefined;
-    throw unexpected(wanted, item, this.ending, fix);
+    throw new Unexpected(wanted, item, this.ending, fix);
   }
 
   /** Refuses these keywords: the language has them, and the product does not. */

@@ -118,7 +118,7 @@ export function parseExpression(items: readonly Item[], from: number, end: Place
   if (parses.length === 1) return { syntax: parses[0](phraseAt(items, from)), next };
   if (parses.length > 1) throw new Error('the grammar is ambiguous');
   const [, wanted = 'an expression'] = MISSING_WORDS.find(([type]) => expected.has(type)) ?? [];
-  throw unexpected(wanted, items[next], end);
+  throw new Unexpected(wanted, items[next], end);
 }
 
 function phraseAt(items: readonly Item[], from: number): Phrase {
@@ -131,7 +131,7 @@ function phraseAt(items: readonly Item[], from: number): Phrase {
 function parseParentheses({ items, source, close }: Group): Syntax {
   const end = { source, offset: close };
   const { syntax, next } = parseExpression(items, 0, end);
-  if (next < items.length) throw unexpected('an operator or )', items[next], end);
+  if (next < items.length) throw new Unexpected('an operator or )', items[next], end);
   return syntax;
 }
 
@@ -141,10 +141,18 @@ export function commentHint({ source, offset }: Place): string | undefined {
   return quoted ? "A double quote starts a comment. Text goes between single quotes: 'like this'." : undefined;
 }
 
-export function unexpected(wanted: string, found: Item | undefined, end: Place, fix?: string): DmlError {
-  const hint = found?.kind === 'symbol' && found.value === '=' ? 'To compare two values, write EQ.' : undefined;
-  return new DmlError(`expected ${wanted}, but found ${describeItem(found)}`, {
-    place: found ?? end,
-    fix: fix ?? hint ?? (found ? undefined : commentHint(end)),
-  });
+/** An item, or the end, stands where the syntax wants something else. */
+export class Unexpected extends DmlError {
+  constructor(
+    readonly wanted: string,
+    found: Item | undefined,
+    end: Place,
+    fix?: string,
+  ) {
+    const hint = found?.kind === 'symbol' && found.value === '=' ? 'To compare two values, write EQ.' : undefined;
+    super(`expected ${wanted}, but found ${describeItem(found)}`, {
+      place: found ?? end,
+      fix: fix ?? hint ?? (found ? undefined : commentHint(end)),
+    });
+  }
 }

@@ -62,3 +62,8 @@ export function isGroup(item: Item): item is Group {
 export function endOf(item: Item): number {
   return isGroup(item) ? item.close + 1 : item.offset + item.text.length;
 }
+
+/** The name that an expression is, or that it calls or qualifies. */
+export function headOf(syntax: Syntax): Name | undefined {
+  return syntax.kind === 'name' ? syntax : syntax.kind === 'call' ? syntax.name : undefined;
+}

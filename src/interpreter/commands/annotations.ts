@@ -11,10 +11,10 @@ import { endOf, type Syntax, type Token } from '../../language/syntax.ts';
 import { convert } from '../expression/convert.ts';
 import { declarable } from '../expression/formula.ts';
 import { relationsBetween } from '../expression/related.ts';
+import { requiredText } from '../expression/required-text.ts';
 import { unsupportedError } from '../help/unsupported.ts';
 import type { Command, Family } from '../records.ts';
 import type { Session } from '../session.ts';
-import { requiredText } from './basics.ts';
 import { considered, setProperty } from './objects.ts';
 
 const MAX_PROPERTY_NAME = 256;

@@ -71,8 +71,7 @@ const CLEAR: Command = {
     const all = cursor.accept('STATUS', 'ALL') === 'ALL';
     const cache = all && cursor.accept('CACHE');
     const values = cursor.accept('VALUES');
-    const parts: Part[] = [];
-    while (!values && cursor.at(...PARTS)) parts.push(cursor.expect(...PARTS));
+    const parts = values ? [] : [...cursor.acceptEach(...PARTS)];
     const using = parts.length > 0 && cursor.accept('USING') ? cursor.name('an aggmap') : undefined;
     cursor.expect('FROM');
     const names = cursor.names('a variable');

@@ -6,23 +6,19 @@ import { DECIMAL } from '../../cube/types.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { basesOf, Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { didYouMean } from '../../errors/suggest.ts';
 import { Cursor } from '../../language/cursor.ts';
-import { operatorWords } from '../../language/expression.ts';
 import type { Item, Name, Token } from '../../language/syntax.ts';
-import { alreadyDefined, type Workspace, withArticle } from '../../workspace/catalog.ts';
+import { alreadyDefined, withArticle } from '../../workspace/catalog.ts';
 import { Definition } from '../../workspace/definition.ts';
 import type { Binder } from '../expression/binder.ts';
-import { TRUTHS } from '../expression/convert.ts';
 import { parseFormula } from '../expression/formula.ts';
 import type { Action, Command } from '../records.ts';
 import type { Session } from '../session.ts';
-import type { Vocabulary } from '../vocabulary.ts';
 import { acceptDataType, acceptWidth } from './data-type.ts';
 import { parseDimension, parseSurrogate } from './define-dimension.ts';
 import { parseAxes } from './dimension-list.ts';
+import { attachedWorkspace, checkName } from './names.ts';
 
-const MAX_NAME_LENGTH = 64;
 const STORAGE_HINTS = ['BTREE', 'BTREE64', 'HASH', 'NOHASH', 'COMPRESSED', 'RANSPACE64', 'NOORDER'];
 
 /** The clauses that may close a definition, in any order. */
@@ -32,9 +28,7 @@ class Closing {
   workspace: Name | undefined;
 
   read(cursor: Cursor): void {
-    for (;;) {
-      const word = cursor.accept('TEMP', 'TEMPORARY', 'PERMANENT', 'SESSION', 'AW', 'WITH', ...STORAGE_HINTS);
-      if (!word) return;
+    for (const word of cursor.acceptEach('TEMP', 'TEMPORARY', 'PERMANENT', 'SESSION', 'AW', 'WITH', ...STORAGE_HINTS)) {
       if (word === 'SESSION') this.sessionOnly = true;
       else if (word === 'AW') this.workspace = cursor.name('a workspace');
       // Every variable can say how many leaves are behind a total, so asking for it changes nothing.
@@ -128,33 +122,6 @@ function kindOf(cursor: Cursor): [string, Cursor] {
   const clauses = new Cursor(items, cursor.place);
   // Asking again lets a mistyped kind get its suggestion.
   return [kind ?? acceptKind(clauses) ?? 'VARIABLE', clauses];
-}
-
-export function reservedWords({ options }: Vocabulary): string[] {
-  return ['NA', ...operatorWords(), ...TRUTHS.keys(), ...options.keys()];
-}
-
-/** Refuses a name that an expression could never reach. */
-export function checkName({ vocabulary }: Session, name: Name): void {
-  const { value } = name;
-  if (reservedWords(vocabulary).includes(value))
-    throw new DmlError(`${value} is a reserved word, and cannot name an object`, { place: name });
-  if (/^\.?\d|!|^[._]?$/.test(value)) {
-    throw new DmlError('a name needs a letter, and cannot start with a digit or hold a !', { place: name });
-  }
-  if (value.length > MAX_NAME_LENGTH) {
-    throw new DmlError(`a name has at most ${MAX_NAME_LENGTH} characters`, { place: name });
-  }
-}
-
-export function attachedWorkspace({ catalog }: Session, name: Name): Workspace {
-  const workspace = catalog.workspace(name.value);
-  if (workspace) return workspace;
-  const names = catalog.workspaces.map((attached) => attached.name);
-  throw new DmlError(`no workspace named ${name.value} is attached`, {
-    place: name,
-    fix: didYouMean(name.value, names),
-  });
 }
 
 /** Adds what `make` gives for a name, which may be `workspace!name`, to its workspace. */

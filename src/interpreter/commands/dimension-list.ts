@@ -36,15 +36,27 @@ export function parseAxis(cursor: Cursor): (binder: Binder) => Axis {
   };
 }
 
+/** One axis or more, up to any of the keywords. */
+export function parseAxisList(cursor: Cursor, ...until: readonly string[]): (binder: Binder) => Axis[] {
+  const parsed = [parseAxis(cursor)];
+  while (!cursor.done && !cursor.at(...until)) parsed.push(parseAxis(cursor));
+  return (binder) => parsed.map((axis) => axis(binder));
+}
+
+/** The first dimension that is listed twice. */
+export function repeatedIn(dimensions: readonly Dimension[]): Dimension | undefined {
+  return dimensions.find((dimension, index) => dimensions.indexOf(dimension) < index);
+}
+
 /** `<axis ...>`, if it is there. */
 export function parseAxes(cursor: Cursor): (binder: Binder) => Axis[] {
   const { place } = cursor;
   const list = cursor.acceptGroup('angles');
-  const parsed: ((binder: Binder) => Axis)[] = [];
-  while (list && !list.done) parsed.push(parseAxis(list));
+  if (!list || list.done) return () => [];
+  const listed = parseAxisList(list);
   return (binder) => {
-    const axes = parsed.map((axis) => axis(binder));
-    const twice = axes.flatMap(basesOf).find((dimension, index, all) => all.indexOf(dimension) !== index);
+    const axes = listed(binder);
+    const twice = repeatedIn(axes.flatMap(basesOf));
     if (twice)
       throw new DmlError(`${twice.name} is listed twice`, {
         place,

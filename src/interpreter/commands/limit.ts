@@ -15,7 +15,7 @@ import { bindLimit, parseLimit } from '../status/limiting.ts';
 import { bindSort, parseSort } from '../status/sorting.ts';
 import { summarize } from '../status/summary-line.ts';
 import { bindList, fixedList, parseList, statusList, type ValueList } from '../status/value-list.ts';
-import { attachedWorkspace } from './define.ts';
+import { attachedWorkspace } from './names.ts';
 
 /** What changes a list, which must be a status or a valueset. */
 function changer(session: Session, list: ValueList, place: Syntax | undefined): NonNullable<ValueList['change']> {

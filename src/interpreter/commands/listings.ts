@@ -1,4 +1,5 @@
 // The commands that print what a workspace holds.
+
 import type { Composite } from '../../cube/composite.ts';
 import type { Named } from '../../cube/named.ts';
 import { TEXT } from '../../cube/types.ts';
@@ -7,13 +8,13 @@ import type { Syntax } from '../../language/syntax.ts';
 import type { Workspace } from '../../workspace/catalog.ts';
 import { constant } from '../expression/expr.ts';
 import { operate } from '../expression/operations.ts';
+import { requiredText } from '../expression/required-text.ts';
 import type { Command, Family } from '../records.ts';
 import { LSIZE } from '../report/options.ts';
 import type { Session } from '../session.ts';
-import { requiredText } from './basics.ts';
-import { attachedWorkspace } from './define.ts';
 import { axisText, visibleDefinition } from './definition-text.ts';
-import { parseAxis } from './dimension-list.ts';
+import { parseAxisList } from './dimension-list.ts';
+import { attachedWorkspace } from './names.ts';
 import { storedObject } from './objects.ts';
 import { AWDESCRIBE } from './workspace-listing.ts';
 
@@ -91,9 +92,7 @@ const LISTNAMES: Command = {
     const where = cursor.accept('AW') ? cursor.take() : undefined;
     const known = KINDS.split(' ');
     const kinds = new Set<string>();
-    for (;;) {
-      const word = cursor.accept('ALL', ...known, ...known.map((kind) => `${kind}S`));
-      if (!word) break;
+    for (const word of cursor.acceptEach('ALL', ...known, ...known.map((kind) => `${kind}S`))) {
       for (const kind of word === 'ALL' ? known : [word.replace(/S$/, '')]) kinds.add(kind);
     }
     const sorted = !cursor.accept('SORTED', 'SORT', 'UNSORTED', 'UNSORT')?.startsWith('UN');
@@ -125,11 +124,10 @@ const LISTBY: Command = {
   help: 'Prints the names of the objects that are dimensioned by, or related to, all that are listed.',
   example: 'LISTBY store',
   parse(cursor) {
-    const parsed = [parseAxis(cursor)];
-    while (!cursor.done) parsed.push(parseAxis(cursor));
+    const listed = parseAxisList(cursor);
     return (session) => {
       const { binder, catalog } = session;
-      const axes = parsed.map((axis) => axis(binder));
+      const axes = listed(binder);
       const unnamed = catalog.variables.flatMap((variable) => variable.axes.filter(({ name }) => name === ''));
       const nameOf = (object: Named): string => object.name || axisText(object as Composite);
       const names = [...new Set([...catalog.objects, ...unnamed])]

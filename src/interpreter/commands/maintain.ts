@@ -230,6 +230,7 @@ const VERBS = { ADD: parseAdd, MERGE: parseMerge, DELETE: parseDelete, MOVE: par
 function checkVerb(dimension: Dimension, verb: string): void {
   const { name, origin } = dimension;
   if (origin !== dimension) throw new DmlError(`${name} is an alias`, { fix: `Maintain ${origin.name}.` });
+  // Neither has keys of its own, and asking for one gives its own refusal.
   if (dimension instanceof NameDimension || (dimension instanceof Concat && verb !== 'MOVE')) dimension.keyFor();
   if (dimension instanceof Conjoint && verb === 'RENAME') {
     throw new DmlError(`the values of ${name} take their names from its bases`, { fix: 'Rename the value there.' });

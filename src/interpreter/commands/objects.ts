@@ -10,7 +10,8 @@ import type { Definition } from '../../workspace/definition.ts';
 import { compute } from '../expression/expr.ts';
 import type { Action, Command, DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
-import { attachedWorkspace, DEFINE } from './define.ts';
+import { DEFINE } from './define.ts';
+import { attachedWorkspace } from './names.ts';
 
 /** The object last defined or considered, which must be of the kind if one is given. */
 export function considered<Found extends Named = Named>({ catalog }: Session, kind?: string): Found {

@@ -17,10 +17,11 @@ import type { Action, Command, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 import { parseSelection } from '../status/selection.ts';
 import { parseInteger } from './data-type.ts';
-import { checkName, checkNeed, defineObject, parseDefinition } from './define.ts';
+import { checkNeed, defineObject, parseDefinition } from './define.ts';
 import { headingOf } from './definition-text.ts';
 import { firstUser, parseAxis } from './dimension-list.ts';
 import { PLACES, parsePosition } from './maintain.ts';
+import { checkName } from './names.ts';
 import { storedObject } from './objects.ts';
 
 function parseNaming(cursor: Cursor): Action {
@@ -165,9 +166,10 @@ const CHGDFN: Command = {
     const others = 'COMPOSITE DIMENSION TEXT NTEXT NUMBER BEGINNING ENDING EARLIER LATER DEFINE DELETE RENAME';
     cursor.refuse(others.split(' '), 'is not supported by CHGDFN: define a new object and assign to it');
     const word = cursor.expect('BASE', 'NOT', 'UNIQUE');
-    if (word !== 'UNIQUE') cursor.expect(word === 'BASE' ? 'ADD' : 'UNIQUE');
+    if (word === 'NOT') cursor.expect('UNIQUE');
     if (word !== 'BASE')
       return changeConcat(name, (concat, { journal }) => journal.set(concat, 'unique', word === 'UNIQUE'));
+    cursor.expect('ADD');
     const bases = cursor.names('a dimension');
     return changeConcat(name, (concat, { binder }) => {
       for (const one of bases) {

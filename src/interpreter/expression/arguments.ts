@@ -33,6 +33,13 @@ export class Arguments {
     return list;
   }
 
+  /** One or more, up to the end. */
+  each<Item>(read: () => Item): Item[] {
+    const items = [read()];
+    while (this.more) items.push(read());
+    return items;
+  }
+
   /** In its own numeric type, so its cells are units. */
   number(): Expr {
     return this.binder.number(this.cursor.expression());

@@ -214,3 +214,8 @@ function operation(session: Session, word: string, operands: readonly Expr[], pl
       throw new DmlError(`the ${word} operator is not supported`, { place });
   }
 }
+
+/** `value`, or where that is NA a filler of the same type. */
+export function filled(value: Expr, filler: Expr): Expr {
+  return apply(operators.fill, value.type, value, filler);
+}

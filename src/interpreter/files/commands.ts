@@ -5,14 +5,14 @@ import { attempt } from '../../errors/system.ts';
 import { InputFile, MAX_RECORD_LENGTH } from '../../exchange/record-files.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { requiredText, textOrWord } from '../commands/basics.ts';
 import { convert } from '../expression/convert.ts';
 import { volatile } from '../expression/expr.ts';
+import { requiredText, textOrWord } from '../expression/required-text.ts';
 import { computedOption } from '../options/option.ts';
 import type { Command, DmlFunction, Family } from '../records.ts';
 import { bound, type Session } from '../session.ts';
-import { FILEPAGE, FILEQUERY, FILESET } from './attributes.ts';
 import { FILEERROR, FILEREAD, FILEVIEW } from './fileread.ts';
+import { FILEPAGE, FILEQUERY, FILESET } from './settings.ts';
 import { boundUnit, ECHOPROMPT, type Role, STANDARD_UNIT, Units } from './units.ts';
 
 /** `[NLS_CHARSET name]` */

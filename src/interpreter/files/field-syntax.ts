@@ -133,9 +133,7 @@ export class FieldParser {
         attributes.place = { word, value: word === 'BEFORE' || word === 'AFTER' ? cursor.expression() : undefined };
       return true;
     }
-    const type = cursor.accept('RAW')
-      ? cursor.expect('DATE') && 'RAW DATE'
-      : (cursor.accept('VNF') ?? acceptDataType(cursor));
+    const type = acceptFieldType(cursor);
     if (type) attributes.type = type;
     return type !== undefined;
   }
@@ -197,6 +195,12 @@ export class FieldParser {
     const target = parseTarget(cursor);
     return { kind: 'store', attributes, target, source: cursor.accept('=') ? cursor.expression() : undefined };
   }
+}
+
+function acceptFieldType(cursor: Cursor): Attributes['type'] {
+  if (!cursor.accept('RAW')) return cursor.accept('VNF') ?? acceptDataType(cursor);
+  cursor.expect('DATE');
+  return 'RAW DATE';
 }
 
 function isEquals(item: Item | undefined): boolean {

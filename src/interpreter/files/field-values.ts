@@ -21,8 +21,8 @@ import { convert, parseNumber, truthOf } from '../expression/convert.ts';
 import { fitDate } from '../expression/dates.ts';
 import { numberStyle } from '../expression/display.ts';
 import { derived, type Expr, volatile } from '../expression/expr.ts';
-import { BIG_ENDIAN } from './attributes.ts';
 import type { Attributes } from './field-syntax.ts';
+import { BIG_ENDIAN } from './settings.ts';
 
 /** The record that is being read, how far reading has come, and what FILEERROR tells of a failure. */
 export class RecordView {
@@ -120,7 +120,8 @@ function numberIn(view: RecordView, text: string, scale: number, point: string):
   let number = NA;
   try {
     number = parseNumber(digits);
-  } catch {
+  } catch (error) {
+    if (!(error instanceof DmlError)) throw error;
     view.refuse('VALUE', `'${text}' is not a number`);
   }
   const shift = (digits === signed ? 0 : 6) - (digits.includes('.') ? 0 : scale);
@@ -163,11 +164,18 @@ function symbolic(binder: Binder, view: RecordView, attributes: Attributes, type
   return field(TEXT, isPlain ? (text) => text : (_, raw) => prefix() + trimmed(raw, strip) + suffix());
 }
 
+/** The least significant byte is first. */
+function binaryNumber(bytes: Buffer, isInteger: boolean): number {
+  if (isInteger) return bytes.readIntLE(0, bytes.length);
+  return bytes.length === 4 ? bytes.readFloatLE() : bytes.readDoubleLE();
+}
+
 /** A BINARY or PACKED field. */
 function encoded(binder: Binder, view: RecordView, attributes: Attributes, type: DataType, take: () => string): Expr {
   const isPacked = attributes.format === 'PACKED';
   const isFloat = type.kind === 'number' && type.scale === undefined;
-  const widths = isPacked ? [1, 2, 3, 4, 5, 6, 7, 8] : isFloat || type.name === 'NUMBER' ? [4, 8] : [1, 2, 4];
+  const isInteger = !isFloat && type.name !== 'NUMBER';
+  const widths = isPacked ? [1, 2, 3, 4, 5, 6, 7, 8] : isInteger ? [1, 2, 4] : [4, 8];
   const scale = wholeSetting(binder, attributes.scale);
   const absent = attributes.naValue && binder.decimal(attributes.naValue);
   return derived(DECIMAL, [], () => {
@@ -178,13 +186,7 @@ function encoded(binder: Binder, view: RecordView, attributes: Attributes, type:
     if (bytes.length < view.width) view.refuse('POSITION', 'the field runs past the end of the record');
     view.value = bytes.toString('hex').replace(/../g, '\\x$&');
     if (!isPacked && BIG_ENDIAN.get(origin) && attributes.translation !== 'NOTRANSLATE') bytes.reverse();
-    const number = isPacked
-      ? Number(unpack(bytes))
-      : widths[0] === 1
-        ? bytes.readIntLE(0, bytes.length)
-        : bytes.length === 4
-          ? bytes.readFloatLE()
-          : bytes.readDoubleLE();
+    const number = isPacked ? Number(unpack(bytes)) : binaryNumber(bytes, isInteger);
     if (!Number.isFinite(number)) view.refuse('VALUE', `the bytes ${view.value} are not a number`);
     return number === absent?.read() ? NA : number / 10 ** (scale() ?? 0);
   });

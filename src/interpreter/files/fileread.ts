@@ -4,8 +4,8 @@ import { csvFields, structuredFields } from '../../exchange/record-fields.ts';
 import type { InputFile } from '../../exchange/record-files.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Item, Syntax } from '../../language/syntax.ts';
-import { requiredText } from '../commands/basics.ts';
 import { derived } from '../expression/expr.ts';
+import { requiredText } from '../expression/required-text.ts';
 import { toDmlError } from '../failure.ts';
 import { Loops } from '../programs/loops.ts';
 import type { Action, Command, DmlFunction } from '../records.ts';
@@ -24,7 +24,7 @@ function parseFormat(cursor: Cursor): (session: Session) => Format {
   const kind = cursor.accept('RULED', 'CSV', 'STRUCTURED') ?? 'RULED';
   const words = { RULED: [], CSV: ['DELIMITER'], STRUCTURED: ['DELIMITER', 'TEXTSTART', 'TEXTEND'] }[kind];
   const marks = new Map<string, Syntax>();
-  for (let word = cursor.accept(...words); word; word = cursor.accept(...words)) marks.set(word, cursor.expression());
+  for (const word of cursor.acceptEach(...words)) marks.set(word, cursor.expression());
   return (session) => {
     const [delimiter, opener, closer] = ['DELIMITER', 'TEXTSTART', 'TEXTEND'].map((word) => {
       const place = marks.get(word);

@@ -1,17 +1,12 @@
 import { TEXT } from '../../cube/types.ts';
 import { operators } from '../../kernels/operators.ts';
 import { convert, keepingShares } from '../expression/convert.ts';
-import { apply, derived, type Expr } from '../expression/expr.ts';
-import { inCommonUnits, looseType, unify } from '../expression/operations.ts';
+import { apply, derived } from '../expression/expr.ts';
+import { filled, inCommonUnits, looseType, unify } from '../expression/operations.ts';
 import { qualify } from '../expression/references.ts';
 import { DIVIDEBYZERO } from '../options/arithmetic.ts';
 import type { DmlFunction, Family } from '../records.ts';
 import { stacked } from './lines.ts';
-
-/** `value`, or where that is NA a filler of the same type. */
-export function filled(value: Expr, filler: Expr): Expr {
-  return apply(operators.fill, value.type, value, filler);
-}
 
 const NAFILL: DmlFunction = {
   name: 'NAFILL',

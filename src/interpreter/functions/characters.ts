@@ -9,8 +9,7 @@ import { bounded, count, described, keyword, LONGEST_LINE, optional, positional,
 
 /** Reads all the arguments as text, and joins those that are not NA. It is NA if all are. */
 export function joining(args: Arguments, join: (texts: string[]) => string): Expr {
-  const parts = [args.text()];
-  while (args.more) parts.push(args.text());
+  const parts = args.each(() => args.text());
   return derived(TEXT, parts, () => {
     const texts: string[] = [];
     for (const part of parts) {

@@ -6,9 +6,8 @@ import { operators } from '../../kernels/operators.ts';
 import { firstMatch, withSubject } from '../expression/cases.ts';
 import { keepingShares } from '../expression/convert.ts';
 import { apply, constant, retype } from '../expression/expr.ts';
-import { unify } from '../expression/operations.ts';
+import { filled, unify } from '../expression/operations.ts';
 import type { DmlFunction, Family } from '../records.ts';
-import { filled } from './basics.ts';
 
 const NVL: DmlFunction = {
   name: 'NVL',

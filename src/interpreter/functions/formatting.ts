@@ -1,4 +1,5 @@
 // TO_CHAR and its inverses: conversions by SQL's format models.
+
 import { now } from '../../cube/calendar.ts';
 import { formatMoment } from '../../cube/date-model.ts';
 import { readMoment } from '../../cube/moment-reader.ts';
@@ -35,7 +36,7 @@ import {
 } from '../options/locale.ts';
 import type { DmlFunction, Family, Option } from '../records.ts';
 import { numberToDate } from './conversion.ts';
-import { type Description, described, filled, optional, text } from './positional.ts';
+import { type Description, described, naAs, optional, text } from './positional.ts';
 
 const DATE_OPTIONS = [NLS_DATE_LANGUAGE, NLS_DATE_FORMAT];
 const NUMBER_OPTIONS = [NLS_NUMERIC_CHARACTERS, NLS_CURRENCY, NLS_ISO_CURRENCY, NLS_DUAL_CURRENCY];
@@ -45,7 +46,7 @@ function readFormat(args: Arguments, options: readonly Option<string>[]): Expr[]
   const { cursor, session } = args;
   const names = options.map(({ name }) => name);
   const format =
-    names.some((name) => cursor.at(name)) && cursor.peek(1) ? constant(TEXT, '') : optional(filled(text, ''), '')(args);
+    names.some((name) => cursor.at(name)) && cursor.peek(1) ? constant(TEXT, '') : optional(naAs(text, ''), '')(args);
   const settings = options.map((option) => constant(TEXT, session.option(option)));
   while (args.more) {
     const index = names.indexOf(cursor.expect(...names));

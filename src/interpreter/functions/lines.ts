@@ -15,9 +15,9 @@ import {
   count,
   type Description,
   described,
-  filled,
   keyword,
   LONGEST_LINE,
+  naAs,
   optional,
   type Parameter,
   positional,
@@ -135,7 +135,7 @@ const UNIQUELINES = described(
   },
 );
 
-const list = filled(text, NO_LINES);
+const list = naAs(text, NO_LINES);
 const column = bounded('column', 1, LONGEST_LINE);
 
 const LINES: readonly DmlFunction[] = [

@@ -21,7 +21,7 @@ import { tokenize } from '../../language/lexer.ts';
 import { type Catalog, dependenciesOf } from '../../workspace/catalog.ts';
 import { Definition } from '../../workspace/definition.ts';
 import { relates } from '../commands/annotations.ts';
-import { attachedWorkspace } from '../commands/define.ts';
+import { attachedWorkspace } from '../commands/names.ts';
 import { type Answer, answerCell, asLines } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';

@@ -2,9 +2,9 @@
 
 import { type Cell, type DataType, INTEGER, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { operators } from '../../kernels/operators.ts';
 import type { Arguments } from '../expression/arguments.ts';
-import { apply, compute, constant, type Expr } from '../expression/expr.ts';
+import { compute, constant, type Expr } from '../expression/expr.ts';
+import { filled } from '../expression/operations.ts';
 import type { DmlFunction } from '../records.ts';
 
 /** The most that a function pads a line to. */
@@ -41,10 +41,10 @@ export function optional(parameter: Parameter, fallback: Cell, ...keywords: read
 }
 
 /** `filler` stands in for NA. */
-export function filled(parameter: Parameter, filler: Cell): Parameter {
+export function naAs(parameter: Parameter, filler: Cell): Parameter {
   return (args) => {
     const value = parameter(args);
-    return apply(operators.fill, value.type, value, constant(value.type, filler));
+    return filled(value, constant(value.type, filler));
   };
 }
 

@@ -20,6 +20,7 @@ import { summary } from '../expression/summary.ts';
 import type { DmlFunction, Family } from '../records.ts';
 import type { Session } from '../session.ts';
 import { bindList, type ListSource, listOf, parseList } from '../status/value-list.ts';
+import { narrowed } from '../status/with-status.ts';
 
 /** Two ranks of up to this size fit in one exact number. */
 const RANK_RANGE = Math.floor(Math.sqrt(2 ** 53)) - 1;
@@ -34,8 +35,9 @@ function ranked(session: Session, expr: Expr, basis: readonly Dimension[], metho
   return overBasis(session, expr, basis, () => ({ kind: 'rank', method }), ordered ? expr.support : undefined);
 }
 
-function filled(expr: Expr, value: number): Expr {
-  return apply(operators.fill, DECIMAL, expr, constant(DECIMAL, value));
+/** A number that ranks as `expr` does, with NA first or last. */
+function placingNA(expr: Expr, isFirst: boolean): Expr {
+  return apply(operators.fill, DECIMAL, expr, constant(DECIMAL, isFirst ? Number.MAX_VALUE : -Number.MAX_VALUE));
 }
 
 /** A number that orders the cells as `expr` does, and its ties as `breaker` does. */
@@ -43,12 +45,7 @@ function breakingTies(session: Session, expr: Expr, breaker: Expr, basis: readon
   const related = alongRelations(session, breaker, expr.dimensions);
   const stray = related.dimensions.find((dimension) => !expr.dimensions.includes(dimension));
   if (stray) throw new DmlError(`a tie-breaker has the dimension ${stray.name}, which the ranked expression lacks`);
-  const where = apply(
-    { text: (a, b) => `${a} === ${a} ? ${b} : NaN` },
-    DECIMAL,
-    expr,
-    filled(related, -Number.MAX_VALUE),
-  );
+  const where = apply({ text: (a, b) => `${a} === ${a} ? ${b} : NaN` }, DECIMAL, expr, placingNA(related, false));
   const [major, minor] = [expr, { ...where, support: expr.support }].map((part) =>
     ranked(session, part, basis, 'PACKED'),
   );
@@ -75,19 +72,10 @@ function underLists(session: Session, ranks: Expr, sources: readonly ListSource[
   const { dimensions } = ranks;
   const compute = (space: Space): Float64Array => {
     const cells = session.scratch(space.size);
-    const lists = sources
-      .map((source) => source.now())
-      .map((list) => ({ dimension: list.dimension, slots: list.slots() }));
-    const before = lists.map(({ dimension }) => [dimension, dimension.limited, dimension.current] as const);
-    try {
-      for (const { dimension, slots } of lists) dimension.narrow(slots);
-      return session.afresh(() => session.machine.transfer(cells, tabulate(session, ranks, space) as Float64Array));
-    } finally {
-      for (const [dimension, limited, current] of before) {
-        dimension.narrow(limited);
-        dimension.current = current;
-      }
-    }
+    const lists = sources.map((source) => source.now()).map(({ dimension, slots }) => [dimension, slots()] as const);
+    return narrowed(lists, () =>
+      session.afresh(() => session.machine.transfer(cells, tabulate(session, ranks, space) as Float64Array)),
+    );
   };
   return summary(session, { type: DECIMAL, dimensions, parts: [ranks], support: ranks.support, compute });
 }
@@ -107,9 +95,7 @@ function recomputed(session: Session, ranks: Expr): Expr {
 
 function readList<Item>(args: Arguments, readOne: (inner: Arguments) => Item): Item[] {
   const inner = new Arguments(args.binder, args.cursor.group('parentheses'), args.place);
-  const items = [readOne(inner)];
-  while (inner.more) items.push(readOne(inner));
-  return items;
+  return inner.each(() => readOne(inner));
 }
 
 const RANK: DmlFunction = {
@@ -128,13 +114,11 @@ const RANK: DmlFunction = {
     let expr = args.number();
     const method = cursor.expect(...RANK_METHODS);
     let [breakers, lists, resets] = [[] as Expr[], [] as ListSource[], false];
-    for (;;) {
-      const word = cursor.accept('RESET', 'NAFIRST', 'NALAST', 'LIMITSAVE', 'TIEBREAKERS');
-      if (!word) break;
+    for (const word of cursor.acceptEach('RESET', 'NAFIRST', 'NALAST', 'LIMITSAVE', 'TIEBREAKERS')) {
       if (word === 'RESET') resets = true;
       else if (word === 'LIMITSAVE') lists = readList(args, (inner) => bindList(args.binder, parseList(inner.cursor)));
       else if (word === 'TIEBREAKERS') breakers = readList(args, (inner) => breakerOf(inner.any()));
-      else expr = filled(expr, word === 'NAFIRST' ? Number.MAX_VALUE : -Number.MAX_VALUE);
+      else expr = placingNA(expr, word === 'NAFIRST');
     }
     const basis = readBasis(args, expr.dimensions);
     for (const breaker of breakers) expr = breakingTies(session, expr, breaker, basis);

@@ -6,7 +6,7 @@ import { compute } from '../expression/expr.ts';
 import { lastResult } from '../expression/last-result.ts';
 import { SAFE_STEPS, searching } from '../expression/searching.ts';
 import type { DmlFunction, Family } from '../records.ts';
-import { bounded, type Description, described, filled, optional, type Parameter, start, text } from './positional.ts';
+import { bounded, type Description, described, naAs, optional, type Parameter, start, text } from './positional.ts';
 
 const patternsIn = lastResult((modes) => lastResult((pattern) => posixPattern(pattern, modes)));
 
@@ -85,7 +85,7 @@ function searcher<Values extends [string, string, ...Cell[]]>(
 
 const position = optional(start, 1);
 const occurrence = optional(bounded('occurrence', 1), 1);
-const modes = optional(filled(text, ''), '');
+const modes = optional(naAs(text, ''), '');
 
 export const regexpFunctions: Family = {
   title: 'Text',
@@ -127,7 +127,7 @@ export const regexpFunctions: Family = {
         "'A1-B22' '[0-9]+' '#'",
       ],
       TEXT,
-      [text, text, optional(filled(text, ''), ''), position, optional(bounded('occurrence', 0), 0), modes],
+      [text, text, optional(naAs(text, ''), ''), position, optional(bounded('occurrence', 0), 0), modes],
       replace,
     ),
   ],

@@ -1,14 +1,13 @@
 import type { Dimension } from '../../cube/dimension.ts';
 import { type DataType, DECIMAL, isNA, LONGINTEGER, NA, powerOfTen } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { operators } from '../../kernels/operators.ts';
 import { Flaw } from '../../planning/flaw.ts';
 import { type Depreciation, depreciate, repay, roundCarrying } from '../../planning/schedules.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { apportioned, convert } from '../expression/convert.ts';
-import { apply, compute, constant, type Expr } from '../expression/expr.ts';
+import { compute, constant, type Expr } from '../expression/expr.ts';
 import { acceptUnlessDimension } from '../expression/groupings.ts';
-import { checked } from '../expression/operations.ts';
+import { checked, filled } from '../expression/operations.ts';
 import { alongRelations } from '../expression/related.ts';
 import { alongSeries, type SeriesMethod } from '../expression/series.ts';
 import { readTimeDimension, type Track, trackFromStatus, trackOf } from '../expression/track.ts';
@@ -80,7 +79,7 @@ function depreciation(name: string, method: Depreciation['method'], how: string)
     const factor = declines && given() ? args.decimal() : constant(DECIMAL, 2);
     const portion = readPortion(args);
     const never = constant(LONGINTEGER, 0);
-    const switchAt = switches && given() ? apply(operators.fill, LONGINTEGER, wholeNumber(args), never) : never;
+    const switchAt = switches && given() ? filled(wholeNumber(args), never) : never;
     const along = readTimeDimension(args, costs.dimensions);
     refuseAlong(along, {
       'the lifetime': life,

@@ -92,8 +92,8 @@ const CATEGORIZE: DmlFunction = {
   example: 'REPORT CATEGORIZE(sales 0 100 1000)',
   bind(args) {
     const { session } = args;
-    const [expr, ...parts] = [args.decimal(), args.decimal()];
-    while (args.more) parts.push(args.decimal());
+    const expr = args.decimal();
+    const parts = args.each(() => args.decimal());
     const listed = parts.length > 1;
     if (!listed && parts[0].dimensions.length !== 1)
       throw new DmlError('expected two breaks or more, or an expression with one dimension');

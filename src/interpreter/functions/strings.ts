@@ -1,20 +1,11 @@
 // The text functions that SQL has too, with letter case and trimming. A line break is a character like any other.
+
 import { BYTES, CHARACTERS, type Measure } from '../../cube/text-measure.ts';
 import { type Cell, INTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { compute, constant } from '../expression/expr.ts';
 import type { DmlFunction, Family } from '../records.ts';
-import {
-  bounded,
-  described,
-  filled,
-  integer,
-  keyword,
-  LONGEST_LINE,
-  optional,
-  positional,
-  text,
-} from './positional.ts';
+import { bounded, described, integer, keyword, LONGEST_LINE, naAs, optional, positional, text } from './positional.ts';
 
 const LAST_CODE_POINT = 0x10ffff;
 const SIDES = ['LEADING', 'TRAILING', 'BOTH'] as const;
@@ -193,7 +184,7 @@ export const stringFunctions: Family = {
         "'a-b-c' '-' '/'",
       ],
       TEXT,
-      [text, filled(text, ''), optional(filled(text, ''), '')],
+      [text, naAs(text, ''), optional(naAs(text, ''), '')],
       (source: string, old: string, fresh: string) => (old === '' ? source : source.split(old).join(fresh)),
     ),
     positional(

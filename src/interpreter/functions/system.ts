@@ -5,8 +5,9 @@ import { BOOLEAN, type Cell, INTEGER, LONGINTEGER, NA, TEXT } from '../../cube/t
 import { DmlError } from '../../errors/dml-error.ts';
 import { lazyLibrary } from '../../errors/library.ts';
 import { ifPossible } from '../../errors/system.ts';
+import { headOf } from '../../language/syntax.ts';
 import { sortKeys } from '../../report/sort-keys.ts';
-import { reservedWords } from '../commands/define.ts';
+import { reservedWords } from '../commands/names.ts';
 import { convert } from '../expression/convert.ts';
 import { compute, constant, derived } from '../expression/expr.ts';
 import { lastResult } from '../expression/last-result.ts';
@@ -104,7 +105,7 @@ const WRITABLE: DmlFunction = {
   help: 'Whether it names cells of a variable or a relation, or a valueset. There are no permits, so all these can be written.',
   bind({ binder, cursor, session }) {
     const syntax = cursor.expression();
-    const name = syntax.kind === 'call' ? syntax.name : syntax.kind === 'name' ? syntax : undefined;
+    const name = headOf(syntax);
     const kind = name && session.catalog.find(name.value)?.kind;
     const answer = Number(kind === 'variable' || kind === 'relation' || kind === 'valueset');
     const hasCells = !kind || kind === 'variable' || kind === 'relation' || kind === 'formula';

@@ -6,6 +6,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
 import { Cursor } from '../../language/cursor.ts';
 import type { Call, Name, Syntax } from '../../language/syntax.ts';
+import { headOf } from '../../language/syntax.ts';
 import { Binder } from '../expression/binder.ts';
 import { convert } from '../expression/convert.ts';
 import { constant, contains, type Expr } from '../expression/expr.ts';
@@ -165,8 +166,8 @@ export class EquationBinder extends Binder {
 
   /** Whether this is a dimension, or a variable of texts, dates or dimension values. */
   private holdsNames(syntax: Syntax): boolean {
-    const name = syntax.kind === 'call' ? syntax.name : syntax;
-    const object = name.kind === 'name' ? this.session.catalog.meantBy(name) : undefined;
+    const name = headOf(syntax);
+    const object = name ? this.session.catalog.meantBy(name) : undefined;
     const kind = (object as Partial<Variable> | undefined)?.type?.kind;
     const isLine = syntax.kind === 'call' && object instanceof Dimension;
     return !isLine && (kind === 'member' || kind === 'text' || kind === 'date');

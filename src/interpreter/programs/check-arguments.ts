@@ -1,9 +1,11 @@
 // What stands in a call's parentheses is read only when the call is bound, and a check has no objects to bind to.
+
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
 import { NA, NA_TYPE, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Cursor } from '../../language/cursor.ts';
+import { Unexpected } from '../../language/expression.ts';
 import { endOf, type Group, type Item, isGroup, type Name, type Syntax, type Token } from '../../language/syntax.ts';
 import { Arguments } from '../expression/arguments.ts';
 import { Binder } from '../expression/binder.ts';
@@ -48,8 +50,8 @@ function checkSignature(session: Session, known: DmlFunction, name: Name, group:
     known.bind(new Arguments(new BlindBinder(session), cursor, name));
     cursor.end();
   } catch (error) {
-    if (!(error instanceof DmlError && /^expected .*, but found /.test(error.message))) return;
-    if (error.message.startsWith('expected ),') && !isFixed) return;
+    // Any other failure may come of binding blind.
+    if (!(error instanceof Unexpected) || (error.wanted === ')' && !isFixed)) return;
     error.fix ??= `It is written ${known.signature}`;
     throw error;
   }

@@ -1,7 +1,8 @@
 // Which words of a statement must name objects. Keywords are not reserved, so any word that some record shows is let by.
+
 import { Dimension } from '../../cube/dimension.ts';
 import { type Item, isGroup, type Token } from '../../language/syntax.ts';
-import { reservedWords } from '../commands/define.ts';
+import { reservedWords } from '../commands/names.ts';
 import { topicsOf } from '../help/topics.ts';
 import { ATTRIBUTE_WORDS } from '../report/attributes.ts';
 import type { Session } from '../session.ts';
@@ -25,9 +26,9 @@ export class ObjectNames {
   constructor(private readonly session: Session) {
     const shown = topicsOf(session.vocabulary.families).flatMap(({ name, abbreviations = [], signature, help }) => {
       const text = `${signature} ${help}`;
-      const words = `${text} ${text.replace(/[[\]]/g, '')} ${text.replace(/\[NO\]/g, '')}`.match(
-        /[A-Z][A-Z_.\d]*[A-Z\d]/g,
-      );
+      // [NO]COMMA stands for NOCOMMA and for COMMA.
+      const spellings = [text, text.replace(/[[\]]/g, ''), text.replaceAll('[NO]', '')].join(' ');
+      const words = spellings.match(/[A-Z][A-Z_.\d]*[A-Z\d]/g);
       return [name, ...abbreviations, ...(words ?? [])];
     });
     this.keywords = new Set([...shown, ...SPELLINGS, ...ATTRIBUTE_WORDS, ...reservedWords(session.vocabulary)]);

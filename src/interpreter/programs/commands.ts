@@ -1,18 +1,19 @@
-import { type Cell, type DataType, DECIMAL, INTEGER, isNA, NA, TEXT } from '../../cube/types.ts';
+import { type DataType, isNA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { readStatements, sourceOf } from '../../language/reader.ts';
 import type { Definition } from '../../workspace/definition.ts';
 import { parseBodyOf } from '../commands/objects.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
-import { display } from '../expression/display.ts';
-import { compute, constant, derived, type Expr } from '../expression/expr.ts';
+import { compute, type Expr } from '../expression/expr.ts';
 import { storeFailure } from '../failure.ts';
-import type { Command, DmlFunction, Family } from '../records.ts';
+import type { Command, Family } from '../records.ts';
 import { printStandardHeading } from '../report/paging.ts';
 import { bound, type Session } from '../session.ts';
+import { BLOCK_WORDS } from './block-words.ts';
+import { CALL_FUNCTIONS } from './call-functions.ts';
 import { bindCall, invokeProgram, parseArguments, readProgram } from './calls.ts';
 import { execute, PRGTRACE } from './execute.ts';
-import { Calls, EXIT, Frame, type Invocation, jumpTo } from './frames.ts';
+import { Calls, EXIT, Frame, jumpTo } from './frames.ts';
 import { parseLoopAxes } from './headers.ts';
 import { type Hold, Loops, OKFORLIMIT } from './loops.ts';
 import { routineOf } from './routine.ts';
@@ -124,134 +125,10 @@ const ACROSS: Command = {
   },
 };
 
-/** The record of a word that a block gives its meaning. One that is run as a statement is out of place. */
-function blockWord(
-  name: string,
-  signature: string,
-  help: string,
-  belongs: string,
-  ...abbreviations: string[]
-): Command {
-  const parseRaw = (): never => {
-    throw new DmlError(`${name} ${belongs}`);
-  };
-  return { name, abbreviations, signature, help, parseRaw };
-}
-
-const WHOLE = 'must be written out, not substituted with &';
-const IF_FORM = 'IF condition\nTHEN statement\n[ELSE statement]';
-const SWITCH_FORM = 'SWITCH expression\nDO\n  CASE value:\n    statement ...\n  [DEFAULT:\n    statement ...]\nDOEND';
-const DO_FORM = 'DO\n  statement ...\nDOEND';
-const LOCAL = 'belongs in a program; elsewhere, use DEFINE';
-
-const BLOCK_WORDS = [
-  blockWord('IF', IF_FORM, 'Runs one statement or the other, and neither if the condition is NA.', WHOLE),
-  blockWord('THEN', IF_FORM, 'What IF runs when its condition is YES.', 'must follow an IF'),
-  blockWord('ELSE', IF_FORM, 'What IF runs when its condition is NO.', 'must follow the statement of a THEN'),
-  blockWord('DO', DO_FORM, 'Makes several statements one, for THEN, ELSE, FOR, WHILE, SWITCH or TEMPSTAT.', WHOLE),
-  blockWord('DOEND', DO_FORM, 'Closes a DO.', 'has no DO to close'),
-  blockWord(
-    'FOR',
-    'FOR dimension ...\n  statement',
-    'Runs the statement for each combination of values in status, first dimension slowest, with the status narrowed to it. A composite gives only the combinations that it has.',
-    WHOLE,
-  ),
-  blockWord('WHILE', 'WHILE condition\n  statement', 'Runs the statement for as long as the condition is YES.', WHOLE),
-  blockWord(
-    'SWITCH',
-    SWITCH_FORM,
-    'Goes to the first CASE that equals the expression, or else to DEFAULT, and runs on from there until BREAK. NA equals NA.',
-    WHOLE,
-  ),
-  blockWord('CASE', SWITCH_FORM, 'A place to which a SWITCH can go.', 'belongs straight inside the DO of a SWITCH'),
-  blockWord(
-    'TEMPSTAT',
-    'TEMPSTAT dimension ...\n  statement',
-    'Lets the statement change the status of the dimensions, even in a loop over them, and then puts it back.',
-    WHOLE,
-  ),
-  blockWord('BREAK', 'BREAK', 'Leaves the innermost FOR, WHILE or SWITCH.', 'belongs in a FOR, a WHILE or a SWITCH'),
-  blockWord('CONTINUE', 'CONTINUE', 'Starts the next pass of the innermost loop.', 'belongs in a FOR or a WHILE'),
-  blockWord(
-    'ARGUMENT',
-    'ARGUMENT name type | dimension | VALUESET dimension | WORKSHEET',
-    "Declares a program's next argument: a local variable that starts with the value given. A WORKSHEET takes any type.",
-    LOCAL,
-    'ARG',
-  ),
-  blockWord(
-    'VARIABLE',
-    'VARIABLE name type | dimension | VALUESET dimension | WORKSHEET',
-    'Declares a variable of one cell, or a valueset, that starts as NA in each call of the program.',
-    LOCAL,
-    'VRB',
-    'VAR',
-  ),
-];
-
-/** A function of the running call and, if its signature has one, of an argument's number. It is NA in no program. */
-function callFunction(
-  signature: string,
-  type: DataType,
-  help: string,
-  body: (call: { invocation: Invocation; values: readonly Cell[] }, index: number, session: Session) => Cell,
-): DmlFunction {
-  return {
-    name: signature.replace('(n)', ''),
-    signature,
-    help,
-    bind(args) {
-      const { session } = args;
-      const parts = signature.endsWith('(n)') ? [convert(session, args.number(), INTEGER)] : [];
-      const calls = session.state(Calls);
-      return derived(type, parts, () => {
-        const { invocation, values = [] } = calls.call ?? {};
-        const index = parts.length > 0 ? (parts[0].read() as number) - 1 : 0;
-        return invocation && !isNA(index) ? body({ invocation, values }, index, session) : NA;
-      });
-    },
-  };
-}
-
-function typedFrom(typed: readonly string[] | undefined, index: number): Cell {
-  return !typed ? NA : index < 0 ? '' : typed.slice(index).join(' ');
-}
-
-const FUNCTIONS = [
-  callFunction(
-    'ARG(n)',
-    TEXT,
-    'One argument of the running program, as text and without its quotes. It is empty if there is none.',
-    ({ invocation: { types, typed }, values }, index, session) => {
-      const [value = '', type] = [values[index], types[index]];
-      if (typeof value === 'string') return value;
-      if (typed) return typed[index];
-      if (isNA(value) || type.kind !== 'number') return isNA(value) ? NA : display(session, value, type);
-      return String(convert(session, constant(type, value), DECIMAL).read());
-    },
-  ),
-  callFunction(
-    'ARGS',
-    TEXT,
-    'All the arguments as they were typed, for a program run as a command; otherwise NA.',
-    ({ invocation }) => typedFrom(invocation.typed, 0),
-  ),
-  callFunction('ARGFR(n)', TEXT, 'As ARGS, from the nth argument on.', ({ invocation }, index) =>
-    typedFrom(invocation.typed, index),
-  ),
-  callFunction('ARGCOUNT', INTEGER, 'How many arguments the running program was given.', ({ values }) => values.length),
-  callFunction(
-    'CALLTYPE',
-    TEXT,
-    'How the running program was called: COMMAND, CALL or FUNCTION.',
-    ({ invocation }) => invocation.callType,
-  ),
-];
-
 export const programCommands: Family = {
   title: 'Programs',
   commands: [PROGRAM, CALL, RETURN, GOTO, ACROSS, ...BLOCK_WORDS],
-  functions: FUNCTIONS,
+  functions: CALL_FUNCTIONS,
   options: [OKFORLIMIT, PRGTRACE],
   invokers: {
     program(object, statement) {

@@ -1,11 +1,12 @@
 // What follows the keyword of IF, WHILE, FOR, TEMPSTAT, SWITCH and CASE.
+
 import { type Cell, NA, TEXT } from '../../cube/types.ts';
 import { type Axis, basesOf } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { readStatements, type Statement } from '../../language/reader.ts';
 import { hasAmpersand, substituting } from '../ampersand.ts';
-import { parseAxis } from '../commands/dimension-list.ts';
+import { parseAxisList, repeatedIn } from '../commands/dimension-list.ts';
 import { convert } from '../expression/convert.ts';
 import { derived, type Expr } from '../expression/expr.ts';
 import { compare } from '../expression/operations.ts';
@@ -46,11 +47,10 @@ function parseValue(cursor: Cursor): Reader<Expr> {
 /** Dimensions and composites, with no dimension twice, up to the keyword if one is given. */
 export function parseLoopAxes(cursor: Cursor, ...until: readonly string[]): Reader<Axis[]> {
   const { place } = cursor;
-  const parsed = [parseAxis(cursor)];
-  while (!cursor.done && !cursor.at(...until)) parsed.push(parseAxis(cursor));
+  const listed = parseAxisList(cursor, ...until);
   return bound((binder) => {
-    const axes = parsed.map((axis) => axis(binder));
-    const twice = axes.flatMap(basesOf).find((dimension, index, all) => all.indexOf(dimension) < index);
+    const axes = listed(binder);
+    const twice = repeatedIn(axes.flatMap(basesOf));
     if (twice) throw new DmlError(`${twice.name} is listed twice`, { place });
     return axes;
   });

@@ -3,9 +3,9 @@ import type { Named } from '../../cube/named.ts';
 import { TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
-import { requiredText } from '../commands/basics.ts';
 import { HIDDEN, isHidden } from '../commands/definition-text.ts';
 import { setProperty } from '../commands/objects.ts';
+import { requiredText } from '../expression/required-text.ts';
 import type { Action, Command } from '../records.ts';
 
 function parseHiding(hides: boolean): (cursor: Cursor) => Action {

@@ -1,4 +1,4 @@
-import { textOrWord } from '../commands/basics.ts';
+import { textOrWord } from '../expression/required-text.ts';
 import { parseCharset } from '../files/commands.ts';
 import { Units } from '../files/units.ts';
 import type { Command } from '../records.ts';

@@ -1,11 +1,12 @@
 // PARSE, and INFO(PARSE ...).
 
-import { BOOLEAN, type Cell, INTEGER, isNA, NA, TEXT, typeName } from '../../cube/types.ts';
+import { BOOLEAN, type DataType, INTEGER, isNA, NA, TEXT, typeName } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { readStatements, sourceOf } from '../../language/reader.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { asLines } from '../expression/answer.ts';
+import { headOf } from '../../language/syntax.ts';
+import { type Answer, answerCell } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';
 import { derived, dimensionsOf, type Expr } from '../expression/expr.ts';
@@ -20,8 +21,8 @@ class Parsed {
 }
 
 function kindOf({ catalog }: Session, syntax: Syntax): string {
-  const name = syntax.kind === 'call' ? syntax.name : syntax;
-  const kind = name.kind === 'name' ? catalog.find(name.value)?.kind : undefined;
+  const name = headOf(syntax);
+  const kind = name ? catalog.find(name.value)?.kind : undefined;
   if (syntax.kind === 'call') return kind && kind !== 'program' ? 'QDR' : 'EXP';
   return kind?.toUpperCase() ?? 'EXP';
 }
@@ -80,33 +81,21 @@ export function parseInfo(args: Arguments): Expr {
     'TYPE',
     'DIMENSION',
   );
-  const from = (answer: (lists: Lists) => Cell) => () =>
-    typeof parsed.result === 'object' ? answer(parsed.result) : NA;
+  const ofLists = (type: DataType, parts: readonly Expr[], answer: (lists: Lists) => Answer): Expr =>
+    derived(type, parts, () => (typeof parsed.result === 'object' ? answerCell(answer(parsed.result)) : NA));
   switch (word) {
     case 'PARSEABLE':
       return derived(BOOLEAN, [], () => (parsed.result ? Number(typeof parsed.result === 'object') : NA));
     case 'ERRORTEXT':
       return derived(TEXT, [], () => (typeof parsed.result === 'string' ? parsed.result : NA));
     case 'NUMFORMULAS':
+      return ofLists(INTEGER, [], (lists) => lists.FORMULA.length);
     case 'NUMDIMS':
-      return derived(
-        INTEGER,
-        [],
-        from((lists) => lists[word === 'NUMDIMS' ? 'DIMENSION' : 'FORMULA'].length),
-      );
+      return ofLists(INTEGER, [], (lists) => lists.DIMENSION.length);
     default: {
-      if (!args.more)
-        return derived(
-          TEXT,
-          [],
-          from((lists) => asLines(lists[word])),
-        );
+      if (!args.more) return ofLists(TEXT, [], (lists) => lists[word]);
       const index = convert(args.session, args.number(), INTEGER);
-      return derived(
-        TEXT,
-        [index],
-        from((lists) => lists[word][(index.read() as number) - 1] ?? NA),
-      );
+      return ofLists(TEXT, [index], (lists) => lists[word][(index.read() as number) - 1]);
     }
   }
 }

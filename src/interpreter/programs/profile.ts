@@ -1,10 +1,11 @@
 // Where the time of programs goes: by call for TRACKPRG, and by line for MONITOR.
+
 import { locate } from '../../errors/place.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import { type Statement, textOf } from '../../language/reader.ts';
 import type { Definition } from '../../workspace/definition.ts';
-import { textOrWord } from '../commands/basics.ts';
-import { attachedWorkspace } from '../commands/define.ts';
+import { attachedWorkspace } from '../commands/names.ts';
+import { textOrWord } from '../expression/required-text.ts';
 import { Units } from '../files/units.ts';
 import type { Action, Command } from '../records.ts';
 import type { Session } from '../session.ts';

@@ -41,7 +41,7 @@ export interface Routine {
 }
 
 const DECLARATION_WORDS = new Set(['ARGUMENT', 'ARG', 'VARIABLE', 'VRB', 'VAR']);
-const BLOCK_WORDS = new Set(['IF', 'DO', 'FOR', 'WHILE', 'SWITCH', 'TEMPSTAT']);
+const BLOCK_OPENERS = new Set(['IF', 'DO', 'FOR', 'WHILE', 'SWITCH', 'TEMPSTAT']);
 
 /** The word that a statement starts with, unless it assigns to something of that name. */
 export function keywordOf(statement: Statement | undefined): string | undefined {
@@ -54,7 +54,7 @@ export function labelOf({ tokens }: Statement): string | undefined {
 }
 
 export function opensBlock(statement: Statement): boolean {
-  return BLOCK_WORDS.has(keywordOf(statement) ?? '') && !labelOf(statement);
+  return BLOCK_OPENERS.has(keywordOf(statement) ?? '') && !labelOf(statement);
 }
 
 function part(statement: Statement, from: number, to?: number): Statement {

@@ -2,6 +2,7 @@
 
 import { DECIMAL, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { sleep } from '../../errors/system.ts';
 import { parseCellAssignment } from '../assignment.ts';
 import { asLines } from '../expression/answer.ts';
 import { constant, derived } from '../expression/expr.ts';
@@ -28,9 +29,9 @@ const SLEEP: Command = {
     return ({ binder, machine }) => {
       const seconds = binder.decimal(syntax).read() as number;
       if (!(seconds >= 0)) throw new DmlError('SLEEP needs seconds that are not negative or NA', { place: syntax });
-      const [end, never] = [performance.now() + seconds * 1000, new Int32Array(new SharedArrayBuffer(4))];
+      const end = performance.now() + seconds * 1000;
       for (let left = seconds * 1000; left > 0; left = end - performance.now()) {
-        Atomics.wait(never, 0, 0, Math.min(left, NAP_MILLISECONDS));
+        sleep(Math.min(left, NAP_MILLISECONDS));
         machine.pool.poll();
       }
     };

@@ -10,15 +10,15 @@ import { asTime } from '../expression/dates.ts';
 import { display, numberStyle } from '../expression/display.ts';
 import type { Command } from '../records.ts';
 import type { Session } from '../session.ts';
-import { parseView, type View } from './measures.ts';
+import { parseView, unplaced, type View } from './measures.ts';
 import { LSIZE, MAX_WIDTH } from './options.ts';
 
 const MAX_POINTS = 1_000_000;
 
 /** Categories go down and series across. A dimension with one value in status is only a caption. */
-function gridOf({ dimensions, placement }: View): Grid {
-  const placed = [placement.down, placement.across].flatMap((courses) => courses?.[0].dimensions ?? []);
-  const free = dimensions.filter((dimension) => dimension.status.length > 1 && !placed.includes(dimension));
+function gridOf(view: View): Grid {
+  const { dimensions, placement } = view;
+  const free = unplaced(view).filter(({ status }) => status.length > 1);
   const ranked = [...free.filter(asTime), ...free.filter((dimension) => !asTime(dimension))];
   const next = (): Course[] => ranked.splice(0, 1).map((dimension) => courseOf(dimension));
   const down = placement.down ?? next();

@@ -1,4 +1,5 @@
 // From the items of a statement to its columns. Items are bound once; their columns depend on the status.
+
 import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import type { Course } from '../../cube/space.ts';
 import { type DataType, TEXT } from '../../cube/types.ts';
@@ -12,6 +13,7 @@ import type { Expr } from '../expression/expr.ts';
 import { jumpTo } from '../programs/frames.ts';
 import type { Session } from '../session.ts';
 import type { Selection } from '../status/selection.ts';
+import { narrowed } from '../status/with-status.ts';
 import { bindAttributes, type Styling } from './attributes.ts';
 import { bindPhrase, bindTitle, coursesOf, type Phrase, titleOf } from './labels.ts';
 import { type AcrossItem, type Item, valuesOf } from './syntax.ts';
@@ -123,25 +125,13 @@ export function underAcross<Result>(
   const limited = new Set(nodes.filter(({ limit }) => limit).map(({ phrase }) => phrase.dimensions[0]));
   if (limited.size === 0) return work(spread);
   if (nodes.some(({ phrase, limit }) => limit && spread.get(phrase)?.size === 0)) return undefined;
-  const before = [...limited].map((dimension) => ({
-    dimension,
-    status: dimension.limited,
-    current: dimension.current,
-  }));
-  try {
-    for (const dimension of limited) {
-      const shown = coursesAcross(spread).flatMap(({ dimensions, slots }) => [
-        ...(slots[dimensions.indexOf(dimension)] ?? []),
-      ]);
-      dimension.narrow(Int32Array.from(new Set(shown)));
-    }
-    return session.afresh(() => work(spread));
-  } finally {
-    for (const { dimension, status, current } of before) {
-      dimension.narrow(status);
-      dimension.current = current;
-    }
-  }
+  const lists = [...limited].map((dimension) => {
+    const shown = coursesAcross(spread).flatMap(({ dimensions, slots }) => [
+      ...(slots[dimensions.indexOf(dimension)] ?? []),
+    ]);
+    return [dimension, Int32Array.from(new Set(shown))] as const;
+  });
+  return narrowed(lists, () => session.afresh(() => work(spread)));
 }
 
 export interface Column {

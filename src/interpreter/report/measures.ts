@@ -36,10 +36,16 @@ export function viewOf(items: readonly { expr: Expr; text: string }[], down?: Di
   return { measures, dimensions, placement: { down: down && [courseOf(down)], across: across && [courseOf(across)] } };
 }
 
-/** As REPORT would lay it out, except that a dimension with one value in status takes up no edge. */
-export function compactGrid({ dimensions, placement }: View): Grid {
+/** The dimensions that neither DOWN nor ACROSS names. */
+export function unplaced({ dimensions, placement }: View): Dimension[] {
   const placed = [placement.down, placement.across].flatMap((courses) => courses?.[0].dimensions ?? []);
-  const single = dimensions.filter((dimension) => dimension.status.length === 1 && !placed.includes(dimension));
+  return dimensions.filter((dimension) => !placed.includes(dimension));
+}
+
+/** As REPORT would lay it out, except that a dimension with one value in status takes up no edge. */
+export function compactGrid(view: View): Grid {
+  const { dimensions, placement } = view;
+  const single = unplaced(view).filter(({ status }) => status.length === 1);
   return new Grid(dimensions, { ...placement, pages: single.map((dimension) => courseOf(dimension)) });
 }
 

@@ -6,6 +6,7 @@ import type { Banner } from '../../report/headings.ts';
 import type { Entry } from '../../report/line.ts';
 import { Sum } from '../../report/sum.ts';
 import { type PageLabel, printTable, type Table, type TableColumn } from '../../report/table.ts';
+import { repeatedIn } from '../commands/dimension-list.ts';
 import type { Binder } from '../expression/binder.ts';
 import { display } from '../expression/display.ts';
 import { contains } from '../expression/expr.ts';
@@ -53,7 +54,7 @@ function spreadAlike(node: Node, phrases: readonly AcrossNode[]): Node {
 }
 
 function checkPlaces(edges: readonly (readonly Dimension[])[]): void {
-  const twice = edges.flat().find((dimension, index, all) => all.indexOf(dimension) !== index);
+  const twice = repeatedIn(edges.flat());
   if (twice) throw new DmlError(`${twice.name} can be in only one of GROUP, DOWN and ACROSS`);
 }
 

@@ -2,7 +2,6 @@ import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import type { Cells } from '../../cube/layout.ts';
 import { Space } from '../../cube/space.ts';
 import { type Cell, NA } from '../../cube/types.ts';
-import type { Arguments } from '../expression/arguments.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { derived, type Expr } from '../expression/expr.ts';
 import { type Qualifier, qualify } from '../expression/references.ts';
@@ -54,12 +53,6 @@ function underLists(session: Session, expr: Expr, lists: readonly ValueList[], k
   return { ...table, dimensions: unionOf(own, varying) };
 }
 
-function readEach<Item>(args: Arguments, read: () => Item): Item[] {
-  const items = [read()];
-  while (args.more) items.push(read());
-  return items;
-}
-
 export const CHGDIMS: DmlFunction = {
   name: 'CHGDIMS',
   signature: 'CHGDIMS(expression [CACHE] LIMIT | LIMITSAVE list ...)\nCHGDIMS(expression TO | ADD dimension ...)',
@@ -72,10 +65,10 @@ export const CHGDIMS: DmlFunction = {
       ? cursor.expect('LIMIT', 'LIMITSAVE')
       : cursor.expect('LIMIT', 'LIMITSAVE', 'TO', 'ADD');
     if (word === 'TO' || word === 'ADD') {
-      const listed = readEach(args, () => args.dimension());
+      const listed = args.each(() => args.dimension());
       return reshaped(expr, unionOf(word === 'ADD' ? expr.dimensions : [], listed));
     }
-    const lists = readEach(args, () => fixedList(binder, parseList(cursor)));
+    const lists = args.each(() => fixedList(binder, parseList(cursor)));
     return underLists(session, expr, lists, word === 'LIMITSAVE');
   },
 };

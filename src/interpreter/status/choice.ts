@@ -32,7 +32,9 @@ export interface Subject extends Naming {
 
 export const NO_INPUTS: Inputs = { dimensions: [], parts: [] };
 
-export function inputsOf(inputs: readonly Inputs[]): Inputs {
+/** All that the inputs depend on. An optional one may be absent. */
+export function inputsOf(given: readonly (Inputs | undefined)[]): Inputs {
+  const inputs = given.filter((input) => input !== undefined);
   const dimensions = unionOf(
     [],
     inputs.flatMap((input) => input.dimensions),

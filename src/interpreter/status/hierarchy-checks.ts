@@ -31,7 +31,7 @@ function parseCheck(cursor: Cursor): (binder: Binder) => void {
   const valueset = status || cursor.done || cursor.at(...CHECKS) ? undefined : parseList(cursor);
   const checks = new Set<string>();
   let levels: Syntax | undefined;
-  for (let word = cursor.accept(...CHECKS); word; word = cursor.accept(...CHECKS)) {
+  for (const word of cursor.acceptEach(...CHECKS)) {
     checks.add(word);
     if (word === 'BALANCED') levels = parseList(cursor);
   }

@@ -1,4 +1,5 @@
 // What the commands and functions that describe hierarchies share: which hierarchies, which values, and which levels.
+
 import type { Dimension } from '../../cube/dimension.ts';
 import { Hierarchy, hierarchyDimension, hierarchyOf, relatedSlots, sliceName } from '../../cube/hierarchy.ts';
 import { Variable } from '../../cube/variable.ts';
@@ -6,9 +7,9 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { nameFrom } from '../aggmaps/specification.ts';
-import { requiredText } from '../commands/basics.ts';
 import type { Binder } from '../expression/binder.ts';
 import { variableExpr } from '../expression/references.ts';
+import { requiredText } from '../expression/required-text.ts';
 import { type Choice, chosenFrom, type Inputs, inputsOf } from './choice.ts';
 import { bindRelation, type Slices, slicesOf } from './relations.ts';
 import { bindSelection } from './selection.ts';
@@ -72,7 +73,7 @@ export class Hierarchies {
       throw new DmlError('LEVELORDER needs a valueset of the levels that USING gives', { place: LEVELORDER });
     }
     const relations = [relation, this.levelRelation].flatMap((one) => (one ? [variableExpr(one)] : []));
-    const read = inputsOf([...relations, ...[this.members, this.levelOrder].filter((one) => one !== undefined)]);
+    const read = inputsOf([...relations, this.members, this.levelOrder]);
     const further = read.dimensions.filter((other) => !relation.dimensions.includes(other));
     this.inputs = inputsOf([this.slices, { dimensions: further, parts: read.parts }]);
   }

@@ -1,6 +1,7 @@
 // What the LIMIT command and the LIMIT function share: a verb, a selection, and the list that they make of another.
+
 import type { Dimension } from '../../cube/dimension.ts';
-import { distinct, sameOrder, within, without } from '../../cube/slot-lists.ts';
+import { distinct, within, without } from '../../cube/slot-lists.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
@@ -9,6 +10,7 @@ import { type Inputs, inputsOf, type Subject } from './choice.ts';
 import { bindSelection } from './selection.ts';
 import { parseTerms, type Term } from './terms.ts';
 import type { ValueList } from './value-list.ts';
+import { orOwnOrder } from './value-list.ts';
 
 const VERBS = ['TO', 'ADD', 'INSERT', 'KEEP', 'REMOVE', 'COMPLEMENT', 'COMP', 'SORT'] as const;
 
@@ -102,12 +104,11 @@ export function bindLimit(
   }
 
   return {
-    ...inputsOf([list, choice, anchor].filter((input) => input !== undefined)),
+    ...inputsOf([list, choice, anchor]),
     result() {
       const { order } = dimension.members;
       const old = list.slots();
-      const slots = combine(old, choice?.choose(fromList ? old : order, old) ?? old);
-      return sameOrder(slots, order) ? order : slots;
+      return orOwnOrder(dimension, combine(old, choice?.choose(fromList ? old : order, old) ?? old));
     },
     isNone: (result) => result.length === 0 || choice?.lacksSource?.() === true,
   };

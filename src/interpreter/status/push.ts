@@ -1,7 +1,7 @@
 import type { Dimension } from '../../cube/dimension.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
-import { requiredText } from '../commands/basics.ts';
+import { requiredText } from '../expression/required-text.ts';
 import type { Command, Family } from '../records.ts';
 import { bound, type Session } from '../session.ts';
 import { bindSavable, type PastStatus, type Savable, type Saved } from './saved.ts';

@@ -5,6 +5,7 @@ import { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
+import { headOf } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
 import { convert, parseNumber } from '../expression/convert.ts';
 import { derived } from '../expression/expr.ts';
@@ -21,7 +22,7 @@ import {
   statusChoice,
 } from './choice.ts';
 import { bindCondition, bindRank } from './criterion.ts';
-import { bindFamily } from './family.ts';
+import { bindFamily } from './kin.ts';
 import { bindByRelation, bindLevel, bindRelatedDimension, memberChoice, ownDimension } from './relations.ts';
 import { FAMILY_WORDS, parseTerms, type Term } from './terms.ts';
 import { bindList, listOf, type Naming, namedDimension, namedStatus, statusList } from './value-list.ts';
@@ -69,8 +70,8 @@ function bindRelated(subject: Subject, syntax: Syntax, values: readonly Term[]):
     if (values.length === 0 || other.naming === subject.naming) return undefined;
     return translate(subject, other.dimension, select(values, other.dimension, other.naming), syntax);
   }
-  const name = syntax.kind === 'call' ? syntax.name : syntax;
-  const object = name.kind === 'name' && !binder.scope?.(name) && binder.session.catalog.meantBy(name);
+  const name = headOf(syntax);
+  const object = name && !binder.scope?.(name) && binder.session.catalog.meantBy(name);
   if (!(object instanceof Variable) || !object.type.dimension || object.dimensions.length === 0) return undefined;
   const own = ownDimension(object, dimension);
   const givesValues = object.type.dimension.members === dimension.members;

@@ -1,16 +1,16 @@
 // What the SORT command and the SORT function share.
+
 import { hierarchyOf } from '../../cube/hierarchy.ts';
 import { type SortKey, sortedIndexes } from '../../cube/ordering.ts';
 import { inOutlineOrder } from '../../cube/relatives.ts';
-import { sameOrder } from '../../cube/slot-lists.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
 import { bindCount, type Inputs, inputsOf } from './choice.ts';
 import { bindCriterion, slotsAt } from './criterion.ts';
-import { parentedDimension } from './family.ts';
+import { parentedDimension } from './kin.ts';
 import { bindRelation, slicesOf } from './relations.ts';
-import { parseList, type ValueList } from './value-list.ts';
+import { orOwnOrder, parseList, type ValueList } from './value-list.ts';
 
 interface OutlineSyntax {
   readonly relation: Syntax;
@@ -26,12 +26,12 @@ export interface SortSyntax {
 
 function parseOutline(cursor: Cursor): OutlineSyntax {
   const outline: OutlineSyntax = { relation: parseList(cursor), inverted: false, poolsOrphans: false };
-  for (;;) {
-    const word = cursor.accept('INVERT', 'INVERTED', 'DEPTH', 'SORTORPHANS');
-    if (!word) return outline;
+  for (const word of cursor.acceptEach('INVERT', 'INVERTED', 'DEPTH', 'SORTORPHANS')) {
     if (word === 'DEPTH') outline.depth = cursor.expression();
-    else outline[word === 'SORTORPHANS' ? 'poolsOrphans' : 'inverted'] = true;
+    else if (word === 'SORTORPHANS') outline.poolsOrphans = true;
+    else outline.inverted = true;
   }
+  return outline;
 }
 
 /** Reads all that follows the dimension or valueset. */
@@ -60,9 +60,7 @@ export function bindSort(binder: Binder, list: ValueList, { outline, criteria }:
     return keys[found.length].withKey(slots, (key) => sort(slots, [...found, key]));
   }
 
-  const tidy = (slots: Int32Array): Int32Array =>
-    sameOrder(slots, dimension.members.order) ? dimension.members.order : slots;
-  if (!outline) return { ...inputsOf([list, ...keys]), result: () => tidy(sort(list.slots())) };
+  if (!outline) return { ...inputsOf([list, ...keys]), result: () => orOwnOrder(dimension, sort(list.slots())) };
 
   const { relation, covers } = bindRelation(binder, outline.relation);
   const own = parentedDimension(relation, dimension, outline.relation);
@@ -78,7 +76,7 @@ export function bindSort(binder: Binder, list: ValueList, { outline, criteria }:
     const deepest = depth?.value();
     const slots =
       deepest === undefined ? list.slots() : list.slots().filter((slot) => hierarchy.depths[slot] <= deepest);
-    return tidy(inOutlineOrder(hierarchy, slots, { ...outline, sort }));
+    return orOwnOrder(dimension, inOutlineOrder(hierarchy, slots, { ...outline, sort }));
   };
-  return { ...inputsOf([list, slices, ...keys, ...(depth ? [depth] : [])]), result };
+  return { ...inputsOf([list, slices, ...keys, depth]), result };
 }

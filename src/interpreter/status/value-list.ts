@@ -3,7 +3,7 @@
 
 import { Dimension, unionOf } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
-import { NO_SLOTS } from '../../cube/slot-lists.ts';
+import { NO_SLOTS, sameOrder } from '../../cube/slot-lists.ts';
 import { Space } from '../../cube/space.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { type Cell, isNA, TEXT } from '../../cube/types.ts';
@@ -11,6 +11,7 @@ import { Valueset } from '../../cube/valueset.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
+import { headOf } from '../../language/syntax.ts';
 import { withArticle } from '../../workspace/catalog.ts';
 import { asLines } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
@@ -38,6 +39,11 @@ export interface ValueList extends Naming {
   readonly holder?: Dimension | Valueset;
   /** Replaces the list, or each list in status of a dimensioned valueset, with what `choose` then gives. */
   change?(choose: () => Int32Array): void;
+}
+
+/** The dimension's own order, if the slots are just that: a status of all values is known by its identity. */
+export function orOwnOrder({ members: { order } }: Dimension, slots: Int32Array): Int32Array {
+  return sameOrder(slots, order) ? order : slots;
 }
 
 export function statusList(dimension: Dimension, naming = dimension): ValueList {
@@ -140,8 +146,8 @@ function fixedSource(fixed: ValueList): ListSource {
 }
 
 function notAList({ scope, session }: Binder, syntax: Syntax): DmlError {
-  const name = syntax.kind === 'call' ? syntax.name : syntax;
-  const object = name.kind === 'name' && !scope?.(name) ? session.catalog.meantBy(name) : undefined;
+  const name = headOf(syntax);
+  const object = name && !scope?.(name) ? session.catalog.meantBy(name) : undefined;
   const message = object && `${object.name} is ${withArticle(object.kind)}, not a dimension or a valueset`;
   const fix = object?.kind === 'composite' ? 'A composite has no status. Use its base dimensions.' : undefined;
   return new DmlError(message ?? 'expected a dimension or a valueset', { place: syntax, fix });

@@ -1,4 +1,5 @@
 import type { Box } from '../../cube/box.ts';
+import type { Dimension } from '../../cube/dimension.ts';
 import { Loops } from '../programs/loops.ts';
 import type { Session } from '../session.ts';
 
@@ -14,5 +15,19 @@ export function withStatus<Result>(session: Session, box: Box, work: () => Resul
     return session.afresh(work);
   } finally {
     hold.leave();
+  }
+}
+
+/** As `withStatus` in the present epoch, and unseen by STATDEPTH and by FOR: for a statement's own passing needs. */
+export function narrowed<Result>(lists: readonly (readonly [Dimension, Int32Array])[], work: () => Result): Result {
+  const before = lists.map(([dimension]) => ({ dimension, limited: dimension.limited, current: dimension.current }));
+  try {
+    for (const [dimension, slots] of lists) dimension.narrow(slots);
+    return work();
+  } finally {
+    for (const { dimension, limited, current } of before) {
+      dimension.narrow(limited);
+      dimension.current = current;
+    }
   }
 }

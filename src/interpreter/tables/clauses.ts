@@ -3,7 +3,7 @@ import { DECIMAL_MARK } from '../../exchange/load/number-text.ts';
 import { listed } from '../../exchange/table.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { requiredText } from '../commands/basics.ts';
+import { requiredText } from '../expression/required-text.ts';
 import type { Session } from '../session.ts';
 
 /** By keyword, what reads the rest of its clause. */

@@ -6,7 +6,7 @@ import { readLevels } from '../../exchange/load/levels.ts';
 import type { Source } from '../../exchange/table.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
-import { requiredText } from '../commands/basics.ts';
+import { requiredText } from '../expression/required-text.ts';
 import type { Action, Command } from '../records.ts';
 import type { Session } from '../session.ts';
 import { flag, type Pair, readClauses, readPairs, value } from './clauses.ts';

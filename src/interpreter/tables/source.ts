@@ -1,4 +1,5 @@
 // Where an import's rows come from, and how they are spelled.
+
 import { realpathSync, writeFileSync } from 'node:fs';
 import { type Cell, type DataType, isNA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -11,7 +12,7 @@ import { allowOnly, type FileOptions, fileSource, querySource } from '../../exch
 import { isoText, type Source } from '../../exchange/table.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { requiredText } from '../commands/basics.ts';
+import { requiredText } from '../expression/required-text.ts';
 import { toValue } from '../host-values.ts';
 import type { Session } from '../session.ts';
 import { type Clauses, choiceOf, decimalOf, delimiterOf, list, readPairs, value } from './clauses.ts';

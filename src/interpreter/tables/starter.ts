@@ -1,4 +1,5 @@
 // `prorata init`: a script that defines, imports, aggregates and reports what a file seems to hold.
+
 import { extname } from 'node:path';
 import { DmlError } from '../../errors/dml-error.ts';
 import { oneLine } from '../../errors/printable.ts';
@@ -9,7 +10,7 @@ import { type Axis, type Measure, type Survey, surveyOf } from '../../exchange/s
 import { listed, shown } from '../../exchange/table.ts';
 import { quote } from '../../language/lexer.ts';
 import { wrap } from '../../report/text.ts';
-import { reservedWords } from '../commands/define.ts';
+import { reservedWords } from '../commands/names.ts';
 import { FAMILIES } from '../families.ts';
 import { Session } from '../session.ts';
 import { Vocabulary } from '../vocabulary.ts';

@@ -4,7 +4,7 @@ import type { Name } from '../../language/syntax.ts';
 import type { Placement } from '../../workspace/attachments.ts';
 import type { Workspace } from '../../workspace/catalog.ts';
 import type { WorkspaceFile } from '../../workspace/file/workspace-file.ts';
-import { requiredText } from '../commands/basics.ts';
+import { requiredText } from '../expression/required-text.ts';
 import { integerOption } from '../options/option.ts';
 import { runProgram } from '../programs/calls.ts';
 import type { Action, Command } from '../records.ts';

@@ -7,6 +7,7 @@ import { locate } from '../../errors/place.ts';
 import { Cursor } from '../../language/cursor.ts';
 import type { Statement } from '../../language/reader.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
+import { headOf } from '../../language/syntax.ts';
 import { Definition } from '../../workspace/definition.ts';
 import { planAggregation } from '../aggmaps/aggregation-plan.ts';
 import { bindRequest } from '../aggmaps/request.ts';
@@ -74,7 +75,7 @@ function subjectOf(
   { binder, catalog }: Session,
   syntax: Syntax,
 ): { name: Name; object: Variable | Definition } | undefined {
-  const name = syntax.kind === 'name' ? syntax : syntax.kind === 'call' ? syntax.name : undefined;
+  const name = headOf(syntax);
   const object = name && !binder.scope?.(name) ? catalog.find(name.value) : undefined;
   const isData = object instanceof Variable || (object instanceof Definition && object.kind === 'formula');
   return name && isData ? { name, object } : undefined;

@@ -3,7 +3,7 @@ import { replaceFile } from '../../errors/replace-file.ts';
 import { attempt } from '../../errors/system.ts';
 import { writeBuffered } from '../../exchange/write/table.ts';
 import type { Cursor } from '../../language/cursor.ts';
-import { requiredText } from '../commands/basics.ts';
+import { requiredText } from '../expression/required-text.ts';
 import type { Action } from '../records.ts';
 import { writeScript } from './script.ts';
 

@@ -2,12 +2,13 @@
 // folder is put in place by a rename, which fails while it holds anything, so exactly one contender wins. A lock never
 // expires: it is cleared only when its process is known to be gone, and by that process's name, so that clearing it
 // cannot remove a successor's.
+
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { hostname, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { DmlError } from '../../errors/dml-error.ts';
-import { ifPossible } from '../../errors/system.ts';
+import { ifPossible, sleep } from '../../errors/system.ts';
 import { lightBeacon, probeBeacon } from './beacon.ts';
 
 const DRAFT = '.saving';
@@ -102,7 +103,7 @@ export class WriterLock {
     for (let refusal = this.take(); refusal; refusal = this.take()) {
       if (performance.now() >= deadline) throw refusal;
       patience?.poll();
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+      sleep(RETRY_MS);
     }
     if (held.size === 0) process.on('exit', releaseAll);
     held.add(this);

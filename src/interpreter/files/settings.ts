@@ -2,17 +2,18 @@
 
 import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { likePattern } from '../../cube/text-patterns.ts';
 import { BOOLEAN, type Cell, type DataType, INTEGER, isNA, LONGINTEGER, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { attempt } from '../../errors/system.ts';
 import { DEFAULT_CHARSET } from '../../exchange/character-sets.ts';
 import { InputFile, MAX_RECORD_LENGTH, OutputFile } from '../../exchange/record-files.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { textOrWord } from '../commands/basics.ts';
 import { type Answer, answerCell } from '../expression/answer.ts';
 import { convert } from '../expression/convert.ts';
 import { volatile } from '../expression/expr.ts';
 import { optionExpr } from '../expression/references.ts';
+import { textOrWord } from '../expression/required-text.ts';
 import type { Command, DmlFunction, Option } from '../records.ts';
 import { LSIZE } from '../report/options.ts';
 import { PAGING_OPTIONS, parsePageBreak } from '../report/paging.ts';
@@ -32,22 +33,12 @@ function exists(path: string): boolean {
   const pattern = basename(path);
   if (existsSync(path)) return true;
   if (!/[*?]/.test(pattern) || !statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) return false;
-  return readdirSync(dirname(path)).some((name) => matches(name, pattern));
-}
-
-/** Each part between stars takes its first place that fits, which never needs undoing. */
-function matches(name: string, pattern: string): boolean {
-  const parts = pattern.split('*');
-  const fits = (part: string, at: number): boolean =>
-    at + part.length <= name.length && part.split('').every((one, index) => one === '?' || one === name[at + index]);
-  let at = 0;
-  return parts.every((part, index) => {
-    const isLast = index === parts.length - 1;
-    if (index > 0 && isLast) at = Math.max(at, name.length - part.length);
-    while (index > 0 && at < name.length && !fits(part, at)) at++;
-    at += part.length;
-    return fits(part, at - part.length) && (!isLast || at === name.length);
-  });
+  const like = pattern
+    .replace(/[%_\\]/g, '\\$&')
+    .replaceAll('*', '%')
+    .replaceAll('?', '_');
+  const wanted = likePattern(like, '\\', true);
+  return readdirSync(dirname(path)).some((name) => wanted.test(name));
 }
 
 function isReadOnly(path: string): boolean {
@@ -89,6 +80,27 @@ const UNIT_QUERIES: Readonly<Record<string, Query<OpenFile>>> = {
   TABEXPAND: [BOOLEAN, ofInput(({ tabStop }) => tabStop > 0)],
 };
 
+/** LSIZE and LINENUM are facts of a file as well as paging options. */
+function asksForOption(session: Session, unit: Cell, word: string): boolean {
+  if (unit === STANDARD_UNIT || !UNIT_QUERIES[word]) return true;
+  const units = session.state(Units);
+  if (units.file(unit) instanceof InputFile) return false;
+  return word !== 'LINENUM' || units.writingTo(unit, () => session.option(PAGING.get('PAGING') as Option)) === 1;
+}
+
+/** `file` is a unit or a name. */
+function fileFact(session: Session, file: Cell, word: string): Answer {
+  const units = session.state(Units);
+  const [option, byUnit] = [PAGING.get(word), UNIT_QUERIES[word]];
+  if (option && asksForOption(session, file, word)) return units.writingTo(file, () => session.option(option));
+  if (file === STANDARD_UNIT) return byUnit === WRITES || (byUnit === READS || word === 'EOF' ? false : NA);
+  if (byUnit) return byUnit[1](units.file(file), units);
+  const { name, path } =
+    typeof file === 'string' ? { name: file, path: session.path(file) } : units.file(file).settings;
+  units.flush();
+  return attempt(`look at ${name}`, () => PATH_QUERIES[word][1](path, units));
+}
+
 export const FILEQUERY: DmlFunction = {
   name: 'FILEQUERY',
   signature:
@@ -105,23 +117,9 @@ export const FILEQUERY: DmlFunction = {
     const option = PAGING.get(word);
     const [byPath, byUnit] = [PATH_QUERIES[word], UNIT_QUERIES[word]];
     if (!byPath && id.type === TEXT) throw new DmlError(`${word} needs the unit of an open file, not its name`);
-    const units = session.state(Units);
-    const answer = (file: Cell): Answer => {
-      if (option && (file === STANDARD_UNIT || !byUnit || units.file(file) instanceof OutputFile)) {
-        const isPaged = units.writingTo(file, () => session.option(PAGING.get('PAGING') as Option));
-        if (isPaged || word !== 'LINENUM' || file === STANDARD_UNIT)
-          return units.writingTo(file, () => session.option(option));
-      }
-      if (file === STANDARD_UNIT) return byUnit === WRITES ? true : byUnit === READS || word === 'EOF' ? false : NA;
-      if (byUnit) return byUnit[1](units.file(file), units);
-      const { name, path } =
-        typeof file === 'string' ? { name: file, path: session.path(file) } : units.file(file).settings;
-      units.flush();
-      return attempt(`look at ${name}`, () => byPath[1](path, units));
-    };
     const read = (): Cell => {
       const file = id.read();
-      return isNA(file) ? NA : answerCell(answer(file));
+      return isNA(file) ? NA : answerCell(fileFact(session, file, word));
     };
     return volatile(option?.type ?? (byPath ?? byUnit)[0], [id], read);
   },

@@ -1,4 +1,5 @@
 // Selecting by a parent relation: CHILDREN, ANCESTORS, HIERARCHY and their kin.
+
 import type { Dimension } from '../../cube/dimension.ts';
 import { type Hierarchy, hierarchyDimension, hierarchyOf } from '../../cube/hierarchy.ts';
 import { drillDown, generation, lineage, siblings } from '../../cube/relatives.ts';
@@ -8,8 +9,8 @@ import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { readStatements, sourceOf } from '../../language/reader.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { requiredText } from '../commands/basics.ts';
 import { variableExpr } from '../expression/references.ts';
+import { requiredText } from '../expression/required-text.ts';
 import { Loops } from '../programs/loops.ts';
 import type { Session } from '../session.ts';
 import { compileStatement, runAs } from '../statement.ts';
@@ -100,7 +101,7 @@ export function bindFamily(subject: Subject, { word, flags, settings, relation: 
   };
   const reads = { dimensions: [], parts: [variableExpr(relation)] };
   return {
-    ...inputsOf([origins, slices, distance, skip, depth, reads].filter((input) => input !== undefined)),
+    ...inputsOf([origins, slices, distance, skip, depth, reads]),
     choose,
   };
 }
