@@ -81,6 +81,12 @@ export function contains(expr: Expr, test: (part: Expr) => unknown): boolean {
   return Boolean(test(expr)) || expr.parts.some((part) => contains(part, test));
 }
 
+/** Visits the expression, and all that it is made of. */
+export function forEachPart(expr: Expr, visit: (part: Expr) => void): void {
+  visit(expr);
+  for (const part of expr.parts) forEachPart(part, visit);
+}
+
 /** The variables that an expression reads at each value of a dimension in turn. */
 export function variablesAlong(dimension: Dimension, expr: Expr, found: Variable[] = []): Variable[] {
   if (!expr.dimensions.includes(dimension)) return found;

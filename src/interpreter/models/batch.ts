@@ -1,7 +1,8 @@
 // Runs successive equations over the same cells as one cascade, rather than as one pass over memory each.
+
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Region } from '../../cube/layout.ts';
-import { type Coverage, Space } from '../../cube/space.ts';
+import { type Coverage, inStatus, Space } from '../../cube/space.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { runCascade, type Stage, type Store } from '../../kernels/cascade.ts';
 import { sameLanes } from '../../kernels/lanes.ts';
@@ -123,8 +124,11 @@ function runStages(solver: Solver, { stages, along }: Batch, space: Space): numb
   }
   if (ready.length === 0) return 0;
   const regions = new Map<Variable, Region[]>();
-  for (const { variable, region } of ready.flat())
-    if (!regions.get(variable)?.push(region)) regions.set(variable, [region]);
+  for (const { variable, region } of ready.flat()) {
+    const own = regions.get(variable) ?? [];
+    own.push(region);
+    regions.set(variable, own);
+  }
   for (const [variable, own] of regions) for (const region of merged(own)) variable.open(region);
   const stores = ready.map((stage): Stage => stage.map(({ store }) => store));
   const axis = space.courses.findIndex(({ dimensions }) => along && dimensions.includes(along[0]));
@@ -144,7 +148,7 @@ export function solveBatch(solver: Solver, elements: readonly Element[], from: n
   // Without a composite to keep to, a sparse target is best left to the assignment, which follows the data.
   if (!across && variable?.axes.some(({ kind }) => kind === 'composite')) return 0;
   model.combinations.refresh();
-  if (spaceOf(({ status }) => status).size < FUSED_CELLS) return 0;
+  if (spaceOf(inStatus).size < FUSED_CELLS) return 0;
   const batch = planBatch(solver, elements, from);
   const backward = batch.along?.[1] === 'ahead' ? batch.along[0] : undefined;
   const space = spaceOf((dimension) => (dimension === backward ? dimension.status.toReversed() : dimension.status));

@@ -25,7 +25,9 @@ class Writers {
     const [[dimension, slot] = []] = writer.pins;
     const byDimension = this.filed.get(writer.target.variable) ?? new Map();
     const bySlot = byDimension.get(dimension) ?? new Map();
-    if (!bySlot.get(slot)?.push(writer)) bySlot.set(slot, [writer]);
+    const writers = bySlot.get(slot) ?? [];
+    writers.push(writer);
+    bySlot.set(slot, writers);
     this.filed.set(writer.target.variable, byDimension.set(dimension, bySlot));
   }
 

@@ -9,7 +9,7 @@ import type { Call, Name, Syntax } from '../../language/syntax.ts';
 import { headOf } from '../../language/syntax.ts';
 import { Binder } from '../expression/binder.ts';
 import { convert } from '../expression/convert.ts';
-import { constant, contains, type Expr } from '../expression/expr.ts';
+import { constant, type Expr, forEachPart } from '../expression/expr.ts';
 import { sought } from '../expression/qualifiers.ts';
 import { qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
@@ -178,7 +178,9 @@ export class EquationBinder extends Binder {
     if (object?.kind === 'variable' || object?.kind === 'relation') {
       this.references.push(moved({ variable: object as Variable, moves: [] }, moves));
     } else if (object?.kind === 'formula') {
-      contains(expr, ({ variable }) => void (variable && this.references.push({ variable, moves: [], hidden: true })));
+      forEachPart(expr, ({ variable }) => {
+        if (variable) this.references.push({ variable, moves: [], hidden: true });
+      });
     }
   }
 

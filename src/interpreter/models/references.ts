@@ -1,10 +1,11 @@
 // What an equation reads and writes, and how a function or a qualifier around a reference moves it.
+
 import type { Dimension } from '../../cube/dimension.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import type { Variable } from '../../cube/variable.ts';
 import type { Item, Syntax } from '../../language/syntax.ts';
 import type { Direction } from '../../planning/model-order.ts';
-import { contains, type Expr } from '../expression/expr.ts';
+import { contains, type Expr, forEachPart } from '../expression/expr.ts';
 
 /** A value of one of the model's dimensions, which stands for the solution variable at that value. */
 export interface Line {
@@ -67,12 +68,18 @@ export function shiftsOf({ moves }: Reference): Map<Dimension, Direction> {
   return shifts;
 }
 
+const STEP_DIRECTIONS = new Map<string, Direction>([
+  ['-', 'back'],
+  ['+', 'ahead'],
+]);
+
 /** `dimension - 1` and `dimension + 1` step as LAG and LEAD do. */
 export function qualifierMove(dimension: Dimension, syntax: Syntax, slot: number | undefined): Move {
-  const [from, by] = syntax.kind === 'operation' && '+-'.includes(syntax.operator) ? syntax.operands : [];
+  const { operator = '', operands = [] } = syntax.kind === 'operation' ? syntax : {};
+  const [from, by] = operands;
   const steps =
     from?.kind === 'name' && from.value === dimension.name && by?.kind === 'number' && Number(by.value) >= 1;
-  const direction = !steps ? 'both' : syntax.kind === 'operation' && syntax.operator === '-' ? 'back' : 'ahead';
+  const direction = (steps && STEP_DIRECTIONS.get(operator)) || 'both';
   return { dimension, kind: 'QDR', direction, slot };
 }
 
@@ -107,7 +114,7 @@ export function readingsOf(call: CallTrace, result: Expr): Move[][] {
     });
   }
   const inner = new Set<unknown>([undefined]);
-  for (const { expr } of call.operands) contains(expr, (part) => void inner.add(part.prepare));
+  for (const { expr } of call.operands) forEachPart(expr, (part) => inner.add(part.prepare));
   if (!contains(result, (part) => !inner.has(part.prepare))) return [[]];
   // It works over many cells: along the dimensions that it drops, or else along any.
   const all = [...new Set(call.operands.flatMap(({ expr }) => expr.dimensions))];

@@ -52,7 +52,9 @@ export class Run implements Solver {
       const count = this.trace ? 0 : solveBatch(this, elements, at);
       if (count === 0) this.solve(elements[at++], inStatus);
       for (const element of elements.slice(at, at + count)) {
-        if (typeof element !== 'number') for (const blocks of [this.begun, this.finished]) blocks.add(element);
+        if (typeof element === 'number') continue;
+        this.begun.add(element);
+        this.finished.add(element);
       }
       at += count;
     }
@@ -133,8 +135,7 @@ export function runModel(session: Session, model: Definition, solution: Variable
   const run = new Run(session, compiled);
   session.state(Runs).latest.set(model, run);
   const { root } = compiled;
-  const solve = (): void => void (root.kind === 'SIMPLE' ? run.solve(root, inStatus) : run.solveInTurn([root]));
-  mindingTotals(compiled, solve);
+  mindingTotals(compiled, () => (root.kind === 'SIMPLE' ? run.solve(root, inStatus) : run.solveInTurn([root])));
   if ([...run.solutions.values()].some(({ blank }) => blank)) {
     session.notice(
       `Simultaneous equations in ${model.name} began as NA and stayed NA. Store starting values, or set NASKIP2 = YES.`,

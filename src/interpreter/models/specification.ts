@@ -58,20 +58,22 @@ function addStatement(specification: Specification, statement: Statement): void 
   cursor.end();
 }
 
+function emptySpecification(): Specification {
+  return { statements: [], dimensions: [], equations: [] };
+}
+
 export function statementParser(): (statement: Statement) => void {
-  const specification = { statements: [], dimensions: [], equations: [] };
+  const specification = emptySpecification();
   return (statement) => addStatement(specification, statement);
 }
 
 const parsed = new WeakMap<Source, Specification>();
 
 export function parseSpecification(source: Source | undefined): Specification {
-  const specification: Specification = (source && parsed.get(source)) ?? {
-    statements: [],
-    dimensions: [],
-    equations: [],
-  };
-  if (!source || parsed.has(source)) return specification;
+  if (!source) return emptySpecification();
+  const known = parsed.get(source);
+  if (known) return known;
+  const specification = emptySpecification();
   let read = 0;
   const addCommentsUpTo = (offset: number): void => {
     const lines = source.text.slice(read, offset).split(/\r\n?|\n/);
