@@ -151,6 +151,14 @@ describe('files', () => {
     expect(['*.cs', 'q%*', '_1*', '?.csv'].map(exists)).toEqual([false, false, false, false]);
   });
 
+  test('APPEND refuses a place that the value itself decides', () => {
+    const { engine } = withFiles({ 'in.csv': 'MAY30,4\n' });
+    engine.run("DEFINE month DIMENSION MONTH; MAINTAIN month ADD 'JAN30'; DEFINE seat DIMENSION INTEGER");
+    const refusal = (action) => failureOf(engine, `FILEREAD FILEOPEN('in.csv' READ) CSV ${action}`).message;
+    expect(refusal("APPEND BEFORE 'JAN30' month")).toContain('BEFORE does not apply to MONTH');
+    expect(refusal('FIELD 2 APPEND FIRST seat')).toContain('FIRST does not apply to SEAT');
+  });
+
   test('a file has paging of its own', () => {
     const { engine, directory } = withFiles({});
     const dml = `DEFINE u INTEGER; u = FILEOPEN('paged.txt' WRITE)

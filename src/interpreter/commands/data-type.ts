@@ -12,7 +12,15 @@ const OTHER_SPELLINGS: Readonly<Record<string, string>> = {
   SHORTDEC: 'SHORTDECIMAL',
   TIMESTAMP: DATETIME.name,
 };
-const UNSUPPORTED_TYPES = ['TIMESTAMP_TZ', 'TIMESTAMP_LTZ', 'DSINTERVAL', 'YMINTERVAL', 'RAW', 'ROWID', 'UROWID'];
+export const UNSUPPORTED_TYPES = [
+  'TIMESTAMP_TZ',
+  'TIMESTAMP_LTZ',
+  'DSINTERVAL',
+  'YMINTERVAL',
+  'RAW',
+  'ROWID',
+  'UROWID',
+];
 
 /** A whole number as written, with its sign. */
 export function parseInteger(cursor: Cursor): number {

@@ -20,7 +20,7 @@ import { Pushed } from '../status/push.ts';
 import { parseSelection } from '../status/selection.ts';
 import { firstUser, parseAxis } from './dimension-list.ts';
 import { combinations, maintainComposite } from './maintain-composite.ts';
-import { acceptPeriodCount, addPeriods } from './time-dimensions.ts';
+import { acceptPeriodCount, addPeriods, misplacedPeriod } from './time-dimensions.ts';
 
 /** A change to a dimension's values. It reads its arguments under the status that it finds, and resets that after. */
 type Maintenance = (binder: Binder, dimension: Dimension) => void;
@@ -138,7 +138,7 @@ function parseAdd(cursor: Cursor): Maintenance {
     for (const { values, word, position } of groups) {
       if (!(dimension instanceof TimeDimension)) addValues(binder, dimension, values, position(binder, dimension));
       else if (word !== 'BEFORE' && word !== 'AFTER') addPeriods(binder, dimension, values, 'ADD');
-      else throw new DmlError(`${word} does not apply to ${dimension.name}, whose periods the calendar orders`);
+      else throw misplacedPeriod(word, dimension);
     }
   };
 }

@@ -94,6 +94,11 @@ export function addPeriods(
   if (first <= last) time.extend(first, last);
 }
 
+/** `word` is BEFORE or AFTER. */
+export function misplacedPeriod(word: string, { name }: TimeDimension): DmlError {
+  return new DmlError(`${word} does not apply to ${name}, whose periods the calendar orders`);
+}
+
 /** Reads `n PERIODS FIRST | LAST`, if that comes next. */
 export function acceptPeriodCount(cursor: Cursor): ((binder: Binder, dimension: Dimension) => void) | undefined {
   const { mark } = cursor;

@@ -10,6 +10,7 @@ import { TimeDimension } from '../../cube/time-dimension.ts';
 import { type Cell, type DataType, isNA, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
+import { misplacedPeriod } from '../commands/time-dimensions.ts';
 import { Binder } from '../expression/binder.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import { periodNumber } from '../expression/dates.ts';
@@ -202,8 +203,10 @@ export class FieldPlan {
   }
 
   private adder(dimension: Dimension, value: Expr, attributes: Attributes): Step {
+    const { place } = attributes;
     this.extended.add(dimension);
     if (dimension instanceof TimeDimension && value.type.kind !== 'number') {
+      if (place?.value) throw misplacedPeriod(place.word, dimension);
       const period = periodNumber(this.session, value, dimension);
       return () => {
         const number = period.read() as number;
@@ -211,6 +214,9 @@ export class FieldPlan {
       };
     }
     if (dimension instanceof IntegerDimension) {
+      if (place && place.word !== 'LAST') {
+        throw new DmlError(`${place.word} does not apply to ${dimension.name}, whose field gives the position`);
+      }
       const count = toDecimal(value);
       return () => {
         const missing = Math.trunc(count.read() as number) - dimension.size;

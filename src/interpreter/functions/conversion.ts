@@ -7,7 +7,7 @@ import { BOOLEAN, DATE, DATETIME, type DataType, ID, INTEGER, isWhole, NA, TEXT 
 import { DmlError } from '../../errors/dml-error.ts';
 import { calendarNames } from '../../report/locales.ts';
 import { FREE_DECIMALS, formatNumber } from '../../report/number.ts';
-import { acceptDataType } from '../commands/data-type.ts';
+import { acceptDataType, UNSUPPORTED_TYPES } from '../commands/data-type.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
 import { asTime, dateModelOf, fitDate, isDated, parseDate } from '../expression/dates.ts';
@@ -131,17 +131,7 @@ function toLiteral(args: Arguments, value: Expr): Expr {
   });
 }
 
-const UNSUPPORTED = [
-  'BINARY',
-  'PACKED',
-  'ROWID',
-  'UROWID',
-  'TIMESTAMP',
-  'TIMESTAMP_TZ',
-  'TIMESTAMP_LTZ',
-  'DSINTERVAL',
-  'YMINTERVAL',
-];
+const UNSUPPORTED = ['BINARY', 'PACKED', ...UNSUPPORTED_TYPES];
 
 const CONVERT: DmlFunction = {
   name: 'CONVERT',
