@@ -24,6 +24,10 @@ export function withSlots(box: Box, dimension: Dimension, slots: Int32Array): Bo
   return new Map(box).set(dimension, slots);
 }
 
+export function hasAllValues(box: Box): boolean {
+  return [...box].every(([{ size }, { length }]) => length === size);
+}
+
 export function boxSize(box: Box): number {
   let cells = 1;
   for (const { length } of box.values()) cells *= length;

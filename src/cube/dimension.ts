@@ -162,8 +162,12 @@ export class Dimension extends Named {
   };
 }
 
-/** A cell as a qualified data reference would name it. */
-export function cellName(name: string, dimensions: readonly Dimension[], slots: readonly number[]): string {
+/** A cell as a qualified data reference would name it: by default, the one at which the dimensions stand. */
+export function cellName(
+  name: string,
+  dimensions: readonly Dimension[],
+  slots: readonly number[] = dimensions.map(({ current }) => current),
+): string {
   const pairs = dimensions.map((dimension, index) => {
     return `${dimension.name} ${slots[index] >= 0 ? `'${dimension.label(slots[index])}'` : 'NA'}`;
   });

@@ -1,5 +1,6 @@
 import { DmlError } from '../errors/dml-error.ts';
 import { cellName, type Dimension } from './dimension.ts';
+import { Groups, pick } from './slot-lists.ts';
 import { standingAt } from './space.ts';
 import type { Variable } from './variable.ts';
 
@@ -22,12 +23,8 @@ export class Hierarchy {
     readonly parents: Int32Array,
   ) {
     const { order } = dimension.members;
-    const starts = new Int32Array(parents.length + 2);
-    for (const slot of order) if (parents[slot] >= 0) starts[parents[slot] + 2]++;
-    for (let index = 2; index < starts.length; index++) starts[index] += starts[index - 1];
-    this.children = new Int32Array(starts[starts.length - 1]);
-    for (const slot of order) if (parents[slot] >= 0) this.children[starts[parents[slot] + 1]++] = slot;
-    this.firstChild = starts;
+    const { starts, items } = new Groups(order, pick(parents, order), parents.length);
+    [this.firstChild, this.children] = [starts, items];
 
     this.topDown = new Int32Array(order.length);
     this.depths = new Int32Array(parents.length).fill(-1);
@@ -103,11 +100,7 @@ export function hierarchyDimension(relation: Variable): Dimension {
 /** The relation's name, with the current values of its other dimensions. */
 export function sliceName(relation: Variable): string {
   const others = relation.dimensions.filter((other) => other !== relation.type.dimension);
-  return cellName(
-    relation.name,
-    others,
-    others.map(({ current }) => current),
-  );
+  return cellName(relation.name, others);
 }
 
 /** By slot, what a relation holds along one of its dimensions, or -1. */

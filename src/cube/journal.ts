@@ -125,6 +125,7 @@ export class Journal {
     try {
       return work();
     } catch (error) {
+      // SIGNAL STOP is a subclass, and what it has finished stands.
       if (this.depth === 1 && this.archive && error instanceof Interruption && error.constructor === Interruption) {
         if (this.barrier === undefined) this.rollBack(mark);
         else error.fix = `What it had finished stands: ${this.barrier}.`;

@@ -96,6 +96,12 @@ export function copyWalk(
   }
 }
 
+/** Makes a region of numbers NA. */
+export function blankRegion(machine: Machine, cells: Cells, region: Region): void {
+  const { sizes } = region;
+  copyWalk(machine, sizes, Float64Array.of(NA), { base: 0, lanes: sizes.map(() => 0) }, cells, region);
+}
+
 /** A region's cells, packed in its order. */
 export function gather(machine: Machine, cells: Cells, region: Region): Cells {
   const packed = new Layout(region.sizes);

@@ -2,9 +2,9 @@ import { product } from '../kernels/lanes.ts';
 import { type Box, boxAround, boxOver, edgesOf, regionOf, slotsIn, stepsIn, withSlots } from './box.ts';
 import { Composite } from './composite.ts';
 import { type Dimension, ranksOf } from './dimension.ts';
-import { type Cells, copyWalk, gather, type Region, releaseCells, scatter } from './layout.ts';
+import { blankRegion, type Cells, gather, type Region, releaseCells, scatter } from './layout.ts';
 import { rankIn, without } from './slot-lists.ts';
-import { NA } from './types.ts';
+import { allValues } from './space.ts';
 import { basesOf, Variable, type Watcher } from './variable.ts';
 
 /** Stands for a relation along which a variable was totalled, and which is no more. */
@@ -67,10 +67,7 @@ export class Totals implements Watcher {
     if (this.childless?.stamp !== stamp) {
       const isParent = new Uint8Array(dimension.slotCount);
       const { machine } = relation.resources;
-      const live = regionOf(
-        relation,
-        boxOver(relation.dimensions, ({ members }) => members.order),
-      );
+      const live = regionOf(relation, boxOver(relation.dimensions, allValues));
       const parents = relation.cells && !relation.removed ? gather(machine, relation.cells, live) : undefined;
       for (let at = 0; parents && at < parents.length; at++)
         if (!Number.isNaN(parents[at])) isParent[parents[at] as number] = 1;
@@ -99,7 +96,7 @@ export class Totals implements Watcher {
     const { variable } = this;
     if (slots.length === 0 || !variable.cells) return 0;
     const { machine } = variable.resources;
-    const all = boxOver(variable.dimensions, ({ members }) => members.order);
+    const all = boxOver(variable.dimensions, allValues);
     const region = regionOf(variable, withSlots(all, this.dimension, slots));
     const cells: Cells = variable.open(region);
     const filled = (): number => {
@@ -112,7 +109,7 @@ export class Totals implements Watcher {
     const before = filled();
     const kept = this.entered.map((box) => regionOf(variable, box));
     const data = kept.map((part) => gather(machine, cells, part));
-    copyWalk(machine, region.sizes, Float64Array.of(NA), { base: 0, lanes: region.sizes.map(() => 0) }, cells, region);
+    blankRegion(machine, cells, region);
     kept.forEach((part, index) => {
       scatter(machine, data[index], cells, part);
       releaseCells(machine, data[index]);

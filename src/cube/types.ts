@@ -56,6 +56,13 @@ export const NAMED_TYPES: ReadonlyMap<string, DataType> = new Map(
   ),
 );
 
+const LARGEST_SINGLE = 3.4028234663852886e38;
+
+/** The greatest size that a cell of a numeric type can have, in its units. */
+export function largestOf(type: DataType): number {
+  return type.limit ?? (type === SHORTDECIMAL ? LARGEST_SINGLE : Number.MAX_VALUE);
+}
+
 /** Past this, a power of ten is no longer exact in a double. */
 export const MAX_SCALE = 22;
 

@@ -80,6 +80,10 @@ export class Variable extends Named {
     return [...this.axes, ...this.dimensions, ...(this.type.dimension ? [this.type.dimension] : [])];
   }
 
+  get isSparse(): boolean {
+    return this.axes.some((axis) => axis instanceof Composite);
+  }
+
   /** The cell at the dimensions' current values. */
   read(): Cell {
     const offset = this.currentOffset();

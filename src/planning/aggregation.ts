@@ -4,7 +4,7 @@ import { type Box, boxSize, regionOf, slotsIn, withSlots } from '../cube/box.ts'
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
 import { kept } from '../cube/slot-lists.ts';
-import { type DataType, DECIMAL, fromUnits, SHORTDECIMAL } from '../cube/types.ts';
+import { type DataType, DECIMAL, fromUnits, largestOf, SHORTDECIMAL } from '../cube/types.ts';
 import { Variable } from '../cube/variable.ts';
 import { Fault, failing } from '../kernels/arithmetic.ts';
 import { type Capacity, type FoldMethod, foldKernel } from '../kernels/fold.ts';
@@ -66,10 +66,8 @@ export class CellFault extends Fault {
 }
 
 export function capacityOf(type: DataType): Capacity {
-  if (type.limit !== undefined) return { limit: type.limit, rounding: 'whole' };
-  return type === SHORTDECIMAL
-    ? { limit: 3.4028234663852886e38, rounding: 'single' }
-    : { limit: Number.MAX_VALUE, rounding: 'none' };
+  const rounding = type.limit !== undefined ? 'whole' : type === SHORTDECIMAL ? 'single' : 'none';
+  return { limit: largestOf(type), rounding };
 }
 
 /** The sum and the number of the leaves behind each cell of an AVERAGE. They last, so that a later run can be partial. */

@@ -1,5 +1,7 @@
 // Which values of a dimension an AGGREGATE works on. A dimension may have several hierarchies at once.
+
 import type { Hierarchy } from '../cube/hierarchy.ts';
+import { sameItems } from '../cube/lists.ts';
 
 export function isTotal(hierarchies: readonly Hierarchy[], slot: number): boolean {
   for (let at = 0; at < hierarchies.length; at++) if (!hierarchies[at].isLeaf(slot)) return true;
@@ -59,12 +61,7 @@ const agreement = new WeakMap<Hierarchy, { hierarchies: readonly Hierarchy[]; ag
 export function hierarchiesAgree(hierarchies: readonly Hierarchy[]): boolean {
   if (hierarchies.length < 2) return true;
   const known = agreement.get(hierarchies[0]);
-  if (
-    known?.hierarchies.length === hierarchies.length &&
-    known.hierarchies.every((one, at) => one === hierarchies[at])
-  ) {
-    return known.agree;
-  }
+  if (known && sameItems(known.hierarchies, hierarchies)) return known.agree;
   const agree = hierarchies.every((one) =>
     one.children.every((child) => {
       return hierarchies.every(

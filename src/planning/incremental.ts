@@ -1,10 +1,12 @@
 // Keeps the cells written since a variable was last aggregated with one map. Recomputing a total always takes all its
 // children in the same order, so running over the ancestors of those cells gives bit for bit what a full run gives.
+
 import { type Box, boxAround, boxOver, boxSize, edgesOf, slotsIn } from '../cube/box.ts';
 import { Composite } from '../cube/composite.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
 import type { Layout, Region } from '../cube/layout.ts';
+import { sameItems } from '../cube/lists.ts';
 import type { Variable, Watcher } from '../cube/variable.ts';
 import { Fault } from '../kernels/arithmetic.ts';
 import { product } from '../kernels/lanes.ts';
@@ -30,10 +32,6 @@ export interface Repeatable {
 
 /** The work is done in a copy that lasts from run to run. `run` does it for a box, which is loaded first and stored after. */
 export type Staging = (box: Box, run: () => void) => void;
-
-function same(a: readonly unknown[], b: readonly unknown[]): boolean {
-  return a.length === b.length && a.every((item, index) => item === b[index]);
-}
 
 /** One full run that leaves nothing behind. */
 export function aggregateOnce(variable: Variable, steps: readonly AggregationStep[], status: Box): number {
@@ -70,9 +68,8 @@ export class Aggregator implements Watcher {
   }
 
   region(region: Region): void {
-    const isSparse = this.variable.axes.some((axis) => axis instanceof Composite);
     // Scattered tuples would only be boxed in one by one.
-    const isScattered = isSparse && Math.max(...region.sizes) > MOST_WRITES;
+    const isScattered = this.variable.isSparse && Math.max(...region.sizes) > MOST_WRITES;
     if (isScattered || product(region.sizes) === region.layout.size) this.writes = undefined;
     else this.note(region);
   }
@@ -101,8 +98,8 @@ export class Aggregator implements Watcher {
     const full = repeatable
       ? [cells, ...again.signature, ...retractions, ...passes.flatMap((pass) => pass.hierarchies)]
       : [];
-    const sameStatus = same(limits, this.status);
-    const known = repeatable && same(full, this.signature) && (sameStatus || this.status.every((limit) => !limit));
+    const sameStatus = sameItems(limits, this.status);
+    const known = repeatable && sameItems(full, this.signature) && (sameStatus || this.status.every((limit) => !limit));
     const writes = known ? this.writes : undefined;
     this.writes = undefined;
 

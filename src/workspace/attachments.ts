@@ -1,3 +1,4 @@
+import { sameItems } from '../cube/lists.ts';
 import type { Named } from '../cube/named.ts';
 import { DmlError } from '../errors/dml-error.ts';
 import { type Catalog, Workspace } from './catalog.ts';
@@ -51,8 +52,8 @@ export class Attachments {
 
   /** Whether a save would now write anything other than what its file holds. */
   isChanged(workspace: Workspace): boolean {
-    const [saved, marks] = [this.saved.get(workspace), this.marksOf(workspace)];
-    return saved !== undefined && (saved.length !== marks.length || saved.some((mark, at) => mark !== marks[at]));
+    const saved = this.saved.get(workspace);
+    return saved !== undefined && !sameItems(saved, this.marksOf(workspace));
   }
 
   attach({ name, file, write, create, placement, patience }: Opening): Workspace {

@@ -1,6 +1,7 @@
 import { Composite } from '../cube/composite.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import type { Journal } from '../cube/journal.ts';
+import { sameItems } from '../cube/lists.ts';
 import type { Named } from '../cube/named.ts';
 import { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
@@ -130,10 +131,7 @@ export class Catalog {
   /** The unnamed composite that all variables with this SPARSE list share. */
   sparse(bases: readonly Dimension[]): Composite {
     const same = (axis: Named): axis is Composite =>
-      axis instanceof Composite &&
-      axis.name === '' &&
-      axis.bases.length === bases.length &&
-      axis.bases.every((base, index) => base === bases[index]);
+      axis instanceof Composite && axis.name === '' && sameItems(axis.bases, bases);
     return this.variables.flatMap(({ axes }) => axes).find(same) ?? new Composite('', bases, this.journal);
   }
 

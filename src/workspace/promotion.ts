@@ -2,7 +2,7 @@
 import { Composite } from '../cube/composite.ts';
 import { type Dimension, ranksOf } from '../cube/dimension.ts';
 import { type Cells, copyCellsOf, type Layout } from '../cube/layout.ts';
-import type { Coverage } from '../cube/space.ts';
+import { allValues, type Coverage } from '../cube/space.ts';
 import { type Cell, NA } from '../cube/types.ts';
 import type { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
@@ -11,8 +11,6 @@ import { singleCellLimit } from './delta.ts';
 import { fewDifferences, someDifference } from './differences.ts';
 import { between, recipeOf, type Snapshot, withCellsAt } from './snapshots.ts';
 import type { WhatIf, WhatIfs } from './what-ifs.ts';
-
-const allValues: Coverage = ({ members }) => members.order;
 
 /** Whether the cell at an offset is among the covered values of all its dimensions. */
 function coverageTest(variable: Variable, layout: Layout, cover: Coverage): (offset: number) => boolean {

@@ -1,8 +1,10 @@
 // What the AGGREGATE command does to one variable.
-import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
+
+import { type Box, boxOver, hasAllValues, slotsIn, withSlots } from '../../cube/box.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+import { sameInAnyOrder, sameItems } from '../../cube/lists.ts';
 import { kept, without } from '../../cube/slot-lists.ts';
-import { inStatus } from '../../cube/space.ts';
+import { allValues, inStatus } from '../../cube/space.ts';
 import { deriving, Totals } from '../../cube/totals.ts';
 import { INTEGER } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
@@ -186,10 +188,7 @@ function storeSome(
   const { passes, status } = own;
   if (storesNothing(own)) return 0;
   const aggregator = aggregatorFor(variable, map);
-  const isKept =
-    own.signature &&
-    variable.axes.every(({ kind }) => kind === 'dimension') &&
-    [...status].every(([{ size }, { length }]) => length === size);
+  const isKept = own.signature && !variable.isSparse && hasAllValues(status);
   const copy = isKept ? aggregator.stage : temporaryCopy(session, variable);
   const plan = planAggregation(session, variable, map, inStatus, copy)[index];
   const steps = stepsFor(session, plan, copy, false, leftOut);
@@ -253,8 +252,7 @@ function retireTotals(variable: Variable, pass: PlannedPass): number {
   const { journal } = variable.resources;
   const earlier = variable.totals.find((totals) => totals.relation === relation);
   const known = earlier && recorded.get(earlier);
-  if (!precomputed && known?.length === hierarchies.length && hierarchies.every((one, at) => one === known[at]))
-    return 0;
+  if (!precomputed && known && sameItems(known, hierarchies)) return 0;
   if (pass.variants.every(({ method }) => !method)) return 0;
   const isLeftOut = leftOut(pass) ?? (() => false);
   const stale = distinct(earlier ? [earlier.orphaned, earlier.slots.filter(isLeftOut)] : []);
@@ -278,7 +276,7 @@ export function leafCounts(
 ): Variable {
   const counts = scratchVariable(variable, INTEGER, scratchAxes(variable));
   session.defer(() => counts.dispose());
-  const all = boxOver(variable.dimensions, ({ members }) => members.order);
+  const all = boxOver(variable.dimensions, allValues);
   storeInto(session, counts, apply(PRESENCE, INTEGER, variableExpr(variable)), spaceIn(counts, all));
   const variants = [{ only: new Map<Dimension, Set<number>>(), method: { fold: 'sum', skipsNA: true } as const }];
   aggregateOnce(
@@ -290,12 +288,10 @@ export function leafCounts(
 }
 
 function storeCounts(session: Session, variable: Variable, counter: Variable, plan: AggregationPlan): void {
-  const { dimensions } = variable;
   if (
     counter.type.kind !== 'number' ||
     counter === variable ||
-    counter.dimensions.length !== dimensions.length ||
-    !dimensions.every((own) => counter.dimensions.includes(own))
+    !sameInAnyOrder(counter.dimensions, variable.dimensions)
   ) {
     throw new DmlError(
       `${counter.name} cannot count for ${variable.name}: it must be another numeric variable with the same dimensions`,

@@ -1,6 +1,8 @@
 // Binds an ALLOCATE statement and its map.
+
 import type { Dimension } from '../../cube/dimension.ts';
 import { type Hierarchy, hierarchyDimension, hierarchyOf } from '../../cube/hierarchy.ts';
+import { sameInAnyOrder } from '../../cube/lists.ts';
 import { Space } from '../../cube/space.ts';
 import { type DataType, DECIMAL, isNA, NA, TEXT, typeName } from '../../cube/types.ts';
 import type { Valueset } from '../../cube/valueset.ts';
@@ -138,12 +140,7 @@ export function planAllocation(session: Session, syntax: AllocateSyntax, map: Al
   }
 
   const targetLog = syntax.targetLog && binder.object<Variable>(syntax.targetLog, 'variable');
-  if (
-    targetLog &&
-    (targetLog === target ||
-      targetLog.dimensions.length !== target.dimensions.length ||
-      !target.dimensions.every((own) => targetLog.dimensions.includes(own)))
-  ) {
+  if (targetLog && (targetLog === target || !sameInAnyOrder(targetLog.dimensions, target.dimensions))) {
     throw new DmlError(`${targetLog.name} must be another variable with the dimensions of ${target.name}`, {
       place: syntax.targetLog,
     });

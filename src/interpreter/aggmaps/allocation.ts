@@ -1,11 +1,10 @@
 // Runs the passes of one ALLOCATE. Receipts gather in an array of their own and are stored at the end, so that every
 // pass reads the basis as it was. The commonest case, a variable spread over itself, works in place.
 import { type Box, boxOver, regionOf, withSlots } from '../../cube/box.ts';
-import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import { copyWalk } from '../../cube/layout.ts';
+import { blankRegion } from '../../cube/layout.ts';
 import { kept, within } from '../../cube/slot-lists.ts';
-import { BOOLEAN, type DataType, DECIMAL, NA, SHORTDECIMAL } from '../../cube/types.ts';
+import { BOOLEAN, type DataType, DECIMAL, SHORTDECIMAL } from '../../cube/types.ts';
 import type { Axis, Variable } from '../../cube/variable.ts';
 import { operators } from '../../kernels/operators.ts';
 import { runPassage } from '../../kernels/passage.ts';
@@ -84,15 +83,7 @@ export class Allocation {
     const variable = scratchVariable(this.plan.target, type, this.axes);
     this.session.defer(() => variable.dispose());
     const cells = variable.open(variable.fit().whole, true);
-    const region = regionOf(variable, this.reach);
-    copyWalk(
-      this.session.machine,
-      region.sizes,
-      Float64Array.of(NA),
-      { base: 0, lanes: region.sizes.map(() => 0) },
-      cells,
-      region,
-    );
+    blankRegion(this.session.machine, cells, regionOf(variable, this.reach));
     return variable;
   }
 
@@ -164,6 +155,6 @@ function worksInPlace({ source, basis, target, passes, map, targetLog }: Allocat
     map.sourceValue === 'CURRENT' &&
     !targetLog &&
     target.type !== SHORTDECIMAL &&
-    !target.axes.some((axis) => axis instanceof Composite)
+    !target.isSparse
   );
 }

@@ -1,6 +1,5 @@
 // Prepares the weights and reserves that kernels/reserve.ts describes.
 import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
-import { Composite } from '../../cube/composite.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
 import { lineage } from '../../cube/relatives.ts';
 import { within, without } from '../../cube/slot-lists.ts';
@@ -142,7 +141,7 @@ function markedLocks(session: Session, plan: AllocationPlan, axes: readonly Axis
   const locking = passes.filter(({ descent }) => descent.locks);
   let marked: Locked = { weights: plan.basis };
   // A sparse variable may have no tuple at a lock, and then nothing would be carried up from it.
-  for (const { descent, hierarchy } of axes.some((axis) => axis instanceof Composite) ? locking : []) {
+  for (const { descent, hierarchy } of plan.target.isSparse ? locking : []) {
     const isAbove = hierarchy && aboveLocks(descent);
     if (isAbove)
       marked = marking(

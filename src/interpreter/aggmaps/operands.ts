@@ -4,7 +4,7 @@ import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
 import { Layout } from '../../cube/layout.ts';
-import { Space } from '../../cube/space.ts';
+import { allValues, Space } from '../../cube/space.ts';
 import { type DataType, DECIMAL, isNA, NA } from '../../cube/types.ts';
 import type { Valueset } from '../../cube/valueset.ts';
 import type { Variable } from '../../cube/variable.ts';
@@ -82,7 +82,7 @@ export function namedBy(session: Session, names: Expr, type: DataType, place: Pl
     sources.set(text, source);
     return source;
   };
-  Space.of(names.dimensions, ({ members }) => members.order).forEach(session.machine.pool, () => {
+  Space.of(names.dimensions, allValues).forEach(session.machine.pool, () => {
     const text = names.read();
     if (!isNA(text)) sourceOf(String(text));
   });
@@ -169,7 +169,7 @@ export function variantsOf(
     throw new DmlError(`an operator cannot vary along ${dimension.name}, the dimension that it works on`);
   // Values of the first dimension that agree share a variant.
   const variants = new Map<string, { only: Map<Dimension, Set<number>>; method: (string | undefined)[] }>();
-  Space.of(varying, ({ members }) => members.order).forEach(session.machine.pool, () => {
+  Space.of(varying, allValues).forEach(session.machine.pool, () => {
     const method = texts.map(({ read }) => read()).map((text) => (isNA(text) ? undefined : String(text)));
     const key = JSON.stringify([method, varying.slice(1).map(({ current }) => current)]);
     const variant = variants.get(key) ?? { only: new Map(varying.map((own) => [own, new Set<number>()])), method };

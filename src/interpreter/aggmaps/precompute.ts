@@ -1,5 +1,5 @@
 // What AGGREGATE stores of a sparse variable, and what it leaves behind for totals on demand.
-import { type Box, slotsIn } from '../../cube/box.ts';
+import { type Box, hasAllValues, slotsIn } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import { without } from '../../cube/slot-lists.ts';
 import type { Variable } from '../../cube/variable.ts';
@@ -61,7 +61,7 @@ export function finishStoring(variable: Variable, plans: readonly AggregationPla
   const stamp = stampOf(variable, plans);
   if (!stamp) return;
   const isFull = plan.passes.every(({ precomputed }) => !precomputed);
-  const isWhole = [...plan.status].every(([{ size }, { length }]) => length === size);
+  const isWhole = hasAllValues(plan.status);
   // A value that was typed in at a left-out total stands, and need not be the total of what is below it.
   const isTyped = ({ dimension, precomputed }: PlannedPass): boolean =>
     precomputed !== undefined &&

@@ -1,5 +1,7 @@
 // The last step of an ALLOCATE that did not work in place: what each cell received goes into the target.
+
 import { type Box, withSlots } from '../../cube/box.ts';
+import { sameInAnyOrder } from '../../cube/lists.ts';
 import { BOOLEAN, DECIMAL, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
@@ -87,10 +89,7 @@ function clearSources(
   // The cell that stands in for a list's parent may well receive, as one of the list.
   const after = lists.length > 0 ? left : apply(IF_PRESENT, source.type, received, old, left);
   const space = spaceIn(spent, cells);
-  if (
-    source.dimensions.length === spent.dimensions.length &&
-    source.dimensions.every((own) => spent.dimensions.includes(own))
-  ) {
+  if (sameInAnyOrder(source.dimensions, spent.dimensions)) {
     storeInto(session, source, apply(IF_PRESENT, source.type, variableExpr(spent), after, old), space);
   } else space.forEach(session.machine.pool, () => void (spent.read() === 1 && source.store(after.read())));
 }

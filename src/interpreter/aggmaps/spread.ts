@@ -2,7 +2,7 @@
 import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Hierarchy, hierarchyOf } from '../../cube/hierarchy.ts';
-import { Space } from '../../cube/space.ts';
+import { allValues, Space } from '../../cube/space.ts';
 import { DECIMAL, fromUnits, isNA, NA, SHORTDECIMAL } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -166,7 +166,7 @@ class Spread {
     const isAbove = (): boolean => variable.dimensions.some((own) => own.current !== this.slotOf(own));
     const hasTotals = onTotal || this.holdsAbove(() => isAbove() && !isNA(variable.read()));
     const sum = (other: Expr): number => {
-      const everything = boxOver([...this.slice.keys()], ({ members }) => members.order);
+      const everything = boxOver([...this.slice.keys()], allValues);
       return (
         withStatus(
           session,
@@ -215,7 +215,7 @@ class Spread {
     const { session, variable, syntax } = this;
     const { relations, status } = this.paths();
     const reach = boxOver(variable.dimensions, (own) => affectedBy(this.hierarchiesOf(own), slotsIn(this.cell, own)));
-    const isDense = variable.axes.every(({ kind }) => kind === 'dimension');
+    const isDense = !variable.isSparse;
     if (isDense) variable.preserve(reach);
     // Even shares need a tuple for every cell below, so a sparse variable first tries without. A deadlock writes nothing.
     const tries = isDense ? ['NAOPERATOR HEVEN'] : ['', 'NAOPERATOR HEVEN'];

@@ -1,6 +1,7 @@
 import { type Box, boxOver, boxSize, slotsIn, withSlots } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import { slotsAt } from '../../cube/filled-cells.ts';
+import { sameInAnyOrder } from '../../cube/lists.ts';
 import { straightList } from '../../cube/slot-lists.ts';
 import { Space } from '../../cube/space.ts';
 import type { Axis } from '../../cube/variable.ts';
@@ -33,7 +34,7 @@ function addTuples(
 ): void {
   const { bases } = composite;
   const supportOf = ({ support }: Expr): Composite | undefined =>
-    support?.bases.length === bases.length && support.bases.every((base) => bases.includes(base)) ? support : undefined;
+    support && sameInAnyOrder(support.bases, bases) ? support : undefined;
   const adopt = (box: Box, support?: Composite): void => {
     if (support && target.axes.includes(support)) return;
     const space = Space.of(bases, (base) => slotsIn(box, base), support && [support]);

@@ -1,4 +1,4 @@
-import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
+import { type Box, boxOver, hasAllValues, slotsIn, withSlots } from '../../cube/box.ts';
 import { ranksOf } from '../../cube/dimension.ts';
 import { allValues, type Coverage, inStatus } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
@@ -19,7 +19,7 @@ type Part = (typeof PARTS)[number];
 
 function erase(session: Session, variable: Variable, box: Box): void {
   if (!variable.cells) return;
-  if ([...box].every(([{ size }, { length }]) => length === size)) variable.replace(undefined);
+  if (hasAllValues(box)) variable.replace(undefined);
   else assignment(session, variableExpr(variable), constant(variable.type, NA))((dimension) => slotsIn(box, dimension));
 }
 

@@ -43,13 +43,7 @@ function observe(session: Session, exprs: readonly Expr[]): LeastSquares {
     }
     const weight = row[row.length - 1];
     if (weight < 0) {
-      throw new DmlError(
-        cellName(
-          'the weight is negative at ',
-          dimensions,
-          dimensions.map(({ current }) => current),
-        ),
-      );
+      throw new DmlError(cellName('the weight is negative at ', dimensions));
     }
     if (weight > 0) squares.add(row, weight);
   });

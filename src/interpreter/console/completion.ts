@@ -1,9 +1,11 @@
 // What could be typed next, judged from the tokens so far: an unfinished statement cannot be parsed.
+
 import { readdirSync } from 'node:fs';
 import { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { Variable } from '../../cube/variable.ts';
+import { ifPossible } from '../../errors/system.ts';
 import { quote, tokenize } from '../../language/lexer.ts';
 import { sourceOf } from '../../language/reader.ts';
 import { endOf, type Token } from '../../language/syntax.ts';
@@ -161,14 +163,11 @@ class Completer {
 
   private *files(start: string): Generator<string> {
     const folder = start.slice(0, start.lastIndexOf('/') + 1);
-    try {
-      for (const entry of readdirSync(this.session.folder(folder), { withFileTypes: true })) {
-        const path = folder + entry.name;
-        if (!path.startsWith(start) || (start === folder && entry.name.startsWith('.'))) continue;
-        yield entry.isDirectory() ? quote(`${path}/`).slice(0, -1) : quote(path);
-      }
-    } catch {
-      // A folder that cannot be read offers nothing.
+    const entries = ifPossible(() => readdirSync(this.session.folder(folder), { withFileTypes: true }));
+    for (const entry of entries ?? []) {
+      const path = folder + entry.name;
+      if (!path.startsWith(start) || (start === folder && entry.name.startsWith('.'))) continue;
+      yield entry.isDirectory() ? quote(`${path}/`).slice(0, -1) : quote(path);
     }
   }
 }

@@ -10,7 +10,7 @@ import type { Session } from '../session.ts';
 export function warmUndoRoom(session: Session, variable: Variable): void {
   const { machine } = session;
   const { memory } = machine;
-  if (variable.type.kind !== 'number' || variable.axes.some(({ kind }) => kind !== 'dimension')) return;
+  if (variable.type.kind !== 'number' || variable.isSparse) return;
   const reach = variable.dimensions.reduce((count, dimension) => {
     const hierarchy = usualHierarchy(session, dimension, variable);
     return hierarchy ? count * affectedBy([hierarchy], Int32Array.of(dimension.current)).length : count;

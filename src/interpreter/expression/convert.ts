@@ -10,6 +10,7 @@ import {
   INTEGER,
   isWhole,
   LONGINTEGER,
+  largestOf,
   NA,
   powerOfTen,
   SHORTDECIMAL,
@@ -26,7 +27,6 @@ import { display } from './display.ts';
 import { apply, compute, constant, type Expr, retype } from './expr.ts';
 import { bySlot } from './references.ts';
 
-const LARGEST_SINGLE = 3.4028234663852886e38;
 export const TRUTHS = new Map(Object.entries({ YES: 1, TRUE: 1, ON: 1, NO: 0, FALSE: 0, OFF: 0 }));
 
 /** 1 or 0 for a word that spells yes or no. */
@@ -115,7 +115,7 @@ function fitNumber(expr: Expr, type: DataType): Expr {
   const [from, scaled] = [expr.type, rescale(expr, type)];
   const within = (value: Expr, limit: number): Expr =>
     apply(operators.within, type, value, constant(DECIMAL, limit), constant(DECIMAL, powerOfTen(-(type.scale ?? 0))));
-  if (type === SHORTDECIMAL) return apply(operators.single, type, within(scaled, LARGEST_SINGLE));
+  if (type === SHORTDECIMAL) return apply(operators.single, type, within(scaled, largestOf(type)));
   if (type.scale === undefined || type.limit === undefined) return scaled;
   if (from.scale === type.scale && (from.limit ?? Infinity) <= type.limit) return scaled;
   const whole = from.scale !== undefined && from.scale <= type.scale;

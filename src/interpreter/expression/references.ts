@@ -21,12 +21,7 @@ export function variableExpr(variable: Variable): Expr {
   const target: Target = {
     variable,
     store: (value) => variable.store(value),
-    name: () =>
-      cellName(
-        variable.name,
-        dimensions,
-        dimensions.map(({ current }) => current),
-      ),
+    name: () => cellName(variable.name, dimensions),
     locate: (loop) => loop.locate(variable),
   };
   const support = variable.axes.find((axis) => axis instanceof Composite);

@@ -23,11 +23,7 @@ function failure(session: Session, condition: Expr, syntax: Syntax, subject: str
     const truth = condition.read();
     if (truth === 1) return false;
     metNA ||= isNA(truth);
-    const cell = cellName(
-      '',
-      dimensions,
-      dimensions.map(({ current }) => current),
-    );
+    const cell = cellName('', dimensions);
     const values = operands.map(([text, expr]) => `${text} is ${valueText(session, expr)}`).join(', ');
     if (values) details.push(cell ? `At ${cell}, ${values}.` : `Here ${values}.`);
     return cells.push(cell) === Math.min(failed, CELLS_LISTED);

@@ -1,5 +1,5 @@
 import { Space } from '../../cube/space.ts';
-import { type Cell, DECIMAL, fromUnits, isNA, NA, powerOfTen, SHORTDECIMAL } from '../../cube/types.ts';
+import { type Cell, DECIMAL, fromUnits, isNA, largestOf, NA, powerOfTen, SHORTDECIMAL } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import { seekGoal, type Try } from '../../planning/goal-seek.ts';
@@ -19,8 +19,6 @@ interface Request {
   program?: Name;
   tolerance?: Syntax;
 }
-
-const LARGEST_SINGLE = 3.4e38;
 
 const plain = (number: number): string => String(Number(number.toPrecision(12)));
 
@@ -86,7 +84,7 @@ function seek(session: Session, request: Request): void {
   const { solution, nearest } = seekGoal({
     start: (before as number) || 0,
     one: Math.max(1, powerOfTen(type.scale ?? 0)),
-    limit: type.limit ?? (type === SHORTDECIMAL ? LARGEST_SINGLE : Number.MAX_VALUE),
+    limit: largestOf(type),
     fit: isExact ? Math.round : type === SHORTDECIMAL ? Math.fround : Number,
     noise:
       isExact && typedResult.type !== SHORTDECIMAL

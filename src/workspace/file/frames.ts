@@ -17,7 +17,7 @@ declare global {
 const msgpack = lazyLibrary<typeof import('msgpackr')>('msgpackr');
 const byteViews = lazyLibrary<typeof import('typed-array-utils')>('typed-array-utils');
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 /** A msgpack string. Its line break shows up a transfer that has rewritten line ends. */
 const SIGNATURE = Buffer.from('\xb2Prorata workspace\n', 'latin1');
