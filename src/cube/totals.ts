@@ -12,6 +12,23 @@ export function deletedRelation({ resources }: Variable, dimension: Dimension): 
   return Object.assign(new Variable('', dimension.type, [dimension], resources), { removed: true });
 }
 
+export function totalsAlong({ totals }: Variable, relation: Variable): Totals | undefined {
+  return totals.find((one) => one.relation === relation);
+}
+
+/** Records at which values a variable now holds totals along a relation, in place of any earlier record. */
+export function recordTotals(
+  variable: Variable,
+  relation: Variable,
+  slots: Int32Array,
+  entered: readonly Box[] = [],
+): Totals {
+  const totals = new Totals(variable, relation, slots, [...entered]);
+  const others = variable.totals.filter((other) => other.relation !== relation);
+  variable.resources.journal.set(variable, 'totals', [...others, totals]);
+  return totals;
+}
+
 /** The variables from which new cells are worked out, value for value along a dimension. */
 export type Sources = (dimension: Dimension) => readonly Variable[];
 

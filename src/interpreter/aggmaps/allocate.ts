@@ -14,12 +14,12 @@ import { dimensionExpr } from '../expression/references.ts';
 import { baseValue } from '../expression/tuples.ts';
 import type { Session } from '../session.ts';
 import { withStatus } from '../status/with-status.ts';
-import { noteErased, retireOthers } from './aggregate.ts';
 import { Allocation } from './allocation.ts';
 import { type AllocateSyntax, type Path, pathsFor, planAllocation, targetOf } from './allocation-plan.ts';
 import { parseAllocation } from './allocation-specification.ts';
 import { SetbackLog } from './setbacks.ts';
 import { mapFor, withPins } from './specification.ts';
+import { noteErased, retireOthers } from './stale-totals.ts';
 import { recordAllocated } from './totalling.ts';
 
 export interface AllocateClauses extends AllocateSyntax {

@@ -18,7 +18,7 @@ import { Workspaces } from '../workspaces/state.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
 import { AllocationRecord } from './allocation-reasons.ts';
 import { type Locked, locksOf, locksOfPass } from './locks.ts';
-import { operandOver, perSlot } from './operands.ts';
+import { forThisEpoch, operandOver, perSlot } from './operands.ts';
 import { type Receipts, storeReceipts } from './receipts.ts';
 import type { SetbackLog } from './setbacks.ts';
 import { workingAxes } from './working-axes.ts';
@@ -80,8 +80,7 @@ export class Allocation {
 
   /** NA wherever a pass can look. The rest of its pages are never touched, so a small status takes little memory. */
   private blank(type: DataType): Variable {
-    const variable = scratchVariable(this.plan.target, type, this.axes);
-    this.session.defer(() => variable.dispose());
+    const variable = forThisEpoch(this.session, scratchVariable(this.plan.target, type, this.axes));
     const cells = variable.open(variable.fit().whole, true);
     blankRegion(this.session.machine, cells, regionOf(variable, this.reach));
     return variable;
@@ -94,9 +93,7 @@ export class Allocation {
       .slice(1)
       .some(({ descent: { dimension, open, branches } }) => within(dimension, open, branches.children).length > 0);
     if (!this.inPlace || basis.variable !== target || !overlaps) return basis;
-    const copy = scratchCopy(target);
-    this.session.defer(() => copy.dispose());
-    return variableExpr(copy);
+    return variableExpr(forThisEpoch(this.session, scratchCopy(target)));
   }
 
   /** Runs one variant of a pass, and returns the values that received. */

@@ -17,7 +17,7 @@ import { parseAllocation } from './allocation-specification.ts';
 import { AddedModels, readRequest } from './request.ts';
 import { nameFrom, readClauses } from './specification.ts';
 import { SPREAD } from './spread.ts';
-import { rollUpMap } from './totalling.ts';
+import { rollUpMap, selfRelations } from './totalling.ts';
 
 function parseMapBody(type: 'AGGMAP' | 'ALLOCMAP', cursor: Cursor, statement: Statement): Action {
   const bodyOf = parseBody(cursor, statement);
@@ -118,11 +118,9 @@ const AGGREGATE: Command = {
 };
 
 /** The parent relation of a variable's dimension, or of the first of its dimensions that has one. */
-function usualRelation({ catalog, binder }: Session, variable: Variable, over: Name | undefined): Variable {
-  for (const dimension of over ? [binder.dimension(over)] : variable.dimensions) {
-    const relation = catalog.variables.find(
-      ({ type, dimensions }) => type.dimension === dimension && dimensions.includes(dimension),
-    );
+function usualRelation(session: Session, variable: Variable, over: Name | undefined): Variable {
+  for (const dimension of over ? [session.binder.dimension(over)] : variable.dimensions) {
+    const [relation] = selfRelations(session, dimension);
     if (relation) return relation;
   }
   throw new DmlError(`${over?.value ?? variable.name} has no parent relation to roll up`, { place: over });

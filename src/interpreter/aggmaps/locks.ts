@@ -18,7 +18,7 @@ import { apply, constant, type Expr } from '../expression/expr.ts';
 import { qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
-import { IF_PRESENT, operandOver, perSlot, spaceIn } from './operands.ts';
+import { forThisEpoch, IF_PRESENT, operandOver, perSlot, spaceIn } from './operands.ts';
 
 export interface Locked {
   readonly weights: Expr;
@@ -54,8 +54,7 @@ function filledWith(
   value: Expr,
   box: Box,
 ): Variable {
-  const variable = scratchVariable(like, type, axes);
-  session.defer(() => variable.dispose());
+  const variable = forThisEpoch(session, scratchVariable(like, type, axes));
   variable.open(variable.fit().whole, true);
   storeInto(session, variable, value, spaceIn(variable, box));
   return variable;

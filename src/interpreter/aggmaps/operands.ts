@@ -47,6 +47,12 @@ export function operandOver(session: Session, expr: Expr, space: Space): Operand
   return { cells: tabulate(session, expr, part) as Float64Array, base: 0, lanes };
 }
 
+/** Has a scratch variable disposed of when the epoch ends. */
+export function forThisEpoch(session: Session, variable: Variable): Variable {
+  session.defer(() => variable.dispose());
+  return variable;
+}
+
 /** The cells of a box that a variable has, or could have without a new tuple. */
 export function spaceIn({ dimensions, axes }: Variable, box: Box): Space {
   const composites = axes.filter((axis) => axis instanceof Composite);

@@ -1,6 +1,6 @@
 // How a variable's totals come about, for statements that must keep them right without being told.
 import type { Dimension } from '../../cube/dimension.ts';
-import { Totals } from '../../cube/totals.ts';
+import { recordTotals, totalsAlong } from '../../cube/totals.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { sourceOf } from '../../language/reader.ts';
@@ -50,7 +50,7 @@ function statementFor(
   );
 }
 
-function selfRelations({ catalog }: Session, dimension: Dimension): Variable[] {
+export function selfRelations({ catalog }: Session, dimension: Dimension): Variable[] {
   return catalog.variables.filter(
     ({ type, dimensions }) => type.dimension === dimension && dimensions.includes(dimension),
   );
@@ -61,7 +61,7 @@ export function parentRelation(session: Session, dimension: Dimension, variable?
   const relations = selfRelations(session, dimension);
   const maps = [...definedMaps(session).keys()];
   return (
-    relations.find((relation) => variable?.totals.some((totals) => totals.relation === relation)) ??
+    relations.find((relation) => variable && totalsAlong(variable, relation)) ??
     relations.find((relation) => maps.some((map) => statementFor(session, map, relation))) ??
     relations[0]
   );
@@ -73,15 +73,9 @@ export function recordAllocated(session: Session, variable: Variable, relation: 
     const statement = statementFor(session, map, relation);
     return Boolean(statement && (statement.precompute ?? map.precompute));
   };
-  const earlier = variable.totals.find((totals) => totals.relation === relation);
+  const earlier = totalsAlong(variable, relation);
   if (parents.every((slot) => earlier?.has(slot)) || ![...definedMaps(session).keys()].some(leavesSomeOut)) return;
-  const totals = new Totals(
-    variable,
-    relation,
-    distinct([earlier?.slots ?? parents, parents]),
-    earlier && [...earlier.entered],
-  );
-  session.journal.set(variable, 'totals', [...variable.totals.filter((other) => other !== earlier), totals]);
+  recordTotals(variable, relation, distinct([earlier?.slots ?? parents, parents]), earlier?.entered);
 }
 
 function methodOf({ operator, args }: RelationStatement): unknown {

@@ -1,6 +1,6 @@
 import type { Dimension } from '../../cube/dimension.ts';
 import { united } from '../../cube/slot-lists.ts';
-import { deletedRelation, Totals } from '../../cube/totals.ts';
+import { deletedRelation, recordTotals, totalsAlong } from '../../cube/totals.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Command } from '../records.ts';
@@ -17,7 +17,7 @@ export const AGGREGATED: Command = {
     const along = cursor.name('a relation');
     cursor.expect('AT');
     const select = parseSelection(cursor);
-    return ({ binder, journal }) => {
+    return ({ binder }) => {
       const variable = binder.object<Variable>(name, 'variable');
       const object = binder.object<Variable | Dimension>(along, 'relation', 'dimension');
       const dimension = object.type.dimension as Dimension;
@@ -29,11 +29,10 @@ export const AGGREGATED: Command = {
         throw new DmlError(`${object.name} is not a hierarchy of a dimension of ${variable.name}`, { place: along });
       }
       const relation = isRelation ? (object as Variable) : deletedRelation(variable, dimension);
-      const earlier = variable.totals.find((totals) => totals.relation === relation);
+      const earlier = totalsAlong(variable, relation);
       const slots = select(binder, dimension, dimension.members.order);
       const all = earlier ? united(dimension, [earlier.slots, slots]) : slots;
-      const totals = new Totals(variable, relation, all, earlier && [...earlier.entered]);
-      journal.set(variable, 'totals', [...variable.totals.filter((other) => other !== earlier), totals]);
+      recordTotals(variable, relation, all, earlier?.entered);
     };
   },
 };
