@@ -1,10 +1,11 @@
 import { NO_SLOTS } from '../../cube/slot-lists.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { acceptClauses } from '../../language/clauses.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import { AGGREGATION_OPERATORS } from '../../planning/aggregation-operators.ts';
 import { parseSelection, type Selection } from '../status/selection.ts';
-import { type CommonSpecification, readClauses, readOperator, specificationParser } from './specification.ts';
+import { type CommonSpecification, readOperator, specificationParser } from './specification.ts';
 
 export const AGGREGATION_WORDS = [...Object.keys(AGGREGATION_OPERATORS), 'NOAGG'];
 
@@ -72,7 +73,7 @@ const yesOrNo = (cursor: Cursor): boolean => cursor.expect('YES', 'NO') === 'YES
 
 export function readAggregationArguments(cursor: Cursor): AggregationArguments {
   const args: AggregationArguments = {};
-  readClauses(cursor, {
+  acceptClauses(cursor, {
     NASKIP: () => Object.assign(args, { skipsNA: yesOrNo(cursor) }),
     DIVIDEBYZERO: () => Object.assign(args, { zeroDivisorIsNA: yesOrNo(cursor) }),
     DECIMALOVERFLOW: () => Object.assign(args, { overflowIsNA: yesOrNo(cursor) }),
@@ -121,7 +122,7 @@ function readRelation(cursor: Cursor): RelationStatement {
   const list = cursor.acceptGroup('parentheses');
   const statement: RelationStatement = { relation, choices: list?.expressions() ?? [] };
   list?.end();
-  readClauses(cursor, {
+  acceptClauses(cursor, {
     PRECOMPUTE: () => Object.assign(statement, { precompute: readPrecompute(cursor) }),
     OPERATOR: () => Object.assign(statement, { operator: readAggregationOperator(cursor) }),
     PARENTALIAS: () => Object.assign(statement, { parentAlias: cursor.name('an alias') }),
@@ -149,7 +150,7 @@ const readDetail =
       statement.relations = cursor.names('a relation', 'OPERATOR', 'ARGS', 'VALUES', 'IGNORE');
       cursor.refuse(['IGNORE']);
     }
-    readClauses(cursor, {
+    acceptClauses(cursor, {
       VALUES: () => Object.assign(statement, { values: cursor.accept('ALL') ?? cursor.name('a valueset') }),
       OPERATOR: () => Object.assign(statement, { operator: readAggregationOperator(cursor) }),
       ARGS: () => Object.assign(statement, { args: readAggregationArguments(cursor) }),

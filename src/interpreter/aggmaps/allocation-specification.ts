@@ -1,9 +1,10 @@
 import { SPREAD_OPERATORS, type SpreadMethod } from '../../kernels/spread.ts';
+import { acceptClauses } from '../../language/clauses.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Group, Name, Syntax } from '../../language/syntax.ts';
 import { parseInteger } from '../commands/data-type.ts';
 import type { Weighting } from './operands.ts';
-import { type CommonSpecification, readClauses, readOperator, specificationParser } from './specification.ts';
+import { type CommonSpecification, readOperator, specificationParser } from './specification.ts';
 
 export const FALLBACK_WORDS = ['HFIRST', 'HLAST', 'HEVEN'] as const;
 export const REMAINDER_WORDS = ['FIRST', 'LAST', 'HFIRST', 'HLAST', 'MIN', 'MAX', 'NONE'] as const;
@@ -48,7 +49,7 @@ function readArguments(cursor: Cursor, pass: PassStatement): void {
     word,
     () => Object.assign(pass.bounds, { [word]: cursor.expression() }),
   ]);
-  readClauses(cursor, {
+  acceptClauses(cursor, {
     ...Object.fromEntries(bounds),
     NAHANDLE: () => Object.assign(pass, { naHandling: cursor.expect('IGNORE', 'CONSIDER', 'PREFER') }),
     ADD: () => Object.assign(pass, { sign: 1 }),
@@ -71,7 +72,7 @@ function readPass(kind: PassStatement['kind']): (cursor: Cursor, into: Allocatio
   return (cursor, { passes }) => {
     const pass: PassStatement = { kind, name: cursor.name(`a ${kind}`), bounds: {} };
     if (cursor.peek()?.kind === 'parentheses') pass.qualifiers = cursor.take() as Group;
-    readClauses(cursor, {
+    acceptClauses(cursor, {
       OPERATOR: () => Object.assign(pass, { operator: readOperator(cursor, SPREAD_OPERATORS) }),
       NAOPERATOR: () => Object.assign(pass, { fallback: readOperator(cursor, SPREAD_OPERATORS) }),
       REMOPERATOR: () => Object.assign(pass, { remainder: readOperator(cursor, REMAINDER_WORDS) }),

@@ -2,6 +2,7 @@ import { hierarchyDimension } from '../../cube/hierarchy.ts';
 import { isNA, TEXT } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { acceptClauses } from '../../language/clauses.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Statement } from '../../language/reader.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
@@ -15,7 +16,7 @@ import { parseAggregation } from './aggregation-specification.ts';
 import { type AllocateClauses, allocate } from './allocate.ts';
 import { parseAllocation } from './allocation-specification.ts';
 import { AddedModels, readRequest } from './request.ts';
-import { nameFrom, readClauses } from './specification.ts';
+import { nameFrom } from './specification.ts';
 import { SPREAD } from './spread.ts';
 import { rollUpMap, selfRelations } from './totalling.ts';
 
@@ -134,22 +135,23 @@ const ROLLUP: Command = {
   extension: true,
   parse(cursor) {
     const name = cursor.name('a variable');
-    const names: { over?: Name; using?: Name; across?: Name[] } = {};
-    readClauses(cursor, {
-      OVER: () => Object.assign(names, { over: cursor.name('a dimension') }),
-      USING: () => Object.assign(names, { using: cursor.name('a relation') }),
-      ACROSS: () => Object.assign(names, { across: cursor.names('a dimension', 'OVER', 'USING') }),
+    const {
+      OVER: over,
+      USING: using,
+      ACROSS: across = [],
+    } = acceptClauses(cursor, {
+      OVER: () => cursor.name('a dimension'),
+      USING: () => cursor.name('a relation'),
+      ACROSS: () => cursor.names('a dimension', 'OVER', 'USING'),
     });
     return (session) => {
       const { binder } = session;
       const variable = binder.object<Variable>(name, 'variable');
-      const relation = names.using
-        ? binder.object<Variable>(names.using, 'relation')
-        : usualRelation(session, variable, names.over);
-      if (names.over && binder.dimension(names.over) !== hierarchyDimension(relation)) {
-        throw new DmlError(`${relation.name} is not a parent relation of ${names.over.value}`, { place: names.using });
+      const relation = using ? binder.object<Variable>(using, 'relation') : usualRelation(session, variable, over);
+      if (over && binder.dimension(over) !== hierarchyDimension(relation)) {
+        throw new DmlError(`${relation.name} is not a parent relation of ${over.value}`, { place: using });
       }
-      for (const across of names.across ?? []) binder.object(across, 'dimension', 'composite');
+      for (const hint of across) binder.object(hint, 'dimension', 'composite');
       aggregate(session, { variable, map: rollUpMap(relation) });
     };
   },
@@ -163,22 +165,23 @@ const ALLOCATE: Command = {
   example: "budget(store 'Total') = 50000\nALLOCATE budget BASIS sales USING spread",
   lacks: 'a relation as TARGETLOG',
   parse(cursor) {
-    const syntax: AllocateClauses & { across?: Name; errorLog?: Syntax } = { source: cursor.name('a variable') };
-    const naming = (field: string, what: string) => (): unknown =>
-      Object.assign(syntax, { [field]: cursor.name(what) });
-    readClauses(cursor, {
-      SOURCE: naming('changed', 'a conjoint'),
-      BASIS: naming('basis', 'a variable'),
-      ACROSS: naming('across', 'a dimension'),
-      TARGET: naming('target', 'a variable'),
-      TARGETLOG: naming('targetLog', 'a variable'),
-      USING: naming('using', 'an aggmap'),
-      ERRORLOG: () => Object.assign(syntax, { errorLog: cursor.expression() }),
-      HOLD: () => Object.assign(syntax, { hold: cursor.expression() }),
+    const source = cursor.name('a variable');
+    const variable = (): Name => cursor.name('a variable');
+    const clauses = acceptClauses(cursor, {
+      SOURCE: () => cursor.name('a conjoint'),
+      BASIS: variable,
+      ACROSS: () => cursor.name('a dimension'),
+      TARGET: variable,
+      TARGETLOG: variable,
+      USING: () => cursor.name('an aggmap'),
+      ERRORLOG: () => boundUnit(cursor.expression()),
+      HOLD: () => cursor.expression(),
     });
-    const errorLog = syntax.errorLog && boundUnit(syntax.errorLog);
+    const { SOURCE: changed, BASIS: basis, TARGET: target, TARGETLOG: targetLog, USING: using, HOLD: hold } = clauses;
+    const { ACROSS: across, ERRORLOG: errorLog } = clauses;
+    const syntax: AllocateClauses = { source, changed, basis, target, targetLog, using, hold };
     return (session) => {
-      if (syntax.across) session.binder.object(syntax.across, 'dimension', 'composite');
+      if (across) session.binder.object(across, 'dimension', 'composite');
       allocate(session, syntax, errorLog && session.state(Units).lineWriter(errorLog(session)));
     };
   },

@@ -1,7 +1,9 @@
 // The clauses that the AGGREGATE command and the AGGREGATE function share, and the properties that stand in for them.
+
 import type { Named } from '../../cube/named.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { acceptClauses } from '../../language/clauses.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name } from '../../language/syntax.ts';
 import type { Definition } from '../../workspace/definition.ts';
@@ -11,7 +13,7 @@ import type { Aggregating } from './aggregate.ts';
 import { type AggregationSpecification, parseAggregation } from './aggregation-specification.ts';
 import { gathered } from './detail.ts';
 import { namedBy } from './operands.ts';
-import { mapFor, propertyName, readClauses } from './specification.ts';
+import { mapFor, propertyName } from './specification.ts';
 
 /** The models that AGGMAP ADD has put at the end of maps. They are not saved. */
 export class AddedModels {
@@ -94,7 +96,7 @@ export function readRequest(
   cursor.acceptGroup('parentheses')?.refuse(['PARTITION'], 'is not supported: variables have no partitions');
   const clauses: RequestClauses = {};
   const { place } = cursor;
-  readClauses(cursor, {
+  acceptClauses(cursor, {
     USING: () => Object.assign(clauses, { using: cursor.name('an aggmap') }),
     FROM: () => Object.assign(clauses, { from: cursor.name('a variable') }),
     FROMVAR: () => Object.assign(clauses, { fromVar: cursor.name('a text variable') }),

@@ -59,20 +59,6 @@ export function specificationParser<Specification extends CommonSpecification>(
   return Object.assign(parse, { statements });
 }
 
-/** Reads clauses in any order, each at most once, until none fits. */
-export function readClauses(cursor: Cursor, clauses: Readonly<Record<string, () => unknown>>): void {
-  const seen = new Set<string>();
-  for (
-    let { place } = cursor, word = cursor.accept(...Object.keys(clauses));
-    word;
-    { place } = cursor, word = cursor.accept(...Object.keys(clauses))
-  ) {
-    if (seen.has(word)) throw new DmlError(`${word} is given twice`, { place });
-    seen.add(word);
-    clauses[word]();
-  }
-}
-
 /** An operator's keyword, or else a text expression that holds one. */
 export function readOperator(cursor: Cursor, keywords: readonly string[]): Syntax {
   const { source, offset } = cursor.place;

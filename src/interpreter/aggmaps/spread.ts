@@ -1,4 +1,5 @@
 // SPREAD: one cell changes, what is under it follows, and the totals are brought up to date, all or nothing.
+
 import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Hierarchy, hierarchyOf } from '../../cube/hierarchy.ts';
@@ -7,6 +8,7 @@ import { DECIMAL, fromUnits, isNA, NA, SHORTDECIMAL } from '../../cube/types.ts'
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Operator } from '../../kernels/operators.ts';
+import { acceptClauses } from '../../language/clauses.ts';
 import { Cursor } from '../../language/cursor.ts';
 import { sourceOf } from '../../language/reader.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
@@ -29,7 +31,6 @@ import { planAllocation } from './allocation-plan.ts';
 import { parseAllocation } from './allocation-specification.ts';
 import { withTotals } from './on-demand.ts';
 import { SetbackLog } from './setbacks.ts';
-import { readClauses } from './specification.ts';
 import { totallingMaps } from './totalling.ts';
 
 interface SpreadSyntax {
@@ -37,8 +38,8 @@ interface SpreadSyntax {
   readonly cell: Syntax;
   readonly change: 'TO' | 'BY' | 'PERCENT';
   readonly amount: Syntax;
-  using?: Name;
-  hold?: Syntax;
+  readonly using?: Name;
+  readonly hold?: Syntax;
 }
 
 const DISTANCE: Operator = { text: (a, b) => `Math.abs(${a} - ${b})`, na: 'any' };
@@ -279,11 +280,11 @@ export const SPREAD: Command = {
     const verb = cursor.expect('TO', 'BY');
     const amount = cursor.expression();
     const change = verb === 'BY' && cursor.accept('PERCENT', '%') ? 'PERCENT' : verb;
-    const syntax: SpreadSyntax = { name, cell, change, amount };
-    readClauses(cursor, {
-      USING: () => Object.assign(syntax, { using: cursor.name('an aggmap') }),
-      HOLD: () => Object.assign(syntax, { hold: cursor.expression() }),
+    const { USING: using, HOLD: hold } = acceptClauses(cursor, {
+      USING: () => cursor.name('an aggmap'),
+      HOLD: () => cursor.expression(),
     });
+    const syntax: SpreadSyntax = { name, cell, change, amount, using, hold };
     return (session) => new Spread(session, syntax).run();
   },
 };

@@ -11,6 +11,7 @@ import { writeParquet } from '../../exchange/write/parquet.ts';
 import { writeSheet } from '../../exchange/write/sheet.ts';
 import type { Table } from '../../exchange/write/table.ts';
 import { writeCsv, writeJson } from '../../exchange/write/text.ts';
+import { type Clauses, readClauses } from '../../language/clauses.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import type { Outline } from '../../report/outline.ts';
@@ -22,7 +23,7 @@ import { type View, viewOf } from '../report/measures.ts';
 import { outlineOf } from '../report/outlines.ts';
 import type { Session } from '../session.ts';
 import { parseExportAll } from '../workspaces/export-all.ts';
-import { type Clauses, decimalOf, delimiterOf, flag, readClauses, value } from './clauses.ts';
+import { decimalOf, delimiterOf, flag, value } from './clauses.ts';
 import { progressOf, TableHelper } from './helper.ts';
 import { tableOf } from './rows.ts';
 

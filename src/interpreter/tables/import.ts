@@ -4,12 +4,13 @@ import { DmlError } from '../../errors/dml-error.ts';
 import { readCells } from '../../exchange/load/binder.ts';
 import { readLevels } from '../../exchange/load/levels.ts';
 import type { Source } from '../../exchange/table.ts';
+import { readClauses } from '../../language/clauses.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import { requiredText } from '../expression/required-text.ts';
 import type { Action, Command } from '../records.ts';
 import type { Session } from '../session.ts';
-import { flag, type Pair, readClauses, readPairs, value } from './clauses.ts';
+import { flag, type Pair, readPairs, value } from './clauses.ts';
 import { importFrom, parseFrom, SOURCE_CLAUSES } from './source.ts';
 
 function headersOf(session: Session, headers: readonly Syntax[]): string[] {

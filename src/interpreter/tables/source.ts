@@ -10,12 +10,13 @@ import { DATE_ORDER } from '../../exchange/load/date-text.ts';
 import { Reading } from '../../exchange/load/reading.ts';
 import { allowOnly, type FileOptions, fileSource, querySource } from '../../exchange/read/sources.ts';
 import { isoText, type Source } from '../../exchange/table.ts';
+import type { Clauses } from '../../language/clauses.ts';
 import type { Cursor } from '../../language/cursor.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { requiredText } from '../expression/required-text.ts';
 import { toValue } from '../host-values.ts';
 import type { Session } from '../session.ts';
-import { type Clauses, choiceOf, decimalOf, delimiterOf, list, readPairs, value } from './clauses.ts';
+import { choiceOf, decimalOf, delimiterOf, list, readPairs, value } from './clauses.ts';
 import { progressOf, TableHelper } from './helper.ts';
 
 export const SOURCE_CLAUSES = {

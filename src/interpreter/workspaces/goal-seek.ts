@@ -1,6 +1,7 @@
 import { Space } from '../../cube/space.ts';
 import { type Cell, DECIMAL, fromUnits, isNA, largestOf, NA, powerOfTen, SHORTDECIMAL } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import { acceptClauses } from '../../language/clauses.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import { seekGoal, type Try } from '../../planning/goal-seek.ts';
 import { toDecimal } from '../expression/convert.ts';
@@ -16,8 +17,8 @@ interface Request {
   readonly resultText: string;
   readonly goal: Syntax;
   readonly input: Syntax;
-  program?: Name;
-  tolerance?: Syntax;
+  readonly program?: Name;
+  readonly tolerance?: Syntax;
 }
 
 const plain = (number: number): string => String(Number(number.toPrecision(12)));
@@ -135,11 +136,12 @@ export const GOALSEEK: Command = {
     cursor.expect('TO');
     const goal = cursor.expression();
     cursor.expect('CHANGING');
-    const request: Request = { result, resultText, goal, input: cursor.expression() };
-    for (let word = cursor.accept('USING', 'WITHIN'); word; word = cursor.accept('USING', 'WITHIN')) {
-      if (word === 'USING') request.program = cursor.name('a program');
-      else request.tolerance = cursor.expression();
-    }
+    const input = cursor.expression();
+    const { USING: program, WITHIN: tolerance } = acceptClauses(cursor, {
+      USING: () => cursor.name('a program'),
+      WITHIN: () => cursor.expression(),
+    });
+    const request: Request = { result, resultText, goal, input, program, tolerance };
     return (session) => seek(session, request);
   },
 };
