@@ -9,6 +9,8 @@ export { quote } from './language/lexer.ts';
 // The command line, the REPL and the reference pages use the rest. The package's declarations leave it out.
 
 /** @internal */
+export { mayHoldPassword } from './errors/passwords.ts';
+/** @internal */
 export type { Assistant, Overview } from './interpreter/console/assistant.ts';
 /** @internal */
 export type { Browser, CellNote } from './interpreter/console/browser.ts';

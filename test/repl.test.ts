@@ -55,6 +55,7 @@ describe('typing', () => {
   test('keeps history between runs, without passwords, and searches it', async () => {
     const historyFile = join(scratchFolder(), 'history');
     const first = startRepl({ historyFile });
+    await first.print("SHOW 'postgres://me:two words@host/db'\r", /^postgres:/m);
     await first.print("SHOW 'postgres://me:secret@host/db'\rSHOW 11 * 11\rSHOW 5 * 5\r", /^25$/m);
     expect(readFileSync(historyFile, 'utf8')).toBe('"SHOW 11 * 11"\n"SHOW 5 * 5"\n');
     expect(statSync(historyFile).mode & 0o077).toBe(0);

@@ -7,3 +7,8 @@ export function withoutPasswords(text: string): string {
   const stars = ({ length }: string): string => '*'.repeat(length);
   return text.replace(IN_ADDRESS, stars).replace(AS_SETTING, stars);
 }
+
+/** It errs on the side of yes, and takes in the addresses of other services too. */
+export function mayHoldPassword(text: string): boolean {
+  return /:\/\/[^/\s']*:[^@\s]*@|password\s*=/i.test(text) || withoutPasswords(text) !== text;
+}

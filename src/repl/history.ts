@@ -1,8 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { mayHoldPassword } from '../index.ts';
 
 const MOST_ENTRIES = 2000;
-/** A password in a connection string. Such an entry lasts only for this run. */
-const SECRET = /:\/\/[^/\s']*:[^@\s]*@|password\s*=/i;
 
 /** What has been typed, in this run and earlier ones. The file has one JSON string a line. */
 export class History {
@@ -17,10 +16,11 @@ export class History {
     });
   }
 
+  /** An entry with a password lasts only for this run. */
   add(entry: string): void {
     if (entry === this.entries.at(-1)) return;
     this.entries.push(entry);
-    if (!SECRET.test(entry))
+    if (!mayHoldPassword(entry))
       this.withFile((path) => appendFileSync(path, `${JSON.stringify(entry)}\n`, { mode: 0o600 }));
   }
 

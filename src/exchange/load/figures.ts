@@ -1,4 +1,4 @@
-import { type DataType, fromUnits, NA, powerOfTen, SHORTDECIMAL, typeName } from '../../cube/types.ts';
+import { type DataType, fromUnits, largestOf, NA, powerOfTen, typeName } from '../../cube/types.ts';
 import { errorCell } from '../spreadsheet-text.ts';
 import { type Batch, type Figures, shown, UNREAD } from '../table.ts';
 import type { Convention } from './convention.ts';
@@ -8,17 +8,11 @@ import type { Reading } from './reading.ts';
 /** What lies below a variable's unit is added up too, as a whole number of these parts of a unit. */
 export const PARTS = 1e9;
 
-const LARGEST_SINGLE = 3.4028234663852886e38;
 const TENS = Float64Array.from({ length: 64 }, (_, power) => powerOfTen(power));
 const MARKS = Object.keys(DECIMAL_MARK.ways);
 
-/** The most that a cell of the type holds. */
-export function limitOf(type: DataType): number {
-  return type.limit ?? (type === SHORTDECIMAL ? LARGEST_SINGLE : Number.MAX_VALUE);
-}
-
 export function capacityOf(type: DataType): string {
-  return `${typeName(type)} holds at most ${fromUnits(limitOf(type), type)}`;
+  return `${typeName(type)} holds at most ${fromUnits(largestOf(type), type)}`;
 }
 
 /** A column of amounts, read into the units of a variable. */
@@ -48,7 +42,7 @@ export class FigureColumn {
     const column = figures[this.input];
     const { digits, places, mark } = column;
     const { scale } = this.type;
-    const limit = limitOf(this.type);
+    const limit = largestOf(this.type);
     if (mark && !this.convention.narrow([mark], mark, () => this.reading.where(0, this.header))) {
       this.reading.flag(0, { reason: `the column has ${DECIMAL_MARK.ways[mark]}` }, this.header);
     }

@@ -1,10 +1,10 @@
 // What the rows say of one variable, held until the whole source has been read. A key is a tuple of ids, and its
 // number in the table of keys is its group. Memory follows the number of groups.
-import { type Cell, isNA, NA, SHORTDECIMAL } from '../../cube/types.ts';
+import { type Cell, isNA, largestOf, NA, SHORTDECIMAL } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { shown } from '../table.ts';
-import { capacityOf, limitOf, PARTS } from './figures.ts';
+import { capacityOf, PARTS } from './figures.ts';
 import type { Keys } from './keys.ts';
 import type { Naming } from './labels.ts';
 import type { Reading } from './reading.ts';
@@ -98,7 +98,7 @@ export class Tally {
   private settle(offsets: Int32Array, from: number, to: number, known: number, adds: boolean): number {
     const { variable, values, naming } = this;
     const old = adds && !naming ? (variable.cells as Float64Array | undefined) : undefined;
-    const limit = naming ? Infinity : limitOf(variable.type);
+    const limit = naming ? Infinity : largestOf(variable.type);
     const isSingle = variable.type === SHORTDECIMAL;
     const skipsBlanks = adds || !variable.cells;
     let { total, cellCount } = this;
