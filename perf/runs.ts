@@ -1,5 +1,5 @@
 // Ways to run one job that several suites share.
-import { Engine } from '../src/index.ts';
+import { Engine } from 'prorata';
 import { type BatchRun, median, type Row } from './suite.ts';
 
 export interface Library {

@@ -1,4 +1,4 @@
-import { Engine } from '../../src/index.ts';
+import { Engine } from 'prorata';
 import { memoryGrowth, timeGrowth, withLibrary } from '../runs.ts';
 import { agree, type BatchRun, batch, type Suite, time } from '../suite.ts';
 

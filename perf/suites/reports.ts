@@ -1,4 +1,4 @@
-import { Engine } from '../../src/index.ts';
+import { Engine } from 'prorata';
 import { agree, type Suite, time } from '../suite.ts';
 
 const SIDE = 1000;
