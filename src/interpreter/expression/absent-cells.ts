@@ -1,5 +1,6 @@
 // Where a composite has no tuple, an expression such as `sales NE NA` has one and the same value. A reduction can then
 // keep to the tuples, and count the other cells instead of visiting them.
+
 import type { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { eitherOf, Projection } from '../../cube/projection.ts';
@@ -10,7 +11,7 @@ import { product } from '../../kernels/lanes.ts';
 import { type SinkName, sinks } from '../../kernels/sweep.ts';
 import type { Session } from '../session.ts';
 import { type Grouping, joinOf, reduceTogether } from './evaluate.ts';
-import { contains, dimensionsOf, type Expr } from './expr.ts';
+import { contains, dimensionsOf, type Expr, forEachPart } from './expr.ts';
 
 /** 1 in every cell, or in every cell of a composite. */
 export function onesOver(dimensions: readonly Dimension[], support?: Composite): Expr {
@@ -56,7 +57,9 @@ export function supportAmong(expr: Expr, whole: Composite): Composite | undefine
   const isOwn = (one: Composite | undefined): one is Composite =>
     one === whole || (one instanceof Projection && one.source === whole);
   const candidates = new Set([whole]);
-  contains(expr, ({ support }) => void (isOwn(support) && candidates.add(support)));
+  forEachPart(expr, ({ support }) => {
+    if (isOwn(support)) candidates.add(support);
+  });
   return [...candidates].find((candidate) => {
     const spans = (dimensions: readonly Dimension[]): boolean =>
       candidate.bases.every((base) => dimensions.includes(base));

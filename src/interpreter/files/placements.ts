@@ -29,7 +29,10 @@ export class Placements {
     const [next, previous] = [0, 0].map(() => new Int32Array(members.keys.length + 1));
     const link = (node: number, before: number): void => {
       const after = next[before];
-      [next[before], previous[node], next[node], previous[after]] = [node, before, after, node];
+      next[before] = node;
+      previous[node] = before;
+      next[node] = after;
+      previous[after] = node;
     };
     for (const slot of members.order) if (slot < waiting[0].slot) link(slot + 1, previous[0]);
     for (const { slot, neighbour, isAfter } of waiting)
