@@ -69,3 +69,16 @@ test('a large Parquet file loads in its order, reports progress, and places its 
   expect(totals(engine)).toEqual(expected());
   expect(readFileSync(join(directory, 'bad.csv'), 'utf8')).toContain('\n110001,');
 });
+
+test('a large file whose rows seldom share a key keeps its order of values, its count and its total', () => {
+  const keys = (row) => [`Shop ${(row * 7) % 1999}`, `An item called ${(row * 13) % 2003}`];
+  const rows = Array.from({ length: ROWS }, (_, row) => `${keys(row).join(';')};${(row % 1000) + 1e6}.1;${PADDING}\n`);
+  const { engine, notices } = engineWith(
+    { 'a.csv': `Shop;Item;Sold;Note\n${rows.join('')}${rows[0]};;;\n` },
+    `DEFINE shop DIMENSION TEXT; DEFINE item DIMENSION TEXT; DEFINE sold DECIMAL <SPARSE <shop item>>
+    IMPORT sold FROM FILE 'a.csv' APPEND`,
+  );
+  expect(engine.evaluate('item').values).toEqual(Array.from({ length: 2003 }, (_, row) => keys(row)[1]));
+  expect(engine.value("sold(shop 'Shop 0' item 'An item called 0')")).toBe(2_000_000.2);
+  expect(notices[0]).toContain('110,000 cells, total 110,055,956,000.1;');
+});

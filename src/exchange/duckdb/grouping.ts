@@ -22,6 +22,9 @@ const LEAST_PLACES = 2;
 const MOST_PLACES = 6;
 const PLACES_OF_DOUBLE = 4;
 const MOST_SPELLINGS = 200_000;
+const SAMPLED_ROWS = 10_000;
+/** With fewer, grouping by texts costs less than a second pass over a text file. */
+const MANY_GROUPS = 2_000_000;
 const PROGRESS_MS = 100;
 const IRREGULAR = "error('irregular')";
 
@@ -121,16 +124,45 @@ async function meetInOrder(
 }
 
 /** By its hash, each distinct text of a column. Undefined if two have one hash, or there are too many to be worth it. */
-async function spellingsOf(
-  connection: DuckDBConnection,
-  rows: FileRows,
-  column: number,
-): Promise<Map<string, string> | undefined> {
-  if (rows.count === undefined || !(rows.types[column] instanceof duckdb().DuckDBVarCharType)) return undefined;
-  const texts = `SELECT DISTINCT #${column + 1} AS t FROM ${rows.from} LIMIT ${MOST_SPELLINGS}`;
-  const pairs = (await connection.runAndReadAll(`SELECT hash(t)::VARCHAR, coalesce(t, '') FROM (${texts})`)).getRows();
-  const spellings = new Map(pairs as [string, string][]);
-  return spellings.size === pairs.length && pairs.length < MOST_SPELLINGS ? spellings : undefined;
+type Spellings = Map<string, string> | undefined;
+
+function spellingsFrom(rows: readonly (readonly unknown[])[]): Spellings {
+  const spellings = new Map(rows.map(([hash, text]) => [hash as string, text as string]));
+  return spellings.size === rows.length && rows.length < MOST_SPELLINGS ? spellings : undefined;
+}
+
+const HASH_AND_TEXT = "hash(t)::VARCHAR, coalesce(t, '')";
+
+/** A file that holds each column apart gets a pass for each, and a text file one for all, which also counts its rows. */
+async function survey(
+  run: (query: string) => Promise<DuckDBMaterializedResult>,
+  { from, types, count }: FileRows,
+  labels: readonly number[],
+): Promise<{ spellings: Spellings[]; count?: number }> {
+  if (count !== undefined || labels.length === 0) {
+    const spellings: Spellings[] = [];
+    for (const column of labels) {
+      const texts = `SELECT DISTINCT #${column + 1} AS t FROM ${from} LIMIT ${MOST_SPELLINGS}`;
+      const isText = types[column] instanceof duckdb().DuckDBVarCharType;
+      spellings.push(
+        isText ? spellingsFrom(await (await run(`SELECT ${HASH_AND_TEXT} FROM (${texts})`)).getRows()) : undefined,
+      );
+    }
+    return { spellings, count };
+  }
+  const keys = labels.map((_, index) => `k${index}`);
+  const cells = `SELECT ${labels.map((column, index) => `#${column + 1} AS k${index}`)} FROM ${from}`;
+  const combinations = keys.map((key) => `count(DISTINCT ${key})::DOUBLE`).join(' * ');
+  const [[possible]] = await (await run(`SELECT ${combinations} FROM (${cells} LIMIT ${SAMPLED_ROWS})`)).getRows();
+  const unknown = { spellings: labels.map(() => undefined) };
+  if (Number(possible) < MANY_GROUPS) return unknown;
+  const texts = `SELECT coalesce(${keys}) AS t, list_position([${keys.map((key) => `grouping(${key})`)}], 0) AS place, count(*) AS n
+    FROM (${cells}) GROUP BY GROUPING SETS (${keys}) LIMIT ${MOST_SPELLINGS}`;
+  const result = await run(`SELECT ${HASH_AND_TEXT}, place, n FROM (${texts})`);
+  if (result.rowCount === MOST_SPELLINGS) return unknown;
+  const found = await result.getRows();
+  const columns = labels.map((_, index) => found.filter((row) => row[2] === index + 1));
+  return { spellings: columns.map(spellingsFrom), count: columns[0].reduce((sum, row) => sum + Number(row[3]), 0) };
 }
 
 /** Returns false, having sent nothing, if the columns do not lend themselves to it. */
@@ -145,8 +177,9 @@ export async function pourGroups(
   if (!summing || addends.length < figures.length) return false;
   const keys = labels.map((_, index) => `k${index}`);
   // Hashes are far quicker than texts to group and to hand over.
-  const spellings: (Map<string, string> | undefined)[] = [];
-  for (const column of labels) spellings.push(await spellingsOf(connection, rows, column));
+  const run = (query: string): Promise<DuckDBMaterializedResult> =>
+    runShowingProgress(connection, query, request, link);
+  const { spellings, count } = await survey(run, rows, labels);
   const cells = [
     ...labels.map((column, index) => `${spellings[index] ? 'hash' : ''}(#${column + 1}) AS k${index}`),
     ...addends.map(({ value }, index) => `${value} AS v${index}`),
@@ -158,13 +191,13 @@ export async function pourGroups(
   let counts = spellings.map((texts, index) => {
     return summing.ordered[index] ? texts && [...texts.values()].filter((text) => text !== '').length : 0;
   });
-  let [sourceRows, groupCount] = [rows.count, 0];
+  let [sourceRows, groupCount] = [count, 0];
   let result: DuckDBResult | undefined;
   if (sourceRows !== undefined && !counts.includes(undefined)) {
-    const whole = await runShowingProgress(connection, queryOf(), request, link);
+    const whole = await run(queryOf());
     [result, groupCount] = [whole, whole.rowCount];
   } else {
-    await runShowingProgress(connection, `CREATE TEMP TABLE groups AS ${queryOf('count(*) AS n')}`, request, link);
+    await run(`CREATE TEMP TABLE groups AS ${queryOf('count(*) AS n')}`);
     const distinct = keys.map((key, index) => {
       const blank = rows.types[labels[index]] instanceof duckdb().DuckDBVarCharType ? "''" : 'NULL';
       return counts[index] ?? `count(DISTINCT nullif(${key}, ${blank}))`;

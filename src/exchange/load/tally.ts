@@ -102,6 +102,8 @@ export class Tally {
     const isSingle = variable.type === SHORTDECIMAL;
     const skipsBlanks = adds || !variable.cells;
     let { total, cellCount } = this;
+    // The total is what users tie out, so what each addition rounds away is added back.
+    let lost = 0;
     let count = known;
     for (let group = from; group < to; group++) {
       const offset = offsets[group];
@@ -110,7 +112,9 @@ export class Tally {
       if (offset < 0 || value === UNMET || (isBlank && skipsBlanks)) continue;
       if (!isBlank) {
         cellCount++;
-        total += value;
+        const sum = total + value;
+        lost += Math.abs(total) >= Math.abs(value) ? total - sum + value : value - sum + total;
+        total = sum;
       }
       if (old && !Number.isNaN(old[offset])) value += old[offset];
       if (Math.abs(value) > limit) {
@@ -121,7 +125,7 @@ export class Tally {
       offsets[count] = offset;
       values[count++] = isSingle ? Math.fround(value) : value;
     }
-    [this.total, this.cellCount] = [total, cellCount];
+    [this.total, this.cellCount] = [total + lost, cellCount];
     return count;
   }
 
