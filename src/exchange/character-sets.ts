@@ -55,14 +55,14 @@ const jschardet = lazyLibrary<typeof import('jschardet')>('jschardet');
 
 /** By the detector's name, the decoder for each encoding that spreadsheets save in. */
 const SAVED_AS: Readonly<Record<string, string>> = {
-  ascii: 'utf-8',
+  ascii: 'ascii',
   'utf-8': 'utf-8',
   'utf-16-le': 'utf-16le',
   'utf-16-be': 'utf-16be',
   'Windows-1252': 'windows-1252',
 };
 
-/** The character set that jschardet finds the start of a file to be in, if any. */
+/** The character set that jschardet finds some lines of a file to be in, if any. */
 export function charsetOf(bytes: Uint8Array): string | undefined {
   const options = { includeEncodings: Object.keys(SAVED_AS), maxBytes: bytes.length + 1 };
   return SAVED_AS[String(jschardet().chardet.detect(bytes, options).encoding)];

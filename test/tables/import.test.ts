@@ -35,8 +35,14 @@ describe('text files', () => {
     ['a line that names the separator', `sep=,\n${PLAIN}`],
   ])('%s', (_, content) => expect(load(content)).toEqual({ Büro: 1200.5, Rent: -3 }));
 
-  test('UTF-8 is not taken for Windows-1252 because the file starts in ASCII', () => {
-    expect(load(`Account,Amount\n${'Rent,1\n'.repeat(160_000)}Büro,2\n`)).toEqual({ Rent: 160_000, Büro: 2 });
+  test.each(['utf8', 'latin1'])('%s is recognized though the first megabyte is ASCII', (encoding) => {
+    const content = Buffer.from(`Account,Amount\n${'Rent,1\n'.repeat(160_000)}Büro,2\n`, encoding);
+    expect(load(content)).toEqual({ Rent: 160_000, Büro: 2 });
+  });
+
+  test('UTF-8 is recognized though its first accent lies across the end of the first megabyte', () => {
+    const start = 'Account,Amount,Note\nRent,1,'.padEnd(2 ** 20 - 3, ' x');
+    expect(load(`${start}\nBüro,2,\n`)).toEqual({ Rent: 1, Büro: 2 });
   });
 
   test.each([

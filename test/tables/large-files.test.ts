@@ -35,13 +35,20 @@ test.each([
   ['more decimals late in the file', table('Late;2024-1;1;0.004;\nLate;2024-1;1;0.004;\n'), { Late: 1 }],
   ['an amount in brackets', table('Late;2024-1;1;(1,000.50);\n'), { Late: -100_050 }],
   ['a row without its last field', table('Late;2024-1;1;2\n'), { Late: 200 }],
+  ['Windows-1252 in its last row', Buffer.from(table('Büro;2024-1;1;2;\n'), 'latin1'), { Büro: 200 }],
 ])('a large file with %s', (_, content, extra) => {
   const { engine, notices } = engineWith({ 'a.csv': content }, `${MODEL}\n${LOAD}`);
   expect(totals(engine)).toEqual(expected(extra));
-  expect(notices[0]).toContain(`${(content.split('\n').length - 2).toLocaleString('en-US')} rows read`);
+  expect(notices[0]).toContain(`${(String(content).split('\n').length - 2).toLocaleString('en-US')} rows read`);
+});
+
+test.each(['Sales\r\n\r\n', 'Sales\r', 'Pipes; "large\n'])('a large file under the title %j', (title) => {
+  const { engine } = engineWith({ 'a.csv': title + table() }, `${MODEL}\n${LOAD}`);
+  expect(totals(engine)).toEqual(expected());
 });
 
 test.each([
+  ['Late;2024-1;1;1,5;\n', "but '0.00' (a.csv, line 2, column 'Sales') has a decimal point"],
   ['Late;2024-1;1.000;1;\n', "line 110002, column 'Units': '1.000' is ambiguous"],
   ['Late;2024-13;1;1;\n', "line 110002, column 'Month'"],
 ])('the error in a large file that ends in %j has its line', (last, message) => {

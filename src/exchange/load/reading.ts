@@ -92,7 +92,7 @@ export class Reading {
       try {
         return this.scan(sought, begin, ragged);
       } catch (error) {
-        if (error !== AGAIN && !(error instanceof DmlError && this.source.slowDown?.(error))) throw error;
+        if (error !== AGAIN && !(error instanceof DmlError && this.slowDown(error))) throw error;
       }
     }
   }
@@ -135,7 +135,7 @@ export class Reading {
   /** For a row that is found to be bad only while it is being kept. The next scan leaves it out from the start. */
   clash(row: number, flaw: Flaw): void {
     if (!this.options.rejects) throw new DmlError(`${this.where(row)}: ${flaw.reason}`, { fix: flaw.fix });
-    if (this.source.slowDown?.()) throw AGAIN;
+    if (this.slowDown()) throw AGAIN;
     const line = this.batch?.lines[row] as number;
     if (!this.clashes.has(line)) this.clashes.set(line, flaw);
   }
@@ -156,6 +156,13 @@ export class Reading {
       ...(whole ? this.headers : columns.map((column) => this.headers[column])),
     ]);
     return `\ufeff${[header, ...this.rejected].join('\n')}\n`;
+  }
+
+  /** What a hasty scan learned of the spelling is forgotten, since it cannot say which cell showed it. */
+  private slowDown(error?: DmlError): boolean {
+    const wasHasty = this.source.slowDown?.(error) ?? false;
+    if (wasHasty) this.conventions.clear();
+    return wasHasty;
   }
 
   private scan<Work extends Pass>(sought: readonly string[], begin: () => Work, ragged: boolean): Work {
@@ -249,7 +256,7 @@ export class Reading {
   }
 
   private reject(batch: Batch): void {
-    if (this.source.slowDown?.()) throw AGAIN;
+    if (this.slowDown()) throw AGAIN;
     for (const [row, { reason, fix, header }] of [...this.flawed].sort(([one], [other]) => one - other)) {
       if (!this.options.rejects) {
         const advice = [

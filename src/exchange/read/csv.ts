@@ -1,21 +1,20 @@
 // Papa Parse defines how a text file is read, and words every error. The body of a large UTF-8 file goes through
 // DuckDB's strict scanner first, which is several times quicker; at any irregularity the scan starts again without it.
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import type { TextDecoder } from 'node:util';
+import { openSync } from 'node:fs';
 import { DmlError } from '../../errors/dml-error.ts';
 import { lazyLibrary } from '../../errors/library.ts';
+import { usingFile } from '../../errors/replace-file.ts';
 import { attempt } from '../../errors/system.ts';
-import { charsetOf, DEFAULT_CHARSET, decoderFor } from '../character-sets.ts';
 import type { Helper } from '../helper.ts';
 import { unguarded } from '../spreadsheet-text.ts';
 import type { Source, Visitor } from '../table.ts';
 import { Pace } from './pace.ts';
 import { filledIn, findHeader, HEAD_ROWS, RowBatcher } from './rows.ts';
+import { TextBlocks } from './text-blocks.ts';
 
 const papa = lazyLibrary<typeof import('papaparse')>('papaparse');
 
 const DELIMITERS = [',', ';', '\t', '|'];
-const BLOCK_BYTES = 1 << 20;
 const HEAD_CHARACTERS = 1 << 18;
 const LONGEST_ROW = 1 << 24;
 /** From here on, DuckDB saves more time than it takes to start. */
@@ -81,6 +80,16 @@ function likelier(one: Dialect, other: Dialect): Dialect {
   return lead > 0 ? other : one;
 }
 
+/**
+ * Whether DuckDB would pass over just so many lines to reach the body. It takes the file's first line break for the only
+ * kind, and a quoted break for none, and when it loses count it finds no rows and no error.
+ */
+function canBeSkipped(raw: string, lineCount: number): boolean {
+  const lines = raw.split(/(?<=\n|\r(?!\n))/, lineCount);
+  const breaks = new Set(lines.map((line) => /\r?\n?$/.exec(line)?.[0]));
+  return breaks.size === 1 && lines.every((line) => line.split('"').length % 2 === 1);
+}
+
 export class CsvSource implements Source {
   readonly unit = 'line';
   delimiter: string | undefined;
@@ -95,33 +104,21 @@ export class CsvSource implements Source {
   ) {}
 
   scan(visitor: Visitor): void {
-    const file = attempt(`read ${this.name}`, () => openSync(this.path, 'r'));
-    try {
-      this.scanOpen(file, {
-        ...visitor,
-        take(batch) {
-          for (const labels of batch.labels) labels.fresh = labels.fresh.map(unguarded);
-          visitor.take(batch);
-        },
-      });
-    } finally {
-      closeSync(file);
-    }
+    const take: Visitor['take'] = (batch) => {
+      for (const labels of batch.labels) labels.fresh = labels.fresh.map(unguarded);
+      visitor.take(batch);
+    };
+    usingFile(
+      attempt(`read ${this.name}`, () => openSync(this.path, 'r')),
+      (file) => this.scanBlocks(new TextBlocks(this.name, file, this.options.encoding), { ...visitor, take }),
+    );
   }
 
-  private scanOpen(file: number, visitor: Visitor): void {
-    const { size } = fstatSync(file);
-    const { delimiter: given, encoding, skip = 0 } = this.options;
-    const block = Buffer.allocUnsafe(BLOCK_BYTES);
-    let [position, isLast] = [0, false];
-    const nextBytes = (): Buffer => {
-      const length = attempt(`read ${this.name}`, () => readSync(file, block));
-      [position, isLast] = [position + length, length === 0];
-      return block.subarray(0, length);
-    };
-    const first = nextBytes();
-    const decoder = decoderFor(encoding ?? charsetOf(first) ?? DEFAULT_CHARSET, true);
-    let text = withPlainBreaks(this.decode(decoder, first), position >= size);
+  private scanBlocks(blocks: TextBlocks, visitor: Visitor): void {
+    const { size } = blocks;
+    const { delimiter: given, skip = 0 } = this.options;
+    const first = blocks.next();
+    let text = withPlainBreaks(first, blocks.position >= size);
     let start = 0;
     for (let line = 0; line < skip && start < text.length; line++) start = text.indexOf('\n', start) + 1 || text.length;
 
@@ -135,13 +132,8 @@ export class CsvSource implements Source {
     if (rows[index].misquoted) throw this.misquoted(1 + linesIn(text, 0, start + (rows[index - 1]?.end ?? 0)));
     this.delimiter = delimiter;
 
-    const isPlain =
-      decoder.encoding === 'utf-8' &&
-      !text
-        .slice(0, body)
-        .match(/"[^"]*"/g)
-        ?.some((quoted) => quoted.includes('\n'));
-    if (size >= LARGE_BYTES && this.pace.allowsDuckdb && !visitor.wantsRows && isPlain && headers.at(-1) !== '') {
+    const suitsDuckdb = size >= LARGE_BYTES && blocks.encoding === 'utf-8' && headers.at(-1) !== '';
+    if (suitsDuckdb && this.pace.allowsDuckdb && !visitor.wantsRows && canBeSkipped(first, line - 1)) {
       const rowBytes = (rows[rows.length - 1].end - rows[index].end) / (rows.length - 1 - index);
       const csv = { path: this.path, delimiter, skip: line - 1, headers, expectedRows: size / rowBytes };
       this.helper.scan(
@@ -155,9 +147,9 @@ export class CsvSource implements Source {
     for (text = text.slice(body); ; ) {
       const parsed = parse(text, delimiter);
       // The last row may go on in the next block.
-      if (!isLast) parsed.pop();
+      if (!blocks.isDone) parsed.pop();
       let offset = 0;
-      batcher.fraction = position / size;
+      batcher.fraction = blocks.position / size;
       for (const { fields, end, misquoted } of parsed) {
         if (misquoted) {
           batcher.flush();
@@ -167,22 +159,11 @@ export class CsvSource implements Source {
         line += linesIn(text, offset, end);
         offset = end;
       }
-      if (isLast) break;
+      if (blocks.isDone) break;
       if (text.length - offset > LONGEST_ROW) throw this.misquoted(line);
-      text = withPlainBreaks(text.slice(offset) + this.decode(decoder, nextBytes()), isLast);
+      text = withPlainBreaks(text.slice(offset) + blocks.next(), blocks.isDone);
     }
     batcher.flush();
-  }
-
-  private decode(decoder: TextDecoder, bytes: Uint8Array): string {
-    try {
-      return decoder.decode(bytes, { stream: bytes.length > 0 });
-    } catch (cause) {
-      throw new DmlError(`${this.name} is not ${decoder.encoding.toUpperCase()} text throughout`, {
-        fix: "Name its encoding, as in ENCODING 'windows-1252'.",
-        cause,
-      });
-    }
   }
 
   private misquoted(line: number): DmlError {
