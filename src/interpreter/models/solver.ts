@@ -4,7 +4,6 @@ import type { Coverage } from '../../cube/space.ts';
 import { atPlace } from '../../errors/dml-error.ts';
 import { type Block, equationsIn } from '../../planning/model-order.ts';
 import type { Session } from '../session.ts';
-import { narrowed } from '../status/with-status.ts';
 import type { CompiledModel, Equation } from './compile.ts';
 import type { Trace } from './trace.ts';
 
@@ -18,8 +17,17 @@ export interface Solver {
 export function onLine<Result>({ model }: Solver, { target, syntax }: Equation, work: () => Result): Result {
   model.combinations.refresh();
   const run = (): Result => atPlace(syntax, work);
-  const { line } = target;
-  return line ? narrowed([[line.dimension, Int32Array.of(line.slot)]], run) : run();
+  if (!target.line) return run();
+  // As `narrowed`, without its lists: a stepped block comes here for every equation at every step.
+  const { dimension, slot } = target.line;
+  const { limited, current } = dimension;
+  dimension.narrow(Int32Array.of(slot));
+  try {
+    return run();
+  } finally {
+    dimension.narrow(limited);
+    dimension.current = current;
+  }
 }
 
 /** The values that a step block goes through, in the order in which its equations need them. */
