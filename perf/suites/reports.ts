@@ -1,5 +1,7 @@
-import { Engine } from 'prorata';
-import { agree, type Suite, time } from '../suite.ts';
+import { join } from 'node:path';
+import { Engine, quote } from 'prorata';
+import { memoryGrowth, timeGrowth } from '../runs.ts';
+import { agree, type BatchRun, batch, inFolder, type Row, type Suite, time } from '../suite.ts';
 
 const SIDE = 1000;
 const valuesOf = (prefix: string): string => Array.from({ length: SIDE }, (_, at) => `'${prefix}${at}'`).join(' ');
@@ -16,9 +18,24 @@ function byIntl(): string {
   return text;
 }
 
+async function growthRows(folder: string): Promise<Row[]> {
+  const [idle, rows]: [BatchRun, Row[]] = [await batch('SHOW 1'), []];
+  for (const statement of ['REPORT v', `EXPORT v TO FILE ${quote(join(folder, 'v.csv'))}`]) {
+    const runs: BatchRun[] = [];
+    for (const sides of [SIDE / 10, SIDE]) {
+      const dimensions = `DEFINE top DIMENSION INTEGER; MAINTAIN top ADD ${SIDE}; DEFINE side DIMENSION INTEGER; MAINTAIN side ADD ${sides}`;
+      runs.push(await batch(`${dimensions}\nDEFINE v DECIMAL <top side>; v = top * side / 4\n${statement}`));
+    }
+    const [command] = statement.split(' ');
+    const work = `${command} of a million cells in a batch run`;
+    rows.push(timeGrowth(work, runs, command), memoryGrowth(work, runs, idle));
+  }
+  return rows;
+}
+
 export const reports: Suite = {
   name: 'reports',
-  run(table) {
+  async run(table) {
     const engine = new Engine();
     engine.run(`DEFINE top DIMENSION TEXT; MAINTAIN top ADD ${valuesOf('c')}
       DEFINE side DIMENSION TEXT; MAINTAIN side ADD ${valuesOf('r')}
@@ -35,5 +52,6 @@ export const reports: Suite = {
     const panels = time(() => engine.run('REPORT v'));
     table.push({ work: 'the same in 167 panels', ms: panels, peer: 'in one', peerMs: wide });
     engine.close();
+    table.push(...(await inFolder(growthRows)));
   },
 };
