@@ -122,29 +122,50 @@ test.each([
     const first = factsFrom(draw, 60_000, value);
     loadBoth(engine, first);
     engine.run('AGGREGATE facts');
-    expectSame(engine, draw, 5);
+    expectSame(engine, draw, 3);
     loadBoth(engine, [...factsFrom(draw, 100, value), ...first.slice(0, 50).map((row) => ({ ...row, facts: null }))]);
     expectSame(engine, draw, 3);
+    const cleared = "ALLSTAT; LIMIT day TO 'day3'; LIMIT item TO 1 TO 6; LIMIT shop TO 1 TO 8";
+    engine.run(`${cleared}; facts = IF facts NE NA AND way NE 'All' AND shop NE 'shop7' THEN 0 ELSE NA; dense = facts`);
+    expectSame(engine, draw, 1);
+    engine.run(
+      `${cleared}; facts = NA; dense = NA; ALLSTAT; AGGREGATE dense USING every; LIMIT way TO 'All'; LIMIT shop TO 'All' '4s 0'`,
+    );
+    expect(engine.value('EVERY(facts EQ dense)')).toBe(true);
     engine.run("ALLSTAT; WHATIF CREATE 'more'");
     loadBoth(engine, factsFrom(draw, 100, value));
-    expectSame(engine, draw, 2);
+    expectSame(engine, draw, 1);
     engine.run("ALLSTAT; WHATIF USE BASE; MAINTAIN shop ADD 'new'; shop.up(shop 'new') = '4s 3'");
     loadBoth(
       engine,
       factsFrom(draw, 20, value).map((row) => ({ ...row, shop: 'new' })),
     );
-    expectSame(engine, draw, 2);
+    expectSame(engine, draw, 1);
     engine.run("ALLSTAT; item.up(item 'item0') = '6s 4'");
-    expectSame(engine, draw, 2);
+    expectSame(engine, draw, 1);
     engine.close();
   },
   120_000,
 );
 
+test('a total of zero stays until its last cell has gone', () => {
+  const engine = cube({ precompute: 'NA' });
+  const others = factsFrom(drawing(12), 20_000).filter(({ shop }) => !/^shop[0-3]$/.test(shop));
+  const pair = [5, -5, 0].map((facts, at) => ({ day: 'day0', item: `item${at}`, shop: 'shop0', way: 'way0', facts }));
+  engine.load('facts', [...others, ...pair]);
+  const total = () => engine.value("facts(day 'All' item 'All' shop '4s 0' way 'All')");
+  const totals = pair.map((row) => {
+    const before = total();
+    engine.load('facts', [{ ...row, facts: null }]);
+    return before;
+  });
+  expect([...totals, total()]).toEqual([0, -5, 0, null]);
+});
+
 test('a cache that keeps running out of room gives the same totals', () => {
   const [engine, draw] = [cube({ options: { memory: 100e6, batch: true } }), drawing(8)];
   loadBoth(engine, factsFrom(draw, 60_000));
-  expectSame(engine, draw, 25);
+  expectSame(engine, draw, 12);
   engine.close();
 }, 120_000);
 

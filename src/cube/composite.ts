@@ -10,7 +10,7 @@ import { Named } from './named.ts';
 import { Selections, type TupleCourse } from './selections.ts';
 import { NO_SLOTS, negativesIn, pick, straightList } from './slot-lists.ts';
 import { groupRows, plainKey } from './tuple-groups.ts';
-import { compare, enter, firstCandidates, keepSought, stir, stirColumn, TOGETHER, tally } from './tuple-hashing.ts';
+import { compare, enter, firstCandidates, likelyRows, stir, stirColumn, TOGETHER, tally } from './tuple-hashing.ts';
 
 /** Looking up this many combinations costs about as much as a pass over one tuple each. */
 const RECTANGLE_COST = 8;
@@ -349,21 +349,10 @@ export class Composite extends Named {
 
   /** As `lookUp`, by a pass over the tuples that keeps those whose hash one of the rows has. */
   private scanFor(columns: readonly Int32Array[]): Int32Array {
-    const [count, { slotCount }] = [columns[0].length, this];
-    const sought = new Uint8Array(2 ** Math.ceil(Math.log2(count * 16)));
-    const hashes = new Int32Array(Math.max(count, TOGETHER));
-    for (const column of columns) stirColumn(hashes, column, 0, count);
-    for (let row = 0; row < count; row++) sought[hashes[row] & (sought.length - 1)] = 1;
-    const likely = new Int32Array(slotCount);
-    let length = 0;
-    for (let from = 0; from < slotCount; from += TOGETHER) {
-      const some = hashes.subarray(0, Math.min(TOGETHER, slotCount - from)).fill(0);
-      for (const column of this.columns) stirColumn(some, column, from, some.length);
-      length = keepSought(some, sought, from, likely, length);
-    }
+    const likely = likelyRows(this.columns, this.slotCount, columns);
     const few = Composite.of(
       this.bases,
-      this.columns.map((column) => pick(column, likely.subarray(0, length))),
+      this.columns.map((column) => pick(column, likely)),
     );
     few.hash();
     return few.lookUp(columns).map((at) => (at < 0 ? -1 : likely[at]));

@@ -8,6 +8,8 @@ import { TupleIndex } from './tuple-index.ts';
 
 /** Looking a tuple up costs about as much as scanning this many. */
 const PROBE_COST = 16;
+/** An index costs about as much as this many passes over the tuples, so it is made only after them. */
+const PASSES_PER_INDEX = 4;
 const MOST_REMEMBERED = 8;
 
 /** A loop's axis along some tuples of a composite. */
@@ -45,6 +47,7 @@ export class Selections {
   readonly version: number;
   /** The latest is first. */
   private remembered: TupleCourse[] = [];
+  private passes = 0;
   private index: TupleIndex | undefined;
 
   constructor(private readonly composite: Composite) {
@@ -68,8 +71,7 @@ export class Selections {
     }
     const few = this.index?.select(lists)?.filter((tuple) => !dropped.has(tuple));
     if (few) return new TupleCourse(composite, lists, few, true);
-    // An index pays only from the second selection on among the same tuples.
-    this.index ??= new TupleIndex(bases, columns, slotCount);
+    if (++this.passes >= PASSES_PER_INDEX) this.index ??= new TupleIndex(bases, columns, slotCount);
     const ranks = bases.map((base, at) => ranksOf(base, lists[at]));
     let tuples = alike[0]?.tuples ?? this.sift(lists, ranks);
     if (anyOrder) return this.remember(new TupleCourse(composite, lists, tuples, false, tuples.length === slotCount));

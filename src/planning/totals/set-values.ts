@@ -3,7 +3,8 @@
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { copyWalk, Layout, type Region } from '../../cube/layout.ts';
-import { isNA, NA } from '../../cube/types.ts';
+import { pick } from '../../cube/slot-lists.ts';
+import { isNA } from '../../cube/types.ts';
 import { basesOf, type Variable, type Watcher } from '../../cube/variable.ts';
 import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
 import { offsetAt, product } from '../../kernels/lanes.ts';
@@ -14,6 +15,7 @@ import { type Block, foldAxis, holdsAny, magnitudeOf, type Turn } from './folds.
 import type { Fan, Grains } from './grains.ts';
 import type { TupleSet } from './tuple-set.ts';
 import { TupleSets } from './tuple-sets.ts';
+import { carry, offsetOf, WriteLog, type Writes } from './writes.ts';
 
 const MOST_BLOCKS = 64;
 /** Carrying a write into the sets costs about as much as passing over this many cells. */
@@ -59,8 +61,7 @@ export class SetValues implements Watcher {
   private sets: TupleSets;
   /** The variable's layout when it last started afresh. Only the composite's axis has grown since. */
   private layout: Layout;
-  /** What the cells that have been written since held before, by `tuple * planes + plane`. */
-  private readonly written = new Map<number, number>();
+  private readonly log: WriteLog;
   private bound: number | undefined;
   /** The hierarchies under which no total is known to be stored. */
   private onlyLeaves: readonly Grains[] | undefined;
@@ -68,6 +69,7 @@ export class SetValues implements Watcher {
   private constructor(private readonly variable: Variable) {
     this.machine = variable.resources.machine;
     this.axis = variable.axes.findIndex((axis) => axis instanceof Composite);
+    this.log = new WriteLog(this.axis);
     this.composite = variable.axes[this.axis] as Composite;
     this.shelf = new Shelf(this.machine.memory, MOST_BLOCKS);
     this.sets = TupleSets.of(this.composite, this.machine);
@@ -108,7 +110,13 @@ export class SetValues implements Watcher {
       folded = new Folded(
         set,
         fold,
-        foldAxis(this.machine.pool, this.in(source, fold), { axis: this.axis, fan: set.link }, fold, allocate),
+        foldAxis(
+          this.machine.pool,
+          this.in(source, fold),
+          { axis: this.axis, fan: { ...set.link, count: set.size + (set.size >> 5) } },
+          fold,
+          allocate,
+        ),
       );
     }
     return this.shelf.put(folded, isStored).block;
@@ -163,22 +171,16 @@ export class SetValues implements Watcher {
   }
 
   cell(offset: number): void {
-    const { variable, written, layout, axis } = this;
-    if (this.bound === undefined && !this.onlyLeaves && this.shelf.isEmpty) return;
-    if (written.size > this.mostWrites || !this.hasSamePlanes()) {
-      this.reset();
-      return;
-    }
-    const [run, tuples] = [layout.strides[axis], variable.layout.extents[axis]];
-    const line = Math.floor(offset / run);
-    const key = (line % tuples) * this.planes + Math.floor(line / tuples) * run + (offset % run);
-    if (!written.has(key)) written.set(key, (variable.cells?.[offset] ?? NA) as number);
+    if (this.mayNote(1)) this.log.add(this.variable.cells, this.variable.layout, [offset]);
   }
 
   region(region: Region): void {
-    const count = product(region.sizes);
-    if (count > this.mostWrites || count === region.layout.size) this.reset();
-    else for (let index = 0; index < count; index++) this.cell(offsetAt(region, region.sizes, index));
+    const { sizes, layout } = region;
+    const count = product(sizes);
+    if (!this.mayNote(count === layout.size ? Infinity : count)) return;
+    const offsets = new Int32Array(count);
+    for (let index = 0; index < count; index++) offsets[index] = offsetAt(region, sizes, index);
+    this.log.add(this.variable.cells, layout, offsets);
   }
 
   dispose(): void {
@@ -190,12 +192,13 @@ export class SetValues implements Watcher {
     return { layout: this.variable.fit(), cells: this.variable.cells as Float64Array, isOwn: true };
   }
 
-  private get planes(): number {
-    return product(this.layout.extents.with(this.axis, 1));
-  }
-
-  private get mostWrites(): number {
-    return FEW_WRITES + this.variable.layout.size / WRITE_COST;
+  /** Whether there is something to carry so many more writes into. If they are too many, it starts afresh. */
+  private mayNote(count: number): boolean {
+    if (this.bound === undefined && !this.onlyLeaves && this.shelf.isEmpty) return false;
+    if (this.log.count + count <= FEW_WRITES + this.variable.layout.size / WRITE_COST && this.hasSamePlanes())
+      return true;
+    this.reset();
+    return false;
   }
 
   private hasSamePlanes(): boolean {
@@ -206,68 +209,81 @@ export class SetValues implements Watcher {
 
   private reset(): void {
     this.shelf.clear();
-    this.written.clear();
+    this.log.clear();
     [this.bound, this.onlyLeaves] = [undefined, undefined];
   }
 
   private catchUp(dimensions: readonly Grains[]): void {
-    const { variable, written, shelf, axis } = this;
-    const { cells, layout } = this.own;
+    const { variable, shelf, own, onlyLeaves } = this;
     const sets = TupleSets.of(this.composite, this.machine);
     if (sets !== this.sets || !this.hasSamePlanes()) this.reset();
-    [this.sets, this.layout] = [sets, layout];
-    if (written.size === 0) return;
-    const [run, { planes }] = [layout.strides[axis], this];
-    const writes = Array.from(written, ([key, old]): Write => {
-      const [tuple, plane] = [Math.floor(key / planes), key % planes];
-      const [inner, outer] = [plane % run, Math.floor(plane / run)];
-      const offset = (outer * layout.extents[axis] + tuple) * run + inner;
-      return { tuple, inner, outer, offset, old, value: cells[offset] };
-    }).filter(({ old, value }) => !Object.is(old, value));
-    written.clear();
-    const { onlyLeaves } = this;
-    const isAtTotal = ({ offset }: Write): boolean =>
-      variable.slotsAt(offset).some((slot, at) => onlyLeaves?.[at].isTotal(slot));
-    if (onlyLeaves && writes.some(isAtTotal)) this.onlyLeaves = undefined;
+    [this.sets, this.layout] = [sets, own.layout];
+    if (this.log.count === 0) return;
+    const writes = this.log.take(own);
+    if (onlyLeaves && this.reachesTotal(writes, onlyLeaves)) this.onlyLeaves = undefined;
     // What has left is not taken off, so that this bounds every sum on the way from the old values to the new.
-    const added = magnitudeOf(Float64Array.from(writes, ({ value }) => value));
-    const isExact = this.bound !== undefined && this.bound + added <= EXACT_LIMIT;
+    const bound = (this.bound ?? Number.NaN) + magnitudeOf(writes.after);
+    const isExact = bound <= EXACT_LIMIT;
     // A fraction that is still there keeps the sums from being exact, and that needs no second look.
-    const staysInexact = this.bound === Infinity && writes.every(({ old }) => isNA(old) || Number.isInteger(old));
-    this.bound = isExact || staysInexact ? (this.bound as number) + added : undefined;
+    const staysInexact = this.bound === Infinity && magnitudeOf(writes.before) < Infinity;
+    this.bound = isExact || staysInexact ? bound : undefined;
     const bases = this.composite.bases.map((base) => dimensions[variable.dimensions.indexOf(base)]);
-    const [pending, carried] = [shelf.items, new Set<Folded>()];
+    const located = new Map([[sets.own, writes.tuples]]);
+    const tuplesIn = (set: TupleSet): Int32Array => {
+      if (!located.has(set)) located.set(set, set.above(tuplesIn(set.source as TupleSet)));
+      return located.get(set) as Int32Array;
+    };
+    // A set comes after the one that it is made from, which settles its doubts.
+    const depthOf = ({ source }: TupleSet): number => (source ? depthOf(source) + 1 : 0);
+    const [pending, carried] = [shelf.items.sort((a, b) => depthOf(a.set) - depthOf(b.set)), new Set<Folded>()];
     try {
       for (const folded of pending) {
-        if ((isExact || folded.fold !== 'sum') && folded.set.adopt(bases) && this.carry(folded, writes))
-          carried.add(folded);
+        const { set, fold } = folded;
+        if ((fold === 'sum' && !isExact) || !set.adopt(bases)) continue;
+        set.catchUp();
+        this.makeRoom(folded);
+        const there = { ...writes, tuples: tuplesIn(set) };
+        const doubtful = carry(folded.block, this.axis, fold, there);
+        const source =
+          set.source === sets.own
+            ? own
+            : [...carried].find((one) => one.set === set.source && one.fold === fold)?.block;
+        if (doubtful?.length && source) this.settle(folded, source, there, doubtful);
+        if (doubtful?.length === 0 || (doubtful && source)) carried.add(folded);
       }
     } finally {
       for (const folded of pending) if (!carried.has(folded)) shelf.remove(folded);
     }
   }
 
-  /** It fails where a total may have lost its last value, or its least or greatest one. */
-  private carry(folded: Folded, writes: readonly Write[]): boolean {
-    const { set, fold } = folded;
-    set.catchUp();
-    this.makeRoom(folded);
-    const { cells, layout } = folded.block;
-    const [run, tuples] = [layout.strides[this.axis], layout.extents[this.axis]];
-    const doubtful: number[] = [];
-    for (const { tuple, inner, outer, old, value } of writes) {
-      const own = set.locate(tuple);
-      if (own < 0) continue;
-      const offset = (outer * tuples + own) * run + inner;
-      const held = cells[offset];
-      if (fold === 'count') cells[offset] = held + Number(isNA(old)) - Number(isNA(value)) || FOLDS.count.empty;
-      else if (fold === 'sum') {
-        cells[offset] = held - (old || 0) + (value || 0);
-        if (isNA(value)) doubtful.push(offset);
-      } else if (old === held) return false;
-      else if (fold === 'least' ? value < held : value > held) cells[offset] = value;
+  private reachesTotal({ tuples, planes }: Writes, dimensions: readonly Grains[]): boolean {
+    const { variable, composite, layout, axis } = this;
+    return dimensions.some((grains, at) => {
+      const base = composite.bases.indexOf(grains.dimension);
+      if (base >= 0)
+        return composite.countIn(base, grains.totals) > 0 && grains.hasTotalIn(pick(composite.columns[base], tuples));
+      return [...new Set(planes)].some((plane) =>
+        grains.isTotal(variable.slotsAt(offsetOf(layout, axis, 0, plane))[at]),
+      );
+    });
+  }
+
+  /** Empties the sums of zero that have no value left below them. */
+  private settle({ set, block }: Folded, source: Block, { tuples, planes }: Writes, doubtful: readonly number[]): void {
+    const { axis } = this;
+    const inDoubt = new Map<number, Set<number>>();
+    for (const at of doubtful) {
+      inDoubt.set(tuples[at], (inDoubt.get(tuples[at]) ?? new Set<number>()).add(planes[at]));
+      block.cells[offsetOf(block.layout, axis, tuples[at], planes[at])] = FOLDS.sum.empty;
     }
-    return doubtful.every((offset) => cells[offset] !== 0);
+    const below = set.below(inDoubt.keys());
+    for (const [index, tuple] of set.above(below).entries()) {
+      for (const plane of inDoubt.get(tuple) ?? []) {
+        const value = source.cells[offsetOf(source.layout, axis, below[index], plane)];
+        const isEmpty = source.isOwn ? isNA(value) : Object.is(value, FOLDS.sum.empty);
+        if (!isEmpty) block.cells[offsetOf(block.layout, axis, tuple, plane)] = 0;
+      }
+    }
   }
 
   private makeRoom(folded: Folded): void {
@@ -278,14 +294,4 @@ export class SetValues implements Watcher {
     copyWalk(this.machine, layout.extents, cells, layout.whole, block.cells, roomy.whole);
     folded.block = block;
   }
-}
-
-interface Write {
-  readonly tuple: number;
-  /** Where the cell is along the axes before the composite's, and along those after it. */
-  readonly inner: number;
-  readonly outer: number;
-  readonly offset: number;
-  readonly old: number;
-  readonly value: number;
 }

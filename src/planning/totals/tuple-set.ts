@@ -15,6 +15,10 @@ export function servesAll(grains: readonly Grain[], wanted: readonly Grain[]): b
   return grains.every((grain, base) => grain.serves(wanted[base]));
 }
 
+function listMarked(into: Int32Array, marks: Uint8Array, first: number, found: number[]): void {
+  for (let at = 0; at < into.length; at++) if (marks[into[at] + 1] === 1) found.push(first + at);
+}
+
 export class TupleSet {
   /** For each of the first `linked` tuples of the source, its tuple here, or -1 if it has a total or a deleted value. */
   private into: Int32Array = NO_SLOTS;
@@ -51,12 +55,25 @@ export class TupleSet {
     return { from: straightList(this.linked), into: this.into, count: this.size };
   }
 
-  /** Its tuple for one of the variables' own, or -1. */
-  locate(tuple: number): number {
-    if (!this.source) return tuple;
-    const below = this.source.locate(tuple);
+  /** Its tuple for each of some of its source's, or -1. */
+  above(tuples: Int32Array): Int32Array {
     const { into, later } = this;
-    return below < 0 ? -1 : below < into.length ? into[below] : later[below - into.length];
+    const found = new Int32Array(tuples.length);
+    for (let at = 0; at < tuples.length; at++) {
+      const below = tuples[at];
+      found[at] = below < 0 ? -1 : below < into.length ? into[below] : later[below - into.length];
+    }
+    return found;
+  }
+
+  /** The tuples of its source that go into some of its own. */
+  below(tuples: Iterable<number>): Int32Array {
+    const marks = new Uint8Array(this.size + 1);
+    for (const tuple of tuples) marks[tuple + 1] = 1;
+    const found: number[] = [];
+    listMarked(this.into, marks, 0, found);
+    listMarked(this.later.subarray(0, this.linked - this.into.length), marks, this.into.length, found);
+    return Int32Array.from(found);
   }
 
   /** Whether it holds under these hierarchies, as it does if they have only gained values. It then takes them on. */
@@ -85,7 +102,7 @@ export class TupleSet {
     const { into, firsts } = groupRows(rows, keys, expected);
     const heads = grains.map((grain, base) => grain.toHeads(pick(columns[base], firsts)));
     if (linked === 0 && rows.length === source.size) {
-      composite.restore(heads);
+      composite.append(heads);
       this.into = into;
     } else {
       const tuples = composite.addAll(heads, true);
