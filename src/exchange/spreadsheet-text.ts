@@ -1,11 +1,19 @@
 // A spreadsheet that opens a CSV file runs =SUM(A1) and turns 0010 into 10. An apostrophe in front keeps both as text.
+import { MONTH_NAMES } from '../cube/date-style.ts';
 
-const FORMULA = /^[=+\-@\s]|\s$/;
-const NUMBER_OR_DATE = /^(?!(?:0|[1-9]\d{0,10})$)[.(]?\d[\d.,:/\-eE%) ]*$/;
+const FORMULA = /^[=+\-@＝＋－＠\s]|\s$/;
+const NUMBER_OR_DATE = /^(?!(?:0|[1-9]\d{0,10})$)[.(]?\p{Sc}? ?\d[\d.,:/\-eE%) ]*(?:\p{Sc}|[AaPp][Mm])?$/u;
+const MONTH = `(?:${MONTH_NAMES.flatMap((name) => [name, name.slice(0, 3)]).join('|')}|Sept)`;
+const NAMED_DATE_OR_TRUTH = new RegExp(
+  String.raw`^(?:${MONTH}[-/ ]?\d[\d,/\- ]*|\d{1,4}[-/ ]?${MONTH}[\d/\- ]*|TRUE|FALSE)$`,
+  'i',
+);
+/** JAN24 and 05JAN24 head the columns of periods, and are dates. */
+const PERIOD_NAME = /^(?:\d\d)?[A-Z]{3}\d\d$/i;
 
 function needsGuard(text: string): boolean {
   const bare = text.replace(/^'+/, '');
-  return FORMULA.test(bare) || NUMBER_OR_DATE.test(bare);
+  return FORMULA.test(bare) || NUMBER_OR_DATE.test(bare) || (NAMED_DATE_OR_TRUTH.test(bare) && !PERIOD_NAME.test(bare));
 }
 
 export function guarded(text: string): string {

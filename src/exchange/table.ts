@@ -82,6 +82,11 @@ export interface Source {
   slowDown?(error?: DmlError): boolean;
 }
 
+/** For a row that has more fields than the header. */
+export function quotingFix({ delimiter = ',' }: Source): string {
+  return `A field that holds ${shown(delimiter)} needs double quotes round it, with no space before them.`;
+}
+
 export const TOTAL_NAME = /^(?:(?:grand|sub)[- ]?)?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt)\b:?$/i;
 
 export const BATCH_ROWS = 16_384;

@@ -24,6 +24,10 @@ test.each([
   ['a.csv', "ACROSS store DECIMAL ','", "MONTH;'=SUM(A1);'0010;All\nJAN24;1200,50;;1200,50\nFEB24;;-3,00;-3,00\n"],
 ])('%s %s', (name, options, text) => expect(exported(`EXPORT sales TO FILE '${name}' ${options}`, name)).toBe(text));
 
+test.each(['TRUE', '1-Jan', 'MAR1', 'March 5, 2024', '$5', '5 €', '12:30 PM'])('%s stays text in CSV', (text) => {
+  expect(exported(`EXPORT HEADING 'Note' '${text}' TO FILE 'a.tsv'`, 'a.tsv')).toContain(`\n'${text}\n`);
+});
+
 test('JSON has the cells in status, and with NA the empty ones too', () => {
   expect(
     JSON.parse(exported("LIMIT store TO '0010'; EXPORT HEADING 'Twice' sales * 2 TO FILE 'a.json' NA", 'a.json')),
@@ -93,6 +97,8 @@ const AWKWARD = [
   '2024-01',
   '😀',
   '"q"',
+  '1-Jan',
+  '$5',
 ];
 const TYPES = {
   'NUMBER(18, 2)': fc.integer({ min: -9e15, max: 9e15 }).map((units) => `CONVERT('${units}' LONGINTEGER) * 0.01`),

@@ -69,6 +69,7 @@ describe('text files', () => {
     [['Mar 2024', 'March 2024', 'Mar-24', '2024M03']],
     [['05/03/2024', '31/03/2024', '5.3.24', '5th March 2024']],
     [['03/05/2024', '3/31/2024', 'March 5, 2024', '2024-03']],
+    [['Mär 24', 'Mrz 2024', '5. März 2024', 'mars-24']],
   ])('the dates %j', (texts) => expect(load(column('Month', texts), '', MONTHS)).toEqual({ MAR24: 4 }));
 
   test.each([
@@ -78,6 +79,10 @@ describe('text files', () => {
     [column('Account', ['1', '#DIV/0!']), ACCOUNTS, 'the cell shows #DIV/0!', 'line 3'],
     [column('Account', ['1e13']), ACCOUNTS, 'too large', 'NUMBER(14, 2)'],
     [column('Month', ['01/02/2024']), MONTHS, "'01/02/2024' is ambiguous", "DATEORDER 'DMY'"],
+    [column('Month', ['15-Mar']), MONTHS, "line 2, column 'Month': '15-Mar' is ambiguous", "DATEORDER 'YMD'"],
+    [column('Month', ['25/03']), MONTHS, 'a day without its year', "DATEORDER 'YMD'"],
+    [column('Month', ['2024.09', '2024.1']), MONTHS, 'line 3', 'October'],
+    [column('Account', ['1900-01-01T12:00:00']), ACCOUNTS, 'line 2', 'a format for times'],
     [column('Month', ['2024-01', 'Total']), MONTHS, 'line 3', "OMIT ('Month' = 'Total')"],
     ['Account,Amount\nRent,1,200.50\n', ACCOUNTS, 'line 2: it has 3 fields', 'double quotes'],
     ['Account,Amount\n"Rent,1\nFees,2\n', ACCOUNTS, 'line 2: a quoted field', 'Close'],
@@ -93,6 +98,7 @@ describe('text files', () => {
   test('an option settles what is ambiguous', () => {
     expect(load(column('Account', ['1.250']), "DECIMAL ','")).toEqual({ k0: 1250 });
     expect(load(column('Month', ['01/02/2024']), "DATEORDER 'DMY'", MONTHS)).toEqual({ FEB24: 1 });
+    expect(load(column('Month', ['24-Mar']), "DATEORDER 'YMD'", MONTHS)).toEqual({ MAR24: 1 });
   });
 });
 
@@ -141,6 +147,11 @@ describe('options', () => {
     );
     expect(cellsOf(engine, 'TOTAL(amount item)')).toEqual({ 'Fruit / Pears': 3, 'Fruit / Figs': 7, 'Veg / Kale': 5 });
     expect(notices[0]).toMatch(/5 rows read, 2 omitted.*columns ignored: 'Total'/);
+  });
+
+  test('OMIT takes in the rows that FILLDOWN names, and an empty row gets no name', () => {
+    const outline = 'Account,Amount,Note\na,1,\n,2,\n,,checked\nb,4,\n,8,\n';
+    expect(load(outline, "FILLDOWN ('Account') OMIT ('Account' = 'b') DUPLICATES LAST")).toEqual({ a: 2 });
   });
 
   test('rows that disagree on a text are an error, and relations, dates and truths load', () => {

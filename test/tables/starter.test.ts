@@ -47,6 +47,22 @@ test.each([
     [],
     ['MAR24 12', 'a b 12'],
   ],
+  [
+    'quarters and a year among months',
+    'Cost,Jan,Feb,Mar,Q1,Apr,FY25\na,1,2,3,6,4,10\nb,1,2,4,7,5,12\n',
+    ["Left out 'Q1', 'FY25'"],
+    ['Total 2 4 7 9\n'],
+  ],
+  ['quarters ahead of months', 'Cost,Q3,Q4,Jan,Feb\na,50,70,1,2\nb,9,8,3,4\n', [], ['Total 59 78 4 6']],
+  ['months in German', 'Kosten;Apr 25;Mai 25\na;1;2\nb;3;5\n', [], ['APR25 4', 'MAY25 7']],
+  ['months written as decimals', 'Period,Sales\n2025.09,2\n2025.1,4\n', [], ['2025.1 4', 'Total 6']],
+  [
+    'subtotals above their parts',
+    'Row Labels,Sales\nNorth,3\na,1\nb,2\nSouth,90\nc,40\nd,50\nGrand Total,93\n',
+    ["Check 'North', 'South': a subtotal"],
+    ['North 3'],
+  ],
+  ['a second table', 'Cost,Amount\na,10\nb,20\n\nCost,Amount\na,5\n', ['Check line 5, where the header'], ['a 15']],
   ['amounts alone', 'Amount\n5\n7\n', [], ['12']],
 ])('%s', (_, content, words, lines) => {
   const { script, report } = started(content);
@@ -104,11 +120,13 @@ test('the command prints the script, or why there is none', () => {
   const { directory: cwd } = engineWith({
     'a.csv': 'Team,Hours\na,2\n',
     'names.csv': 'Team,Boss\na,b\n',
+    'spaced.csv': 'Team, Boss, Hours\na, "Day, Ann", 2\nb, Lee, 3\n',
     'bare.csv': 'a,12\nb,3\n',
   });
   expect(prorata([], { cwd, input: prorata(['init', 'a.csv'], { cwd }).stdout }).stdout).toMatch(/Total +2/);
   for (const [name, cause] of [
     ['names.csv', 'no column of amounts'],
+    ['spaced.csv', 'line 2: it has 4 fields'],
     ['bare.csv', 'no header'],
     ['none.csv', 'no such file'],
   ]) {

@@ -7,6 +7,7 @@ import { countsMonths, openingPeriod, periodOf } from '../../cube/periods.ts';
 import type { TimeDimension } from '../../cube/time-dimension.ts';
 import { isNA, NA } from '../../cube/types.ts';
 import type { Wording } from './convention.ts';
+import { withEnglishMonth } from './month-names.ts';
 
 export const DATE_ORDER: Wording = {
   subject: 'order of day and month',
@@ -28,11 +29,22 @@ export function isSerial(text: string): boolean {
 }
 
 function withoutTrimmings(text: string): string {
-  return text
-    .replace(CLOCK, '')
-    .replace(WEEKDAY, '')
-    .replace(/(?<=\d)(?:st|nd|rd|th)\b/i, '')
-    .replace(/['’](?=\d\d$)/, ' ');
+  return withEnglishMonth(
+    text
+      .replace(CLOCK, '')
+      .replace(WEEKDAY, '')
+      .replace(/(?<=\d)(?:st|nd|rd|th)\b/i, '')
+      .replace(/['’](?=\d\d$)/, ' '),
+  );
+}
+
+/** Why a text that reads as a month may well be another, if so. `isYearFirst` is the user's word. */
+export function doubtAboutMonth(text: string, isYearFirst: boolean): string | undefined {
+  if (isYearFirst) return undefined;
+  if (/^\d{4}\.1$/.test(text)) return "it may be October that has lost its zero. DATEORDER 'YMD' takes it for January";
+  // This is how a spreadsheet shows a date that was typed without a year.
+  if (!/^(?:[0-2]\d|3[01])[-/. ]+\p{L}{3,}\.?$|^(?:1[3-9]|2\d|3[01])[-/.]\d\d?\.?$/u.test(text)) return undefined;
+  return "it may be a day without its year. DATEORDER 'YMD' takes it for a year and a month";
 }
 
 /** The day number in one order, or NA. `alone` says that no other order is in question. */

@@ -15,6 +15,12 @@ export function capacityOf(type: DataType): string {
   return `${typeName(type)} holds at most ${fromUnits(largestOf(type), type)}`;
 }
 
+function notANumber(text: string): string {
+  const isMoment = /^(?:1899|190\d)-\d\d-\d\d/.test(text);
+  const cause = isMoment ? ": the cell has a format for times or dates, so give it a number's" : '';
+  return `${shown(text)} is not a number${cause}`;
+}
+
 /** A column of amounts, read into the units of a variable. */
 export class FigureColumn {
   readonly header: string;
@@ -110,8 +116,7 @@ export class FigureColumn {
     if (reading.passedOver.has(row)) return undefined;
     const where = (): string => reading.where(row, header);
     const fitting = MARKS.filter((mark) => readFigure(text, mark));
-    if (fitting.length === 0)
-      reading.flag(row, { reason: errorCell(text.trim()) ?? `${shown(text)} is not a number` }, header);
+    if (fitting.length === 0) reading.flag(row, { reason: errorCell(text.trim()) ?? notANumber(text) }, header);
     else if (fitting.length > 1) convention.leaveUnread(text, where);
     else if (convention.narrow(fitting, text, where)) return readFigure(text, fitting[0]);
     else

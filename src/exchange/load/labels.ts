@@ -8,7 +8,7 @@ import { DmlError } from '../../errors/dml-error.ts';
 import { errorCell } from '../spreadsheet-text.ts';
 import { type Batch, plainName, shown } from '../table.ts';
 import { TupleTable } from '../tuple-table.ts';
-import { DATE_ORDER, dayIn, momentIn, periodIn } from './date-text.ts';
+import { DATE_ORDER, dayIn, doubtAboutMonth, momentIn, periodIn } from './date-text.ts';
 import type { Flaw, Reading } from './reading.ts';
 
 export const BLANK = -1;
@@ -87,6 +87,8 @@ export class MemberNaming implements Naming {
           fix: () => dimension.noSuchValue('?').fix,
         };
       }
+      const doubt = doubtAboutMonth(text, reading.options.dateOrder === 'YMD');
+      if (doubt) throw new DmlError(`${origin.where()}: ${shown(text)} is ambiguous: ${doubt}`);
       const slot = dimension.slotOfPeriod(period);
       return slot >= 0 ? slot : appends ? this.newId(period) : unknown(dimension.nameOf(period));
     }

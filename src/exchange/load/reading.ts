@@ -7,6 +7,7 @@ import {
   counted,
   folded,
   nameless,
+  quotingFix,
   type Request,
   type Source,
   shown,
@@ -211,14 +212,12 @@ export class Reading {
     flawed.clear();
     this.passedOver.clear();
     for (const [index, { fresh }] of batch.labels.entries()) for (const text of fresh) this.texts[index].push(text);
+    // A row is omitted for what it holds, or for the name that is filled down into it.
     this.omit(batch);
     this.fillDown(batch);
-    for (const [row, reason] of batch.flaws ?? []) {
-      this.flag(row, {
-        reason,
-        fix: () => `A field that holds ${shown(this.source.delimiter ?? ',')} needs double quotes round it.`,
-      });
-    }
+    this.omit(batch);
+    this.omitted += this.passedOver.size;
+    for (const [row, reason] of batch.flaws ?? []) this.flag(row, { reason, fix: () => quotingFix(this.source) });
     for (let row = 0; row < batch.count && this.clashesKnown > 0; row++) {
       const clash = this.clashes.get(batch.lines[row]);
       if (clash) this.flag(row, clash);
@@ -236,20 +235,23 @@ export class Reading {
 
   private omit({ count, labels }: Batch): void {
     for (const { input, texts, matches } of this.filters) {
-      const { codes, fresh } = labels[input];
-      for (const text of fresh) matches.push(texts.has(folded(text)));
+      const { codes } = labels[input];
+      for (const text of this.texts[input].slice(matches.length)) matches.push(texts.has(folded(text)));
       for (let row = 0; row < count; row++) if (matches[codes[row]]) this.passedOver.add(row);
     }
-    this.omitted += this.passedOver.size;
   }
 
-  private fillDown({ count, labels }: Batch): void {
+  /** An empty row stays empty, or it would clear the cell of the name above it. */
+  private fillDown({ count, labels, figures }: Batch): void {
+    const isNamed = (input: number, row: number): boolean => this.texts[input][labels[input].codes[row]].trim() !== '';
+    const holdsAnything = (row: number): boolean =>
+      figures.some(({ digits }) => !Number.isNaN(digits[row])) || labels.some((_, input) => isNamed(input, row));
     for (const [input, first] of this.above) {
-      const [{ codes }, texts] = [labels[input], this.texts[input]];
+      const { codes } = labels[input];
       let last = first;
       for (let row = 0; row < count; row++) {
-        if (texts[codes[row]].trim() !== '') last = codes[row];
-        else if (last >= 0) codes[row] = last;
+        if (isNamed(input, row)) last = codes[row];
+        else if (last >= 0 && holdsAnything(row)) codes[row] = last;
       }
       this.above.set(input, last);
     }

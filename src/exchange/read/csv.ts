@@ -137,7 +137,7 @@ export class CsvSource implements Source {
       const rowBytes = (rows[rows.length - 1].end - rows[index].end) / (rows.length - 1 - index);
       const csv = { path: this.path, delimiter, skip: line - 1, headers, expectedRows: size / rowBytes };
       this.helper.scan(
-        { kind: 'csv', ...csv, head: rows.slice(index + 1).map(({ fields }) => fields) },
+        { kind: 'csv', ...csv, head: rows.slice(index + 1, -1).map(({ fields }) => fields) },
         this.pace.over(visitor),
       );
       return;

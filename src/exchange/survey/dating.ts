@@ -2,7 +2,8 @@ import { DEFAULT_DATE_STYLE } from '../../cube/date-style.ts';
 import { Journal } from '../../cube/journal.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { isNA } from '../../cube/types.ts';
-import { DATE_ORDER, dayIn, isSerial, periodIn } from '../load/date-text.ts';
+import { DATE_ORDER, dayIn, doubtAboutMonth, isSerial, periodIn } from '../load/date-text.ts';
+import { withEnglishMonth } from '../load/month-names.ts';
 
 export interface Dating {
   /** What each text names. */
@@ -22,6 +23,20 @@ function unitOf(text: string): Dating['unit'] {
   return /(?<![a-z])W\d/i.test(text) ? 'WEEK' : MONTH.test(text) ? 'MONTH' : 'DAY';
 }
 
+/** The spans that a header may name, from the shortest. */
+const SPANS = [
+  /(?<!\p{L})(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|september|october|november|december|P\d\d?)(?!\p{L})|^\d{4}-\d\d(?:-\d\d)?$/iu,
+  /(?<!\p{L})(?:Q|Qtr\.? ?|Quarter )\d/iu,
+  /(?<!\p{L})H[12](?!\d)/iu,
+  /^(?:FY ?(?:\d\d){0,2}|(?:Year )?(?:19|20)\d\d|Full year)$/i,
+];
+
+/** How long a period a header names, as a rank from 0 for a month. It is -1 if the header does not show that. */
+export function spanOf(header: string): number {
+  const plain = withEnglishMonth(header);
+  return SPANS.findIndex((span) => span.test(plain));
+}
+
 /** What the texts are, if all are dates or all are periods of one kind. Only a header shows that counts of days are. */
 export function datingOf(texts: readonly string[], header = ''): Dating | undefined {
   const distinct = [...new Set(texts)];
@@ -30,7 +45,12 @@ export function datingOf(texts: readonly string[], header = ''): Dating | undefi
   const unit = unitOf(distinct[0] ?? '');
   if (
     distinct.length === 0 ||
-    distinct.some((text) => unitOf(text) !== unit || /^\d{1,5}(?:\.\d+)?$(?<!^\d\d?\.\d{4})|^\d{7}$/.test(text))
+    distinct.some(
+      (text) =>
+        unitOf(text) !== unit ||
+        doubtAboutMonth(text, false) ||
+        /^\d{1,5}(?:\.\d+)?$(?<!^\d\d?\.\d{4})|^\d{7}$/.test(text),
+    )
   )
     return undefined;
   const dateStyle = DEFAULT_DATE_STYLE;

@@ -33,6 +33,16 @@ export interface Sample {
   readonly lines: readonly number[];
   /** Whether the file has no further rows. */
   readonly isWhole: boolean;
+  /** The place and the fault of the first row that does not fit the header. */
+  readonly flaw?: string;
+}
+
+interface FirstRows {
+  headers: readonly string[];
+  readonly rows: Row[];
+  readonly lines: number[];
+  isWhole: boolean;
+  flaw?: string;
 }
 
 const SAMPLE_CELLS = 2_000_000;
@@ -40,8 +50,8 @@ const ENOUGH = Symbol('enough rows');
 const CODE_HEADER =
   /(?:^|[^a-z])(?:id|key|code|no|nr|num|number|ref|zip|postcode|sku|ean|year|fy|jahr|month|monat|week|quarter|period|day|date|account|konto|cent(?:er|re)|#)\.?$|(?:nummer|stelle)$/i;
 
-function readRows(source: Source): { headers: readonly string[]; rows: Row[]; lines: number[]; isWhole: boolean } {
-  const read = { headers: [] as readonly string[], rows: [] as Row[], lines: [] as number[], isWhole: true };
+function readRows(source: Source): FirstRows {
+  const read: FirstRows = { headers: [], rows: [], lines: [], isWhole: true };
   try {
     source.scan({
       sought: [],
@@ -50,8 +60,9 @@ function readRows(source: Source): { headers: readonly string[]; rows: Row[]; li
         read.headers = headers;
         return { labels: [], figures: [] };
       },
-      take({ rows = [], lines }) {
+      take({ rows = [], lines, flaws = [] }) {
         if (rows.length > 0 && read.rows.length * read.headers.length >= SAMPLE_CELLS) throw ENOUGH;
+        for (const [row, reason] of flaws) read.flaw ??= `${source.name}, ${source.unit} ${lines[row]}: ${reason}`;
         for (const [index, row] of rows.entries()) {
           read.rows.push(row);
           read.lines.push(lines[index]);
@@ -97,6 +108,8 @@ function holdsCodes({ header, texts }: SampleColumn, isLeading: boolean): boolea
   if (datingOf(numbers)?.unit === 'DAY' && numbers.some((text) => /\D.*\D|^\d{8}$/.test(text))) {
     if (isLeading || CODE_HEADER.test(header) || numbers.every((text) => /\D.*\D/.test(text))) return true;
   }
+  const areMonths = numbers.every((text) => /^(?:19|20)\d\d\.\d\d?$|^\d\d?\.(?:19|20)\d\d$/.test(text));
+  if (areMonths && CODE_HEADER.test(header)) return true;
   if (!numbers.every((text) => /^\d+$/.test(text))) return false;
   if (numbers.some((text) => /^0\d/.test(text))) return true;
   if (CODE_HEADER.test(header.replace(/(?<=[a-z])(?=[A-Z])/g, ' '))) return true;
@@ -104,7 +117,7 @@ function holdsCodes({ header, texts }: SampleColumn, isLeading: boolean): boolea
 }
 
 export function sampleOf(source: Source): Sample {
-  const { headers, rows, lines, isWhole } = readRows(source);
+  const { headers, rows, lines, isWhole, flaw } = readRows(source);
   const isText = source.unit === 'line';
   const columns = headers.map((header, index): SampleColumn => {
     const fields = rows.map((row) => row[index] ?? '');
@@ -119,5 +132,5 @@ export function sampleOf(source: Source): Sample {
     const isLeading = column.index < (lastNames?.index ?? 0) || (column.index === 0 && column !== lastAmounts);
     if (column.amounts && holdsCodes(column, isLeading)) column.amounts = undefined;
   }
-  return { columns: columns.filter(({ texts }) => texts.some(Boolean)), lines, isWhole };
+  return { columns: columns.filter(({ texts }) => texts.some(Boolean)), lines, isWhole, flaw };
 }

@@ -2,11 +2,11 @@
 import { DmlError } from '../../errors/dml-error.ts';
 import { DATE_ORDER } from '../load/date-text.ts';
 import { DECIMAL_MARK, readFigure } from '../load/number-text.ts';
-import { counted, folded, listed, type Source, shown, TOTAL_NAME } from '../table.ts';
+import { counted, folded, listed, quotingFix, type Source, shown, TOTAL_NAME } from '../table.ts';
 import { type Chain, chainsOf, determines, fillOutline, isCodeOf, type Names, namesOf } from './chains.ts';
-import { type Dating, datingOf } from './dating.ts';
+import { type Dating, datingOf, spanOf } from './dating.ts';
 import { type Amounts, type Sample, type SampleColumn, sampleOf } from './sample.ts';
-import { type Omitted, omittedRows, rowSums, subtotalNames, suspectName } from './total-rows.ts';
+import { type Omitted, omittedRows, rowSums, subtotalColumns, subtotalNames, suspectName } from './total-rows.ts';
 
 export type Measure = SampleColumn & { readonly amounts: Amounts };
 
@@ -37,8 +37,7 @@ const MOST_VARIABLES = 6;
 /** Each dimension with a total doubles the totals to store. */
 const MOST_AXES = 6;
 const MANY_VALUES = 200;
-const PERIOD_HEADER =
-  /(?<!\d)(?:19|20)\d\d(?!\d)|(?<!\p{L})(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|september|october|november|december|[QHP]\d\d?|FY ?\d\d)(?!\p{L})|^\d\d?[-/.]\d\d?[-/.]\d\d$/iu;
+const YEAR_OR_DATE = /(?<!\d)(?:19|20)\d\d(?!\d)|(?<!\p{L})FY ?\d\d(?!\p{L})|^\d\d?[-/.]\d\d?[-/.]\d\d$/iu;
 const RATE_HEADER = /%|(?<![a-z])(?:price|rate|ratio|percent(?:age)?|pct|average|avg|per|preis)(?![a-z])/i;
 const REMARK_HEADER = /^(?:notes?|comments?|remarks?|memo|bemerkung)$/i;
 const APART_HEADER = /^(?:scenario|version|currency|measure|metric|indicator|unit of measure|uom|szenario|währung)$/i;
@@ -49,10 +48,16 @@ function isTotalColumn({ header }: SampleColumn): boolean {
   return header.split(/\s+/).some((word) => TOTAL_NAME.test(word));
 }
 
+function namesPeriod(header: string): boolean {
+  return spanOf(header) >= 0 || YEAR_OR_DATE.test(header) || datingOf([header]) !== undefined;
+}
+
 class Surveyor {
   readonly notes: string[] = [];
   readonly questions: string[] = [];
   readonly used = new Set<SampleColumn>();
+  /** Whether the rows add up to something else than the file's own total. */
+  private isOffTotal = false;
 
   constructor(
     private readonly source: Source,
@@ -87,8 +92,10 @@ class Surveyor {
       'a sum of prices or rates would mean nothing',
     );
     if (sums.every(isRate)) this.notes.push(`Check ${headersOf(sums)}: a sum of prices or rates may mean nothing.`);
-    const parts = sums.filter((column) => !isTotalColumn(column));
-    const periods = parts.filter(({ header }) => PERIOD_HEADER.test(header) || datingOf([header]));
+    const longer = subtotalColumns(sums.filter((column) => !isTotalColumn(column)));
+    this.leaveOut(longer, 'columns for shorter periods add up to the same');
+    const parts = sums.filter((column) => !isTotalColumn(column) && !longer.includes(column));
+    const periods = parts.filter(({ header }) => namesPeriod(header));
     const arePeriods = periods.length > 1;
     if (!arePeriods && sums.length <= MOST_VARIABLES) return { measures: sums };
     const span = arePeriods
@@ -160,8 +167,10 @@ class Surveyor {
     const subtotals = subtotalNames(column, rows, sums);
     const sure = subtotals.filter(({ count }) => count >= 3).map(({ text }) => text);
     if (sure.length > 0) return `some of its values add up others, such as ${shown(sure[0])}`;
+    // A pivot table has each subtotal above its parts.
+    const leading = this.isOffTotal ? subtotalNames(column, rows.toReversed(), sums) : [];
     const suspects = [
-      ...subtotals.map(({ text }) => text),
+      ...[...leading.toReversed(), ...subtotals].map(({ text }) => text),
       ...levels.flatMap((level) => suspectName(level.column, rows) ?? []),
     ];
     if (suspects.length > 0 && (subtotals.length < MANY_VALUES / 10 || rows.length < MANY_VALUES)) {
@@ -171,6 +180,13 @@ class Surveyor {
       );
     }
     return undefined;
+  }
+
+  noteSecondTable(omitted: readonly Omitted[]): void {
+    const again = omitted.find(({ column, text }) => folded(text) === folded(column.header));
+    if (!again) return;
+    const place = `${this.source.unit} ${this.sample.lines[again.rows[0]]}`;
+    this.notes.push(`Check ${place}, where the header comes again: the rows below it are added to those above.`);
   }
 
   /** Compares the rows with the file's own grand total, where it has one. */
@@ -185,6 +201,7 @@ class Surveyor {
     const sumOf = ({ amounts }: Measure): number => rows.reduce((sum, each) => sum + (amounts.values[each] || 0), 0);
     const off = given.find((measure) => Math.abs(sumOf(measure) - measure.amounts.values[row]) > 0.005);
     if (off) {
+      this.isOffTotal = true;
       const sum = Number(sumOf(off).toFixed(Math.min(off.amounts.places, 6)));
       this.notes.push(
         `Check ${shown(off.header)}: its rows add up to ${sum}, but the total in ${place} is ${off.texts[row]}.`,
@@ -199,14 +216,14 @@ export function surveyOf(source: Source): Survey {
   const columns = surveyor.named();
   const numeric = columns.filter((column): column is Measure => column.amounts !== undefined);
   if (numeric.length === 0) {
+    if (sample.flaw) throw new DmlError(sample.flaw, { fix: quotingFix(source) });
     const cause = columns.length === 0 ? 'has no rows under its header' : 'has no column of amounts';
     const fix = 'The header must be one row, above the data. --skip gives the number of lines above it.';
     throw new DmlError(`${source.name} ${cause}`, {
       fix: columns.length === 0 ? fix : `Its columns are ${headersOf(columns)}. ${fix}`,
     });
   }
-  const isAmount = (header: string): boolean =>
-    readFigure(header, '.') !== undefined && !PERIOD_HEADER.test(header) && !datingOf([header]);
+  const isAmount = (header: string): boolean => readFigure(header, '.') !== undefined && !namesPeriod(header);
   if (numeric.every(({ header }, index) => isAmount(header) && Number(header) !== index + 1)) {
     throw new DmlError(`${source.name} seems to have no header: its first row is ${headersOf(columns)}`, {
       fix: 'Add a row that names the columns.',
@@ -224,6 +241,7 @@ export function surveyOf(source: Source): Survey {
   const skipped = new Set(omitted.flatMap(({ rows }) => rows));
   const rows = [...sums.keys()].filter((row) => !skipped.has(row));
   surveyor.tieOut(omitted, loaded, rows);
+  surveyor.noteSecondTable(omitted);
   const filled = fillOutline(textual, rows);
   const datings = textual.map((column) => ({
     column,

@@ -1,12 +1,15 @@
-// The rows of a sample that add up other rows. Loaded beside those, they would be counted twice.
+// The rows and columns of a sample that add up others. Loaded beside those, they would be counted twice.
 import { isNA } from '../../cube/types.ts';
 import { folded, TOTAL_NAME } from '../table.ts';
+import { spanOf } from './dating.ts';
 import type { Amounts, SampleColumn } from './sample.ts';
 
 const TOTAL_WORD = /(?<!\p{L})(?:(?:sub-?)?totals?|totale|totaal|sum|(?:zwischen)?summe|gesamt\p{L}*)(?!\p{L})/iu;
 
 const LONGEST_RUN = 50;
 const ROUNDING = 1e-5;
+/** The header shows half of it already, so the figures may have been rounded harder. */
+const COLUMN_ROUNDING = 1e-3;
 
 export interface Omitted {
   readonly column: SampleColumn;
@@ -106,6 +109,26 @@ export function subtotalNames(
     const count = own.filter((row) => sumRows.has(row)).length;
     return count > own.length * 0.6 ? { text: column.texts[own[0]], count } : [];
   });
+}
+
+/** Quarters among months, and the like: a column whose sum is that of a run of columns for shorter periods. */
+export function subtotalColumns<Column extends { header: string; amounts: Amounts }>(
+  columns: readonly Column[],
+): Column[] {
+  const spans = columns.map(({ header }) => spanOf(header));
+  const sums = columns.map(({ amounts }) => amounts.values.reduce((sum, value) => sum + (value || 0), 0));
+  const shortest = Math.min(...spans.filter((span) => span >= 0));
+  const parts = sums.filter((_, index) => spans[index] === shortest);
+  const startsRun = (sum: number, start: number): boolean => {
+    let left = sum - parts[start];
+    return parts.slice(start + 1, start + LONGEST_RUN).some((part) => {
+      left -= part;
+      return Math.abs(left) <= Math.abs(sum) * COLUMN_ROUNDING;
+    });
+  };
+  return columns.filter(
+    (_, index) => spans[index] > shortest && parts.some((_, start) => startsRun(sums[index], start)),
+  );
 }
 
 /** The first name that speaks of a total, though its rows do not add up as one. */
