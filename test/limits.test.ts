@@ -30,6 +30,11 @@ test.each([
   ['memory', `${sized(1e5, 1e4)}DEFINE v DECIMAL <a b>; v = 1`, /not enough memory.* of 100 MB/],
   ['the heap, by many texts', `${sized(1e6, 1)}DEFINE v TEXT <a>; v = UPCASE(LPAD(a 4000 'x'))`, /Node's heap/],
   ['the heap, by text cells', `${sized(1e5, 300)}DEFINE v TEXT <a b>; v = 'a'`, /Node's heap/],
+  [
+    'the heap, by definitions',
+    "DEFINE n INTEGER; n = 0; COMMAS = NO\nWHILE YES\nDO\nn = n + 1\nDEFINE &JOINCHARS('v' n) DECIMAL\nDOEND",
+    /Node's heap/,
+  ],
   ['dimension values', sized(2e9, 1), /at most 16,?000,?000 values/],
   ['brackets', `SHOW ${'('.repeat(1e5)}`, /nest at most 200 deep/],
   ['blocks', 'DO\n'.repeat(1e5), /nest at most 1000 deep/],

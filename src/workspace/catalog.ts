@@ -6,8 +6,12 @@ import type { Named } from '../cube/named.ts';
 import { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
 import type { Place, Source } from '../errors/place.ts';
+import { claimHeap } from '../kernels/heap.ts';
 import { Definition } from './definition.ts';
 import { NameDimension } from './name-dimension.ts';
+
+/** About what a definition takes, with its place in the journal. */
+const OBJECT_BYTES = 4096;
 
 /** A set of named objects. */
 export class Workspace {
@@ -139,6 +143,7 @@ export class Catalog {
     const { objects } = home;
     const taken = objects.get(object.name);
     if (taken) throw alreadyDefined(taken);
+    claimHeap(OBJECT_BYTES);
     this.introduce(object, home);
     this.toggle(objects, object, () => {
       if (!objects.delete(object.name)) objects.set(object.name, object);
