@@ -54,6 +54,12 @@ test.each([
     ['Total 2 4 7 9\n'],
   ],
   ['quarters ahead of months', 'Cost,Q3,Q4,Jan,Feb\na,50,70,1,2\nb,9,8,3,4\n', [], ['Total 59 78 4 6']],
+  [
+    'an outline whose headings have rows of their own',
+    'Team,Cost,Amount\nFruit,,\n,Figs,10\n,Pears,5\nVeg,,\n,Kale,7\n,Leeks,100\n',
+    ["OMIT ('Cost' = '') FILLDOWN ('Team')"],
+    ['Total 122', 'Fruit 15'],
+  ],
   ['months in German', 'Kosten;Apr 25;Mai 25\na;1;2\nb;3;5\n', [], ['APR25 4', 'MAY25 7']],
   ['months written as decimals', 'Period,Sales\n2025.09,2\n2025.1,4\n', [], ['2025.1 4', 'Total 6']],
   [

@@ -105,9 +105,8 @@ export function chainsOf(columns: readonly Names[]): Chain[] {
 
 /** Fills in the leading columns that name a group only in its first row, as an outline does, and returns them. */
 export function fillOutline(columns: readonly SampleColumn[], rows: readonly number[]): SampleColumn[] {
-  const detail = columns.findIndex(({ texts }) => rows.every((row) => texts[row]));
   const outline: SampleColumn[] = [];
-  for (const column of columns.slice(0, Math.max(detail, 0))) {
+  for (const column of columns) {
     const { texts } = column;
     const repeats = rows.some((row, index) => texts[row] && texts[row] === texts[rows[index + 1]]);
     if (repeats || texts.findIndex(Boolean) > rows[0]) break;

@@ -6,7 +6,15 @@ import { counted, folded, listed, quotingFix, type Source, shown, TOTAL_NAME } f
 import { type Chain, chainsOf, determines, fillOutline, isCodeOf, type Names, namesOf } from './chains.ts';
 import { type Dating, datingOf, spanOf } from './dating.ts';
 import { type Amounts, type Sample, type SampleColumn, sampleOf } from './sample.ts';
-import { type Omitted, omittedRows, rowSums, subtotalColumns, subtotalNames, suspectName } from './total-rows.ts';
+import {
+  type Omitted,
+  omittedRows,
+  rowSums,
+  sparingFilledRows,
+  subtotalColumns,
+  subtotalNames,
+  suspectName,
+} from './total-rows.ts';
 
 export type Measure = SampleColumn & { readonly amounts: Amounts };
 
@@ -237,12 +245,14 @@ export function surveyOf(source: Source): Survey {
     sample.lines.length,
   );
   const textual = columns.filter(({ amounts }) => !amounts);
-  const omitted = omittedRows(textual, sums);
-  const skipped = new Set(omitted.flatMap(({ rows }) => rows));
+  const strays = omittedRows(textual, sums);
+  const skipped = new Set(strays.flatMap(({ rows }) => rows));
   const rows = [...sums.keys()].filter((row) => !skipped.has(row));
-  surveyor.tieOut(omitted, loaded, rows);
-  surveyor.noteSecondTable(omitted);
-  const filled = fillOutline(textual, rows);
+  surveyor.tieOut(strays, loaded, rows);
+  surveyor.noteSecondTable(strays);
+  const detail = textual.find(({ texts }) => rows.every((row) => texts[row]));
+  const filled = detail ? fillOutline(textual.slice(0, textual.indexOf(detail)), rows) : [];
+  const omitted = detail ? sparingFilledRows(strays, filled, detail, rows) : strays;
   const datings = textual.map((column) => ({
     column,
     dating: datingOf(

@@ -86,6 +86,25 @@ export function omittedRows(names: readonly SampleColumn[], sums: Float64Array):
   return omitted;
 }
 
+/**
+ * To omit a heading by its name would also omit the rows that it is filled down into. So it goes by its blank in
+ * `detail`, a column that all of `rows` fill.
+ */
+export function sparingFilledRows(
+  omitted: readonly Omitted[],
+  filled: readonly SampleColumn[],
+  detail: SampleColumn,
+  rows: readonly number[],
+): Omitted[] {
+  const keptNames = new Map(filled.map((column) => [column, rowsByText(column, rows)]));
+  const headings = omitted.filter(({ column, text, rows: own }) => {
+    return keptNames.get(column)?.has(folded(text)) && own.every((row) => !detail.texts[row]);
+  });
+  if (headings.length === 0) return [...omitted];
+  const blank = { column: detail, text: '', rows: headings.flatMap((heading) => heading.rows) };
+  return [...omitted.filter((each) => !headings.includes(each) && (each.column !== detail || each.text !== '')), blank];
+}
+
 /** Whether a row is the sum of two or more just above it, but for the rounding of published figures. */
 function isSubtotal(rows: readonly number[], index: number, sums: Float64Array): boolean {
   const value = sums[rows[index]];
