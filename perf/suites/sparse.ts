@@ -146,6 +146,7 @@ async function measure(table: Row[], millions: number, folder: string): Promise<
   add('IMPORT from Parquet', { ms: load, peer: 'DuckDB, grouping that file', peerMs: grouping, goal: 1 / 2 });
   add('AGGREGATE with PRECOMPUTE AUTO', { ms: choice });
   add('peak memory', { ms: peak, unit: 'GiB', peer: 'the limit', peerMs: 4, goal: 1 });
+  add('IMPORT of a 0.1% change', { ms: change, peer: 'the full IMPORT', peerMs: load, goal: 20 });
   add('a 0.1% change, with AGGREGATE', {
     ms: change + upkeep,
     peer: 'the full load, with AGGREGATE',

@@ -34,6 +34,8 @@ export class Composite extends Named {
   readonly dropped = new Set<number>();
   /** It was made for one selection, and has all of it. */
   isAnswer = false;
+  /** Called when its last variable has gone. */
+  onUnused: (() => void) | undefined;
   private table: Int32Array = new Int32Array(16);
   /** How many tuples are in the table. */
   private hashed = 0;
@@ -245,6 +247,7 @@ export class Composite extends Named {
 
   letGo(holder: object): void {
     if (!this.holders.delete(holder) || this.holders.size > 0) return;
+    this.onUnused?.();
     this.memory?.refund(this.charged);
     [this.memory, this.charged, this.selections] = [undefined, 0, undefined];
   }

@@ -107,8 +107,12 @@ export class Answers implements Watcher {
     return fitting.findLast(isExact) ?? fitting.findLast((answer) => takesLarger || !answer.hasTuples);
   }
 
-  /** Adds an answer, or says that it has been used. */
+  /** Adds an answer, or says that it has been used. A stamp starts with FORCECALC and the map, and outdates others that do. */
   keep(stamp: Stamp, answer: Answer): void {
+    for (const other of this.stamps.has(answer) ? [] : this.shelf.items) {
+      const own = this.stamps.get(other) as Stamp;
+      if (own[0] === stamp[0] && own[1] === stamp[1] && !sameStamp(own, stamp)) this.shelf.remove(other);
+    }
     this.stamps.set(answer, stamp);
     this.shelf.put(answer);
   }

@@ -198,7 +198,7 @@ class OnDemand {
       version: variable.version,
       plans,
       grains,
-      stamp: stamp ? [recomputes, ...stamp] : [{}],
+      stamp: [recomputes, map, ...(stamp ?? [{}])],
       computesLeaves: from !== undefined || plans.some(({ steps, passes }) => steps.length > passes.length),
       isStored: settled === 'full',
       isSettled: settled !== undefined,

@@ -185,7 +185,6 @@ export class SetValues implements Watcher {
 
   dispose(): void {
     this.reset();
-    if (this.variable.removed) this.sets.clear();
   }
 
   private get own(): Block {

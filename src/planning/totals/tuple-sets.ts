@@ -44,6 +44,7 @@ export class TupleSets {
       sets?.clear();
       sets = new TupleSets(composite, machine);
       known.set(composite, sets);
+      composite.onUnused = sets.clear.bind(sets);
     }
     return sets;
   }
