@@ -104,7 +104,7 @@ const WORKS = ['AGGREGATE', 'ALLOCATE', 'c = '];
 async function timesOf(cube: Cube, { name, type = 'DECIMAL', scattered }: Shape): Promise<number[]> {
   const { setUp, dimensions, toLeaves, toTop, cells } = cube;
   const over = `${type} <${dimensions.join(' ')}>`;
-  const scatter = dimensions.map((name) => `LIMIT ${name} TO REM(${name} * ${name} + 3 * ${name}, 11) LT 7\n`).join('');
+  const scatter = dimensions.map((name) => `LIMIT ${name} TO REM(${name} * ${name} + 3 * ${name}, 11) LT 8\n`).join('');
   const run = await batch(`COMMAS = NO; DECIMALS = 255\n${setUp}${toLeaves}SHOW TOTAL(sales); ALLSTAT
 AGGREGATE sales USING roll\n${toTop}SHOW TOTAL(sales); sales = sales * 1.1; SHOW TOTAL(sales)
 ALLOCATE sales USING spread\n${toLeaves}SHOW TOTAL(sales); ALLSTAT
