@@ -50,6 +50,7 @@ test.each(['Sales\r\n\r\n', 'Sales\r', 'Pipes; "large\n'])('a large file under t
 test.each([
   ['Late;2024-1;1;1,5;\n', "but '0.00' (a.csv, line 2, column 'Sales') has a decimal point"],
   ['Late;2024-1;1.000;1;\n', "line 110002, column 'Units': '1.000' is ambiguous"],
+  ['Late;2024-1;1;2024_01;\n', "line 110002, column 'Sales': '2024_01' is not a number"],
   ['Late;2024-13;1;1;\n', "line 110002, column 'Month'"],
 ])('the error in a large file that ends in %j has its line', (last, message) => {
   const { engine } = engineWith({ 'a.csv': table(last) }, MODEL);

@@ -49,14 +49,13 @@ function textAddend(cell: string, sample: readonly string[], given: string | und
   if (!sample.every((text) => /^(?:-?\d+(?:[.,]\d+)?)?$/.test(text))) return undefined;
   const places = Math.max(LEAST_PLACES, ...sample.map((text) => text.split(/[.,]/)[1]?.length ?? 0));
   if (places > MOST_PLACES) return undefined;
-  const unless = (test: string, text: string): string => `CASE WHEN ${test} THEN ${IRREGULAR} ELSE ${text} END`;
-  const text =
-    mark === ','
-      ? unless(`contains(${cell}, '.')`, `replace(${cell}, ',', '.')`)
-      : mark === '.'
-        ? cell
-        : // Until something shows the mark, 1.250 may be a thousand and more.
-          unless(`contains(${cell}, '.') AND trim(${cell}) LIKE '%.___'`, cell);
+  // DuckDB would read 2024_01 and +-5 as numbers.
+  const doubts = [`contains(${cell}, '_')`, `prefix(${cell}, '+-')`];
+  if (mark === ',') doubts.push(`contains(${cell}, '.')`);
+  // Until something shows the mark, 1.250 may be a thousand and more.
+  if (!mark) doubts.push(`contains(${cell}, '.') AND regexp_matches(${cell}, '\\.\\d{3}(\\D|$)')`);
+  const pointed = mark === ',' ? `replace(${cell}, ',', '.')` : cell;
+  const text = `CASE WHEN ${doubts.join(' OR ')} THEN ${IRREGULAR} ELSE ${pointed} END`;
   return { value: `(${text})::DOUBLE`, sum: (name) => sumOfUnits(name, places) };
 }
 
