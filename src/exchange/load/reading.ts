@@ -1,7 +1,6 @@
 // What the parts of one import share: the source, what is known of its spelling, and the bad rows.
 import type { DateStyle } from '../../cube/date-style.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { csvField, defused } from '../spreadsheet-text.ts';
 import {
   type Batch,
   counted,
@@ -13,10 +12,10 @@ import {
   shown,
   TOTAL_NAME,
   textOf,
-  UNREAD,
 } from '../table.ts';
 import { Convention, type Wording } from './convention.ts';
 import { requireColumn } from './headers.ts';
+import { rejectedLine, rejectsFile } from './rejects.ts';
 
 /** The rows that hold one of these texts in this column are no part of the table. */
 export interface Omission {
@@ -147,16 +146,10 @@ export class Reading {
     return `${this.source.name}: ${counted(this.rowsRead, 'row')} read${omitted}${rejected}`;
   }
 
-  /** The file of rejected rows. Its byte-order mark tells a spreadsheet that it is UTF-8. */
   get rejectsText(): string {
-    const whole = this.batch?.rows !== undefined;
-    const columns = [...this.request.labels, ...this.request.figures];
-    const header = this.csvLine([
-      `Rejected ${this.source.unit}`,
-      'Reason for rejection',
-      ...(whole ? this.headers : columns.map((column) => this.headers[column])),
-    ]);
-    return `\ufeff${[header, ...this.rejected].join('\n')}\n`;
+    const { labels, figures } = this.request;
+    const headers = this.batch?.rows ? this.headers : [...labels, ...figures].map((column) => this.headers[column]);
+    return rejectsFile(this.source, headers, this.rejected);
   }
 
   /** What a hasty scan learned of the spelling is forgotten, since it cannot say which cell showed it. */
@@ -167,9 +160,9 @@ export class Reading {
   }
 
   private scan<Work extends Pass>(sought: readonly string[], begin: () => Work, ragged: boolean): Work {
-    [this.rowsRead, this.rejected, this.texts, this.clashesKnown] = [0, [], [], this.clashes.size];
-    this.omitted = 0;
+    [this.rowsRead, this.omitted, this.texts, this.clashesKnown] = [0, 0, [], this.clashes.size];
     this.request = { labels: [], figures: [] };
+    this.rejected = [];
     for (const convention of this.conventions.values()) convention.beginScan();
     let pass: Work | undefined;
     this.source.scan({
@@ -270,7 +263,7 @@ export class Reading {
         throw new DmlError(`${this.where(row, header)}: ${reason}`, { fix: advice });
       }
       const why = header === undefined ? reason : `column ${shown(header)}: ${reason}`;
-      this.rejected.push(this.csvLine([String(batch.lines[row]), why, ...this.fieldsOf(batch, row)]));
+      this.rejected.push(rejectedLine(this.source, batch, row, this.texts, why));
     }
   }
 
@@ -282,19 +275,5 @@ export class Reading {
     if (column < 0) return undefined;
     const pair = `${shown(this.headers[column] || nameless(column))} = ${shown(texts[column])}`;
     return `If the row is a ${isRemark ? 'remark' : 'total'}, OMIT (${pair}) passes over it.`;
-  }
-
-  private fieldsOf({ rows, labels, figures }: Batch, row: number): string[] {
-    if (rows) return rows[row].map(textOf);
-    const amounts = figures.map(({ digits, places, texts }) => {
-      if (Number.isNaN(digits[row])) return '';
-      return places[row] === UNREAD ? texts[digits[row]] : String(digits[row] / 10 ** places[row]);
-    });
-    return [...labels.map(({ codes }, index) => this.texts[index][codes[row]]), ...amounts];
-  }
-
-  private csvLine(fields: readonly string[]): string {
-    const { delimiter = ',' } = this.source;
-    return fields.map((field) => csvField(defused(field), delimiter)).join(delimiter);
   }
 }

@@ -2,19 +2,16 @@
 // DuckDB's strict scanner first, which is several times quicker; at any irregularity the scan starts again without it.
 import { openSync } from 'node:fs';
 import { DmlError } from '../../errors/dml-error.ts';
-import { lazyLibrary } from '../../errors/library.ts';
 import { usingFile } from '../../errors/replace-file.ts';
 import { attempt } from '../../errors/system.ts';
 import type { Helper } from '../helper.ts';
 import { unguarded } from '../spreadsheet-text.ts';
 import type { Source, Visitor } from '../table.ts';
+import { likeliestDialect, parse } from './dialect.ts';
 import { Pace } from './pace.ts';
-import { filledIn, findHeader, HEAD_ROWS, RowBatcher } from './rows.ts';
+import { RowBatcher } from './rows.ts';
 import { TextBlocks } from './text-blocks.ts';
 
-const papa = lazyLibrary<typeof import('papaparse')>('papaparse');
-
-const DELIMITERS = [',', ';', '\t', '|'];
 const HEAD_CHARACTERS = 1 << 18;
 const LONGEST_ROW = 1 << 24;
 /** From here on, DuckDB saves more time than it takes to start. */
@@ -24,24 +21,6 @@ export interface CsvOptions {
   readonly delimiter?: string;
   readonly encoding?: string;
   readonly skip?: number;
-}
-
-interface ParsedRow {
-  readonly fields: string[];
-  /** The offset in the text at which the next row starts. */
-  readonly end: number;
-  readonly misquoted: boolean;
-}
-
-function parse(text: string, delimiter: string, preview = 0): ParsedRow[] {
-  const rows: ParsedRow[] = [];
-  papa().parse<string[]>(text, {
-    delimiter,
-    newline: '\n',
-    preview,
-    step: ({ data, meta, errors }) => rows.push({ fields: data, end: meta.cursor, misquoted: errors.length > 0 }),
-  });
-  return rows;
 }
 
 function linesIn(text: string, from: number, to: number): number {
@@ -55,29 +34,6 @@ function withPlainBreaks(text: string, isLast: boolean): string {
   return text.replace(isLast ? /\r+\n?/g : /\r+\n|\r(?!\r*$)/g, (found) =>
     found.endsWith('\n') ? '\n' : '\n'.repeat(found.length),
   );
-}
-
-interface Dialect {
-  readonly delimiter: string;
-  readonly rows: readonly ParsedRow[];
-  /** The index of the header among the rows. */
-  readonly index: number;
-  /** What makes one dialect likelier than another, weightiest first. */
-  readonly merits: readonly number[];
-}
-
-function dialectOf(head: string, delimiter: string, sought: readonly string[]): Dialect {
-  const rows = parse(head, delimiter, HEAD_ROWS);
-  const cells = rows.map(({ fields }) => fields.map(unguarded));
-  const { index, matches } = findHeader(cells, sought);
-  const header = cells[index] ?? [];
-  const alike = cells.filter(({ length }) => length > 1 && length === header.length).length;
-  return { delimiter, rows, index, merits: [matches, alike, filledIn(header)] };
-}
-
-function likelier(one: Dialect, other: Dialect): Dialect {
-  const lead = other.merits.map((merit, index) => merit - one.merits[index]).find(Boolean) ?? 0;
-  return lead > 0 ? other : one;
 }
 
 /**
@@ -123,8 +79,7 @@ export class CsvSource implements Source {
     for (let line = 0; line < skip && start < text.length; line++) start = text.indexOf('\n', start) + 1 || text.length;
 
     const head = text.slice(start, start + HEAD_CHARACTERS);
-    const dialects = (given ? [given] : DELIMITERS).map((delimiter) => dialectOf(head, delimiter, visitor.sought));
-    const { delimiter, rows, index } = dialects.reduce(likelier);
+    const { delimiter, rows, index } = likeliestDialect(head, visitor.sought, given);
     if (index < 0) throw new DmlError(`${this.name} is empty${skip ? ` after line ${skip}` : ''}`);
     const headers = rows[index].fields.map(unguarded);
     const body = start + rows[index].end;

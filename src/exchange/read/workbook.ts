@@ -1,10 +1,11 @@
 // On the helper thread: the stored values of an xlsx workbook. read-excel-file parses it. It sets no limits, ignores
 // merged cells and reads an error as a blank, so the sheets' XML is looked over first.
 import { readFileSync } from 'node:fs';
+import { DAY_MS, UNIX_EPOCH_DAY } from '../../cube/calendar.ts';
 import { lazyLibrary } from '../../errors/library.ts';
 import type { Link, Merge } from '../jobs.ts';
 import { UNCALCULATED } from '../spreadsheet-text.ts';
-import { counted, type Field, folded } from '../table.ts';
+import { counted, type Field, folded, isoText } from '../table.ts';
 
 const fflate = lazyLibrary<typeof import('fflate')>('fflate');
 
@@ -115,9 +116,8 @@ function sheetParts(parts: Record<string, Uint8Array>): string[] {
 
 function fieldOf(cell: unknown): Field {
   if (!(cell instanceof Date)) return typeof cell === 'number' ? cell : String(cell ?? '');
-  const second = new Date(Math.round(cell.getTime() / 1000) * 1000);
   // A number with a date's format may be far outside the calendar.
-  return Number.isNaN(second.getTime()) ? '#NUM!' : second.toISOString().slice(0, 19).replace('T00:00:00', '');
+  return Number.isNaN(cell.getTime()) ? '#NUM!' : isoText(UNIX_EPOCH_DAY + cell.getTime() / DAY_MS);
 }
 
 /** Sends every sheet. If one is wanted, the others come without their rows. */
