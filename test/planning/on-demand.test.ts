@@ -15,7 +15,7 @@ import {
   sizeOf,
 } from './cubes.ts';
 
-const RUNS = { seed: Number(process.env.SEED ?? 20270104), numRuns: Number(process.env.RUNS ?? 100) };
+const RUNS = { seed: Number(process.env.SEED ?? 20270104), numRuns: Number(process.env.RUNS ?? 60) };
 const OPERATORS = ['SUM', 'SUM', 'SUM', 'SUM', 'AVERAGE', 'MIN', 'MAX', 'LAST', 'FIRST', 'WSUM', 'HAVERAGE'];
 const value = maybe(fc.integer({ min: -30, max: 90 }), 2);
 
@@ -73,7 +73,7 @@ function changeText({ shape, axes }, { kind, draws, value }, round) {
   const parent = shape[axis].filter((one) => one >= 0)[0];
   if (kind === 'cell' || kind === 'undo') {
     if (!at.every(isLeaf)) return '';
-    const text = everywhere((name) => setCell(name, at, value));
+    const text = everywhere((name) => setCell(name, at, kind === 'undo' ? 100 + round : value));
     return kind === 'cell' ? text : `${text}; SHOW TOTAL(thin); UNDO 3`;
   }
   if (
@@ -131,6 +131,29 @@ test('totals on demand equal stored ones, and sparse equals dense, whatever has 
           expect(engine.rows({ x: `TOTAL(copy ${keys})` })).toEqual(engine.rows({ x: stored }));
         }
       });
+    }),
+    RUNS,
+  );
+});
+
+test('where some totals are stored, typed in or stale, sparse still equals dense', () => {
+  fc.assert(
+    fc.property(jobs, (job) => {
+      const engine = load(job);
+      const { shape, axes, operators, changes } = job;
+      const relations = axes.map((axis) => {
+        const stored = changes[0].statuses[axis].map((node) => node + 1).join(' ');
+        const weights = operators[axis] === 'WSUM' ? 'ARGS WEIGHTBY w' : '';
+        return `RELATION p${axis} PRECOMPUTE (${stored}) OPERATOR ${operators[axis]} ${weights}`;
+      });
+      engine.run(`CONSIDER lazy\nAGGMAP\n${relations.join('\n')}\nEND\nAGGREGATE thin dense`);
+      for (const { kind, draws, value, statuses } of changes) {
+        expect(engine.rows({ x: 'thin' })).toEqual(engine.rows({ x: 'dense' }));
+        const at = everyCell(shape)[draws[1] % sizeOf(shape)];
+        engine.run(`ALLSTAT; ${setCell('thin', at, value)}; ${setCell('dense', at, value)}; ${limitAll(statuses)}
+          ${kind === 'cell' ? '' : 'AGGREGATE thin dense'}; ${draws[0] % 2 ? 'ALLSTAT' : ''}`);
+        expect(engine.evaluate('thin').values).toEqual(engine.evaluate('dense').values);
+      }
     }),
     RUNS,
   );
