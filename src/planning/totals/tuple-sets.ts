@@ -134,7 +134,7 @@ export class TupleSets {
     const source = this.smallestFor(wanted);
     const [most, room] = [mostTuplesOf(wanted), source.size / CHEAP_SET];
     const isSame = wanted.every((grain, base) => grain === (source.grains[base] ?? grain.grains.leaves));
-    const isNarrow = classes * 4 < most && (source.source !== undefined || most * 4 > source.size);
+    const isNarrow = classes * 4 < most && most * 4 > source.size;
     if (isSame || isNarrow || (source.source && source.size <= SMALL_SOURCE)) return source;
     let grains = wanted;
     for (;;) {
