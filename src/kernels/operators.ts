@@ -31,7 +31,7 @@ export function operatorBindings(): Record<string, unknown> {
 
 export const strict = (text: Operator['text']): Operator => ({ text, na: 'any' });
 /** `===` and `!==` branch on NA, and the other comparisons do not. */
-const isPresent = (a: string): string => `((${a} >= -1 / 0) | 0)`;
+export const isPresent = (a: string): string => `((${a} >= -1 / 0) | 0)`;
 export const pick = (flag: string, yes: string, no: string): string =>
   `(picks[0] = ${no}, picks[1] = ${yes}, picks[${flag}])`;
 const ordering = (symbol: string): Operator => ({
@@ -43,6 +43,7 @@ const differs = (a: string, b: string): string =>
 const same = (a: string, b: string): string => `(${a} === ${b} || (${a} !== ${a} && ${b} !== ${b}))`;
 const skipping = (sign: string): Operator => ({
   text: (a, b) => `${a} !== ${a} ? 0 ${sign} ${b} : ${b} !== ${b} ? ${a} : ${a} ${sign} ${b}`,
+  unbranched: (a, b) => `(t = ${pick(isPresent(a), a, '0')} ${sign} ${b}, ${pick(isPresent(b), 't', a)})`,
   na: 'all',
 });
 const is = (a: string, truth: number): string => `((${a} ${truth === 1 ? '>' : '<'} 0.5) | 0)`;

@@ -142,7 +142,7 @@ function storeText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): 
       flag = ${own('takes')} ${when(reserves, `| ${isAboveLock}`)};
       value = ${own('share')} + ${when(reserves, `${orZero(own('reserve'))} +`)} 0;
       ${when(!scales(shape), `if (!(Math.abs(value) <= limit)) setback(${TOO_LARGE}, offset, value, NaN);`)}
-      ${when(shape.isBounded, 'value = value < bounds[0] || value > bounds[1] ? -1 / 0 : value < bounds[2] ? bounds[2] : value > bounds[3] ? bounds[3] : value;')}
+      ${when(shape.isBounded, 'if (flag & ((value < bounds[4]) | (value > bounds[5]))) value = value < bounds[0] || value > bounds[1] ? -1 / 0 : value < bounds[2] ? bounds[2] : value > bounds[3] ? bounds[3] : value;')}
       receipts[offset] = ${scales(shape) ? 'value' : pick('flag', 'value', 'receipts[offset]')};
       ${when(shape.marksGivers, `givers[offset] = ${pick('flag', 'settings[2]', 'givers[offset]')};`)}
       ${when(feedsRelays, `relayed[(${family.entry('relayRows', child)} + at) | 0] = flag;`)}

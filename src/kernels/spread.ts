@@ -180,7 +180,7 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
       -Number.MAX_VALUE,
       tiling.width,
     );
-    const bounds = Float64Array.of(floor, ceiling, least, most);
+    const bounds = Float64Array.of(floor, ceiling, least, most, Math.max(floor, least), Math.min(ceiling, most));
     const shape = shapeOf(job);
     const trips = tiling.trips(
       { receipt: receipts, source: sources, weight: weights, reserve: reserves },

@@ -11,7 +11,7 @@ import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { didYouMean } from '../../errors/suggest.ts';
-import { type Operator, operators } from '../../kernels/operators.ts';
+import { isPresent, type Operator, operators, pick } from '../../kernels/operators.ts';
 import type { Operand } from '../../kernels/sweep.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Variant } from '../../planning/aggregation.ts';
@@ -26,6 +26,8 @@ import { nameFrom } from './specification.ts';
 
 export const IF_PRESENT: Operator = {
   text: (test, then, otherwise) => `${test} === ${test} ? ${then} : ${otherwise}`,
+  unbranched: (test, then, otherwise) => pick(isPresent(test), then, otherwise),
+  needs: (test) => [isPresent(test), `${isPresent(test)} ^ 1`],
   eager: 1,
 };
 
