@@ -17,7 +17,8 @@ import { tables } from './suites/tables.ts';
 import { largeWorkspace, workspaces } from './suites/workspaces.ts';
 
 export const SUITES: readonly Suite[] = [
-  // In the order of the table.
+  // In the order of the table. Starting a process takes longer once this one has grown, so that comes first.
+  startUp,
   budget,
   smallBudget,
   largeBudget,
@@ -26,7 +27,6 @@ export const SUITES: readonly Suite[] = [
   shapes,
   workspaces,
   largeWorkspace,
-  startUp,
   dimensions,
   programs,
   reports,

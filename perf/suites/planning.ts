@@ -2,7 +2,7 @@
 import { DIMENSIONS, defineCube, LEVELS, TO_TOP } from '../budget-cube.ts';
 import { agree, batch, median, type Suite } from '../suite.ts';
 
-const REPEATS = 3;
+const REPEATS = 5;
 const NAMES = Object.keys(LEVELS);
 
 const SET_UP = `${DIMENSIONS}${defineCube('sales')}${defineCube('units', 'LONGINTEGER')}
@@ -29,12 +29,15 @@ interface Spreading {
   /** For the last pass, in place of `clause`. */
   readonly last?: string;
   readonly statement?: string;
+  /** The work that it differs from in one way, if not the first. */
+  readonly beside?: string;
 }
 
 const SPREADINGS: readonly Spreading[] = [
   { work: 'PROPORTIONAL' },
   { work: 'into integers', statement: 'n' },
-  { work: 'into integers, by a decimal basis', statement: 'n BASIS w' },
+  { work: 'by another basis', statement: 'x BASIS w' },
+  { work: 'into integers, by that basis', statement: 'n BASIS w', beside: 'by another basis' },
   { work: 'into integers, REMOPERATOR LAST', statement: 'n', clause: 'PROPORTIONAL REMOPERATOR LAST' },
   ...['EVEN', 'HEVEN', 'COPY', 'MAX', 'LAST'].map((clause) => ({ work: clause, clause })),
   { work: 'to another variable', statement: 'x BASIS sales TARGET y' },
@@ -45,10 +48,10 @@ const SPREADINGS: readonly Spreading[] = [
   { work: 'ADD with MIN and MAX', clause: 'PROPORTIONAL ARGS ADD MIN 1 MAX 1e12' },
 ];
 
-/** The medians of the times, which come in runs of REPEATS. */
-function medians(times: readonly number[]): number[] {
+/** The least of each run of REPEATS times. The first of all are slow, and would flatter whatever is set beside them. */
+function bests(times: readonly number[]): number[] {
   return Array.from({ length: times.length / REPEATS }, (_, run) =>
-    median(times.slice(run * REPEATS, (run + 1) * REPEATS)),
+    Math.min(...times.slice(run * REPEATS, (run + 1) * REPEATS)),
   );
 }
 
@@ -66,7 +69,7 @@ export const planning: Suite = {
     const check = 'SHOW TOTAL(sales)\nx = sales; AGGREGATE w x USING roll\nSHOW TOTAL(x)\n';
     const rolled = await batch(SET_UP + rolls.join('') + edits.join('') + check);
     agree('an incremental AGGREGATE', Number(rolled.lines[0]), Number(rolled.lines[1]), 0);
-    const [plain, ...others] = medians(rolled.timesOf('AGGREGATE x'));
+    const [plain, ...others] = bests(rolled.timesOf('AGGREGATE x'));
     const again = rolled.timesOf('AGGREGATE sales USING');
     table.push(
       { work: 'AGGREGATE after one changed cell', ms: median(again), peer: 'a full run', peerMs: plain, goal: 100 },
@@ -87,15 +90,10 @@ export const planning: Suite = {
         `${reset}ALLOCATE ${statement} USING map\n`.repeat(REPEATS)
       );
     });
-    const [usual, ...rest] = medians((await batch(SET_UP + spreads.join(''))).timesOf('ALLOCATE'));
-    table.push(
-      ...rest.map((ms, at) => ({
-        work: `ALLOCATE, ${SPREADINGS[at + 1].work}`,
-        ms,
-        peer: 'PROPORTIONAL',
-        peerMs: usual,
-        goal: 1 / 4,
-      })),
-    );
+    const times = bests((await batch(SET_UP + spreads.join(''))).timesOf('ALLOCATE'));
+    const timeOf = (name: string): number => times[SPREADINGS.findIndex(({ work }) => work === name)];
+    for (const { work, beside = SPREADINGS[0].work } of SPREADINGS.slice(1)) {
+      table.push({ work: `ALLOCATE, ${work}`, ms: timeOf(work), peer: beside, peerMs: timeOf(beside), goal: 1 / 4 });
+    }
   },
 };

@@ -1,3 +1,4 @@
+import { serialOf } from './memory.ts';
 import { knownBuffer } from './warm.ts';
 
 /** What a kernel says of one chunk of its job. `stop` keeps later chunks from starting. */
@@ -54,12 +55,9 @@ function mapLeaves(value: unknown, convert: (leaf: object) => unknown): unknown 
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, convert)]));
 }
 
-const serials = new WeakMap<ArrayBufferLike, number>();
-let lastSerial = 0;
-
 function packCells({ buffer, byteOffset, length }: Float64Array): PackedCells {
-  if (buffer instanceof SharedArrayBuffer && !serials.has(buffer)) serials.set(buffer, ++lastSerial);
-  return { packed: buffer, serial: serials.get(buffer), start: byteOffset, length };
+  const serial = buffer instanceof SharedArrayBuffer ? serialOf(buffer) : undefined;
+  return { packed: buffer, serial, start: byteOffset, length };
 }
 
 /** A view of over 4 GiB arrives cut short, so cells travel as their buffer. */

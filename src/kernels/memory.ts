@@ -15,6 +15,15 @@ export function isShared(cells: ArrayBufferView): boolean {
   return cells.buffer instanceof SharedArrayBuffer;
 }
 
+const serials = new WeakMap<ArrayBufferLike, number>();
+let lastSerial = 0;
+
+/** A number from 1 up that stays with a buffer. */
+export function serialOf(buffer: ArrayBufferLike): number {
+  if (!serials.has(buffer)) serials.set(buffer, ++lastSerial);
+  return serials.get(buffer) as number;
+}
+
 export function sharedIntegers(length: number): Int32Array {
   return new Int32Array(new SharedArrayBuffer(length * 4));
 }
@@ -88,7 +97,8 @@ export class Memory {
     if (!this.lent.delete(cells.buffer)) return;
     this.inUse -= cells.byteLength;
     this.spare.push(cells.buffer);
-    this.spare.sort((a, b) => a.byteLength - b.byteLength);
+    // In a fixed order, a statement that runs again gets the same arrays, and so finds its loops compiled.
+    this.spare.sort((a, b) => a.byteLength - b.byteLength || serialOf(a) - serialOf(b));
   }
 
   dropSpare(): void {

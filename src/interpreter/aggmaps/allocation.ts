@@ -19,7 +19,7 @@ import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
 import { AllocationRecord } from './allocation-reasons.ts';
 import { type Locked, locksOf, locksOfPass } from './locks.ts';
 import { forThisEpoch, operandOver, perSlot } from './operands.ts';
-import { type Receipts, storeReceipts } from './receipts.ts';
+import { type Receipts, storeAlike, storeReceipts } from './receipts.ts';
 import type { SetbackLog } from './setbacks.ts';
 import { workingAxes } from './working-axes.ts';
 
@@ -41,9 +41,7 @@ export class Allocation {
     this.reach = this.boxOf(({ descent }) => descent.reach);
     this.inPlace = worksInPlace(plan);
     this.axes = this.inPlace ? target.axes : workingAxes(plan, this.reach);
-    const storesAlike = passes.every(
-      ({ sign, weightings }) => sign === passes[0].sign && weightings === passes[0].weightings,
-    );
+    const storesAlike = passes.every((pass) => storeAlike(pass, passes[0]));
     this.receipts = {
       amounts: this.inPlace ? target : this.blank(target.type),
       givers: storesAlike ? undefined : this.blank(DECIMAL),

@@ -25,6 +25,10 @@ export interface Receipts {
 
 const UNLESS_CLEARED: Operator = { text: (amount) => `${amount} === ${CLEARED} ? NaN : ${amount}` };
 
+export function storeAlike(one: AllocationPass, other: AllocationPass): boolean {
+  return one.sign === other.sign && one.weightings === other.weightings;
+}
+
 export function storeReceipts(
   session: Session,
   plan: AllocationPlan,
@@ -56,7 +60,7 @@ export function storeReceipts(
     let value = valueFor(passes[0]);
     for (const [index, pass] of givers ? passes.entries() : []) {
       const gave = apply(operators.equal, BOOLEAN, variableExpr(givers as Variable), constant(DECIMAL, index));
-      if (index > 0) value = apply(operators.choose, type, gave, valueFor(pass), value);
+      if (!storeAlike(pass, passes[0])) value = apply(operators.choose, type, gave, valueFor(pass), value);
     }
     const [fresh, old] = [convert(session, value, variable.type), variableExpr(variable)];
     // Unless a receipt can turn into NA, no branch is needed to tell the cells that received.
