@@ -7,8 +7,11 @@ import { relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 
+// Under `npm install --global`, npm hands that setting on to this script.
 if (!existsSync('node_modules/esbuild')) {
-  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: ['ignore', 2, 2] });
+  execSync('npm ci --no-global --prefix=. --include=dev --ignore-scripts --no-audit --no-fund', {
+    stdio: ['ignore', 2, 2],
+  });
 }
 const { build } = await import('esbuild');
 
