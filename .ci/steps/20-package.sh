@@ -19,3 +19,9 @@ for source in "$archive" "git+file://$project"; do
   "$project/node_modules/.bin/tsc"
   diff <(node consumer.js) <(echo "$budget")
 done
+
+echo 'Installing a fresh clone as the README says'
+git clone --quiet "$project" "$scratch/clone"
+cd "$scratch/clone"
+npm install --global --prefix "$scratch/global" --no-audit --no-fund --loglevel=error .
+diff <("$scratch/global/bin/prorata" run dml/budget.dml) <(echo "$budget")
