@@ -88,6 +88,28 @@ export function united(dimension: Dimension, lists: readonly Int32Array[]): Int3
   return lists.length === 1 ? lists[0] : distinct(dimension, lists);
 }
 
+/** The distinct values of the lists, ascending. */
+export function sortedUnion(lists: readonly Int32Array[]): Int32Array {
+  const length = lists.reduce((sum, list) => sum + list.length, 0);
+  const span = Math.max(-1, ...lists.map(greatest)) + 1;
+  if (length * 64 > span) {
+    const marks = new Int32Array(span);
+    for (const list of lists) mark(marks, list);
+    return negativesIn(marks);
+  }
+  return Int32Array.from(new Set(lists.flatMap((list) => [...list]))).sort();
+}
+
+function greatest(list: Int32Array): number {
+  let most = -1;
+  for (let index = 0; index < list.length; index++) most = Math.max(most, list[index]);
+  return most;
+}
+
+function mark(marks: Int32Array, list: Int32Array): void {
+  for (let index = 0; index < list.length; index++) marks[list[index]] = -1;
+}
+
 function sift(dimension: Dimension, slots: Int32Array, others: Int32Array, wanted: number): Int32Array {
   const among = borrowFlags(dimension);
   const result = new Int32Array(slots.length);

@@ -59,9 +59,8 @@ export class Space {
   forEach(pool: Pool, visit: (index: number) => unknown): void {
     const { courses, sizes, size, dimensions } = this;
     if (size === 0) return;
-    const before = dimensions.map(({ current }) => current);
-    const steps = new Int32Array(courses.length);
-    try {
+    keepingPlaces(dimensions, () => {
+      const steps = new Int32Array(courses.length);
       for (const course of courses) stand(course, 0);
       for (let index = 0; visit(index) !== true && ++index < size; ) {
         let axis = 0;
@@ -72,17 +71,25 @@ export class Space {
         stand(courses[axis], steps[axis]);
         if ((index & POLL_MASK) === 0) pool.poll();
       }
-    } finally {
-      dimensions.forEach((dimension, index) => {
-        dimension.current = before[index];
-      });
-    }
+    });
   }
 }
 
 export function stand({ dimensions, slots, composite, tuples }: Course, step: number): void {
   for (let index = 0; index < dimensions.length; index++) dimensions[index].current = slots[index][step];
   if (composite && tuples) composite.hint = tuples[step];
+}
+
+/** Runs `work`, and puts the dimensions back where they stood. */
+export function keepingPlaces<Result>(dimensions: readonly Dimension[], work: () => Result): Result {
+  const before = dimensions.map(({ current }) => current);
+  try {
+    return work();
+  } finally {
+    dimensions.forEach((dimension, index) => {
+      dimension.current = before[index];
+    });
+  }
 }
 
 /** Runs `work` with a dimension standing at one slot. */

@@ -1,10 +1,12 @@
 // One pass of AGGREGATE: each parent, from the bottom up, gets the fold of its children in their order.
+
 import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, raise, roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { isZero, pick } from './operators.ts';
 import { type Passage, Tiling } from './passage.ts';
+import { WRITTEN_OUT } from './siblings.ts';
 import type { Operand } from './sweep.ts';
-import { held } from './trips.ts';
+import { orZero, reused, when } from './trips.ts';
 
 export interface FoldMethod {
   /** `mean` divides the sum by the weights of the children that have a value; `fullMean`, by those of all. */
@@ -43,7 +45,6 @@ interface Step {
   readonly strict: string;
 }
 
-const orZero = (value: string, flag = `(${value} >= lowest) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
 const takeIf = (flag: string): string => pick(flag, 'value', 'held');
 const SUM: Step = { start: -0, skipping: `held + ${orZero('value', 'flag')}`, strict: 'held + value' };
 
@@ -69,7 +70,6 @@ interface Shape extends FoldMethod {
 const [LAST, FIRST, HOPEFUL, COUNT] = [1, 2, 4, 8];
 
 const isMean = ({ fold }: Shape): boolean => fold === 'mean' || fold === 'fullMean';
-const when = (condition: unknown, text: string): string => (condition ? text : '');
 
 function stopText(condition: string, kind: FaultKind, value?: string): string {
   return `if (${condition}) { ${failing(kind, value)}; tally[1] = own; break; }`;
@@ -140,8 +140,7 @@ function shapeOf(job: Fold): Shape {
   return { fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA, rounding, weights, keepsStored, watchesSum };
 }
 
-/** A family of up to this many takes one trip. A larger one starts with trips of `ROUND` children. */
-const ONE_TRIP = 12;
+/** A family that is too large to write out starts with trips of this many children. */
 const ROUND = 8;
 
 export const foldKernel: Kernel<Fold, FoldFinding> = {
@@ -149,14 +148,20 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
   prepare(job) {
     const tiling = new Tiling(job);
     const { firstChild, limit, keepsStored } = job;
-    const tally = held('tally', new Int32Array(2));
-    const limits = held('limits', Float64Array.of(STEPS[job.fold].start, -Number.MAX_VALUE, limit));
+    const tally = reused('tally', new Int32Array(2));
+    const limits = reused('limits', Float64Array.of(STEPS[job.fold].start, -Number.MAX_VALUE, limit));
     const shape = shapeOf(job);
     const trips = tiling.trips(
       { cell: job.values, weight: job.weights },
       {
         key: `fold ${Object.values(shape)}`,
-        bindings: { raise, roundHalfAway, tally, limits, keepsStored: keepsStored && held('keepsStored', keepsStored) },
+        bindings: {
+          raise,
+          roundHalfAway,
+          tally,
+          limits,
+          keepsStored: keepsStored && reused('keepsStored', keepsStored),
+        },
         textOf: (variant) => tripText(shape, variant),
         repays: (variant) =>
           variant & LAST ? tiling.isHuge || tiling.isCommon(Math.floor(variant / COUNT)) : tiling.isLarge,
@@ -165,7 +170,7 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
     const foldAll = (mood: number, first: number, past: number, from: number, to: number): boolean => {
       const size = firstChild[first + 1] - firstChild[first];
       let [taken, bits] = [0, mood + FIRST];
-      for (; size - taken > ONE_TRIP; taken += ROUND, bits = mood) {
+      for (; size - taken > WRITTEN_OUT; taken += ROUND, bits = mood) {
         if (!trips.run(ROUND * COUNT + bits, first, past, from, to, taken)) return false;
       }
       return trips.run((size - taken) * COUNT + bits + LAST, first, past, from, to, taken);
@@ -174,7 +179,7 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
     let hopes = tiling.isLarge && shape.fold === 'sum' && shape.skipsNA;
     // A family that takes several trips keeps its fold between them, so it goes by itself.
     const visit = tiling.visitor(
-      (parent, size) => (size > ONE_TRIP ? ~parent : size),
+      (parent, size) => (size > WRITTEN_OUT ? ~parent : size),
       (_, first, past, from, to) => {
         hopes &&= foldAll(HOPEFUL, first, past, from, to);
         if (!hopes) foldAll(0, first, past, from, to);

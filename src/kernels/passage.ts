@@ -6,7 +6,7 @@ import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
 import { WRITTEN_OUT } from './siblings.ts';
 import type { Operand } from './sweep.ts';
-import { held, type TripPlan, Trips } from './trips.ts';
+import { reused, type TripPlan, Trips } from './trips.ts';
 
 /** The children of `parents[p]` are `children[firstChild[p]]` up to `children[firstChild[p + 1]]`. */
 export interface Branches {
@@ -122,7 +122,7 @@ export class Tiling {
   /** A kernel's loops. Their text knows the operand `weight` as `weights`, `weightColumns`, `weightParents` and so on. */
   trips(operands: Readonly<Record<string, Operand | undefined>>, plan: TripPlan): Trips {
     const bindings: Record<string, unknown> = { ...this.workshop.scratch, ...plan.bindings };
-    bindings.firstChild = held('firstChild', this.passage.firstChild);
+    bindings.firstChild = reused('firstChild', this.passage.firstChild);
     for (const [name, operand] of Object.entries(operands)) {
       const tile = operand && this.tile(operand, name);
       [bindings[`${name}s`], bindings[`${name}Columns`]] = [tile?.cells, tile?.columns];
@@ -161,8 +161,8 @@ export class Tiling {
     const tile = {
       cells: operand.cells,
       columns,
-      parents: held(`${name}Parents`, offsets(parents)),
-      children: held(`${name}Children`, offsets(children)),
+      parents: reused(`${name}Parents`, offsets(parents)),
+      children: reused(`${name}Children`, offsets(children)),
     };
     this.tiles.set(operand, tile);
     return tile;

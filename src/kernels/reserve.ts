@@ -6,7 +6,7 @@ import type { Finding, Kernel } from './kernel.ts';
 import { type Passage, Tiling } from './passage.ts';
 import { Siblings } from './siblings.ts';
 import type { Operand } from './sweep.ts';
-import { held } from './trips.ts';
+import { reused } from './trips.ts';
 
 export const LOCKED = Infinity;
 export const NO_AMOUNT = -Infinity;
@@ -65,7 +65,7 @@ export const reserveKernel: Kernel<Reserving, Finding> = {
       { reserve: job.reserves, weight: job.weights, base: job.basis },
       {
         key: `reserve ${hasBasis}`,
-        bindings: { keepsOwn: held('keepsOwn', job.keepsOwn) },
+        bindings: { keepsOwn: reused('keepsOwn', job.keepsOwn) },
         textOf: (size) => tripText(new Siblings(size || undefined), hasBasis),
         repays: () => tiling.isLarge,
       },

@@ -1,9 +1,11 @@
 // The loop of spread.ts, as text. For each child, `basis` is its weight as stored, `takes` is 1 if it receives a share,
 // `weight` is what it counts for in a division, and `share` is what it gets. `rest` is the amount less what is locked.
 // Scattered NA costs no branch: a flag picks one of two scratch cells.
+
 import { pick } from './operators.ts';
 import type { Siblings } from './siblings.ts';
 import type { SpreadMethod } from './spread.ts';
+import { orZero, when } from './trips.ts';
 
 /** All that the text depends on. */
 export interface SpreadShape extends Omit<SpreadMethod, 'bounds'> {
@@ -29,8 +31,6 @@ export interface Relaying {
   readonly feedsRelays: boolean;
 }
 
-const when = (condition: unknown, text: string): string => (condition ? text : '');
-const orZero = (value: string, flag = `(${value} >= lowest) | 0`): string => `(zeros[1] = ${value}, zeros[${flag}])`;
 /** The same number, which V8 will not try as a 32-bit integer first, only to compile the loop again. */
 const double = (value: string): string => `(${value} + -0)`;
 const isFree = (basis: string): string => `((Math.abs(${basis}) > most) ^ 1)`;

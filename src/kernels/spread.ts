@@ -11,7 +11,7 @@ import { type Passage, Tiling } from './passage.ts';
 import { Siblings } from './siblings.ts';
 import { CAUSES, type SpreadShape, spreadText } from './spread-text.ts';
 import type { Operand } from './sweep.ts';
-import { held } from './trips.ts';
+import { reused } from './trips.ts';
 
 export const CLEARED = -Infinity;
 
@@ -170,8 +170,8 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
     const tiling = new Tiling(job);
     const { receipts, sources = receipts, weights, reserves = weights, givers, spent } = job;
     const relays = relaysOf(job, tiling.width);
-    const tally = held('tally', new Int32Array(1));
-    const filled = job.filled && held('filled', new Uint8Array(job.filled.length));
+    const tally = reused('tally', new Int32Array(1));
+    const filled = job.filled && reused('filled', new Uint8Array(job.filled.length));
     const { floor = 0, ceiling = 0, least = 0, most = 0 } = job.bounds ?? {};
     const settings = Float64Array.of(
       Number.MAX_VALUE,
@@ -189,8 +189,12 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
         bindings: {
           ...listsFor(job),
           ...{ givers, spent, filled, tally, setback, apportion, roundHalfAway },
-          ...{ relayed: held('relayed', relays.relayed), relayRows: held('relayRows', relays.relayRows) },
-          ...{ roles: held('roles', job.roles), settings: held('settings', settings), bounds: held('bounds', bounds) },
+          ...{ relayed: reused('relayed', relays.relayed), relayRows: reused('relayRows', relays.relayRows) },
+          ...{
+            roles: reused('roles', job.roles),
+            settings: reused('settings', settings),
+            bounds: reused('bounds', bounds),
+          },
         },
         textOf(variant) {
           const [feedsRelays, isRelay] = [FEEDS_RELAYS, IS_RELAY].map((bit) => (variant & bit) !== 0);

@@ -3,6 +3,12 @@
 import { compile, loopFunction } from './generate.ts';
 import { warmLoop } from './warm.ts';
 
+export const when = (condition: unknown, text: string): string => (condition ? text : '');
+
+/** Text for a value, or zero where the flag is 0, with no branch. The usual flag leaves out NA, and needs `lowest`. */
+export const orZero = (value: string, flag = `(${value} >= lowest) | 0`): string =>
+  `(zeros[1] = ${value}, zeros[${flag}])`;
+
 type Bindings = Readonly<Record<string, unknown>>;
 
 export interface TripPlan {
@@ -29,16 +35,16 @@ const SHORT_TRIPS = 1500;
 /** Code that short jobs, such as incremental runs, share. */
 const makers = new Map<string, (bindings: object) => Trip>();
 
-const HELD_ENTRIES = 1 << 15;
+const REUSED_ENTRIES = 1 << 15;
 const holders = new Map<string, Int32Array | Uint8Array | Float64Array>();
 
 /**
  * A job's table, copied to the array that every job on this thread uses for it, so that they can share their loops. A
  * long one stays where it is: its job can afford to compile.
  */
-export function held<Table extends Int32Array | Uint8Array | Float64Array>(name: string, table: Table): Table {
-  if (table.length > HELD_ENTRIES) return table;
-  if (!holders.has(name)) holders.set(name, new (table.constructor as new (length: number) => Table)(HELD_ENTRIES));
+export function reused<Table extends Int32Array | Uint8Array | Float64Array>(name: string, table: Table): Table {
+  if (table.length > REUSED_ENTRIES) return table;
+  if (!holders.has(name)) holders.set(name, new (table.constructor as new (length: number) => Table)(REUSED_ENTRIES));
   const holder = holders.get(name) as Table;
   holder.set(table);
   return holder;

@@ -1,10 +1,10 @@
 // Which values of a dimension one pass of ALLOCATE goes through, given the status and the protected values.
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
-import { inDimensionOrder, kept, NO_SLOTS, setFlags } from '../cube/slot-lists.ts';
+import { inDimensionOrder, kept, NO_SLOTS, setFlags, sortedUnion } from '../cube/slot-lists.ts';
 import type { Branches } from '../kernels/passage.ts';
 import { Role } from '../kernels/spread.ts';
-import { branchesAt, branchesOf, childrenAt, distinct } from './grid.ts';
+import { branchesAt, branchesOf, childrenAt } from './grid.ts';
 
 export interface Protection {
   readonly slots: Int32Array;
@@ -98,8 +98,8 @@ export function descentOf(
     allBranches: hasLocks ? branchesAt(hierarchy, totals.filter(isOpened)) : branches,
     roles,
     locks: hasLocks ? locks : undefined,
-    open: distinct([kept(status, (slot) => !(isProtected[slot] | shielded[slot] | isShut[slot]))]),
-    reach: distinct([status, branches.children, Int32Array.from(underLocks)]),
+    open: sortedUnion([kept(status, (slot) => !(isProtected[slot] | shielded[slot] | isShut[slot]))]),
+    reach: sortedUnion([status, branches.children, Int32Array.from(underLocks)]),
   };
 }
 

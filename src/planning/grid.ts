@@ -5,7 +5,7 @@ import { Composite } from '../cube/composite.ts';
 import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
 import type { Region } from '../cube/layout.ts';
-import { negativesIn, pick } from '../cube/slot-lists.ts';
+import { pick, sortedUnion } from '../cube/slot-lists.ts';
 import { type Course, Space } from '../cube/space.ts';
 import { type Axis, basesOf, type Variable } from '../cube/variable.ts';
 import type { Branches, Passage } from '../kernels/passage.ts';
@@ -45,28 +45,6 @@ export function childrenAt({ firstChild, children }: Branches, index: number): I
   return children.subarray(firstChild[index], firstChild[index + 1]);
 }
 
-/** The distinct values of the lists, ascending. */
-export function distinct(lists: readonly Int32Array[]): Int32Array {
-  const length = lists.reduce((sum, list) => sum + list.length, 0);
-  const span = Math.max(-1, ...lists.map(greatest)) + 1;
-  if (length * 64 > span) {
-    const marks = new Int32Array(span);
-    for (const list of lists) mark(marks, list);
-    return negativesIn(marks);
-  }
-  return Int32Array.from(new Set(lists.flatMap((list) => [...list]))).sort();
-}
-
-function greatest(list: Int32Array): number {
-  let most = -1;
-  for (let index = 0; index < list.length; index++) most = Math.max(most, list[index]);
-  return most;
-}
-
-function mark(marks: Int32Array, list: Int32Array): void {
-  for (let index = 0; index < list.length; index++) marks[list[index]] = -1;
-}
-
 export class Grid {
   readonly passage: Passage;
   /** For each axis, the slots or tuples that the pass touches. */
@@ -87,7 +65,7 @@ export class Grid {
     this.branches = lineage?.branches() ?? branches;
     const { parents, firstChild, children } = this.branches;
     const stepOf = new Int32Array(own.slotCount);
-    const nodes = distinct([parents, children]);
+    const nodes = sortedUnion([parents, children]);
     for (let step = 0; step < nodes.length; step++) stepOf[nodes[step]] = step;
     this.steps = axes.map((other, index) => (index === axis ? nodes : stepsIn(box, other)));
     const sizes = this.steps.map(({ length }) => length);

@@ -7,12 +7,12 @@ import type { Dimension } from '../cube/dimension.ts';
 import type { Hierarchy } from '../cube/hierarchy.ts';
 import type { Layout, Region } from '../cube/layout.ts';
 import { sameItems } from '../cube/lists.ts';
+import { sortedUnion } from '../cube/slot-lists.ts';
 import type { Variable, Watcher } from '../cube/variable.ts';
 import { Fault } from '../kernels/arithmetic.ts';
 import { product } from '../kernels/lanes.ts';
 import { Aggregation, type AggregationStep, isPass, Tallies } from './aggregation.ts';
 import { affectedBy, hierarchiesAgree, withAncestors } from './ancestry.ts';
-import { distinct } from './grid.ts';
 import { scratchVariable } from './scratch.ts';
 
 /** With more writes than this, everything counts as changed. */
@@ -157,7 +157,9 @@ export class Aggregator implements Watcher {
       boxAround(variable, write.layout, 'offset' in write ? [write.offset] : edgesOf(write)),
     );
     if (written.length <= 1) return written.map(raise);
-    const around = raise(boxOver(dimensions, (dimension) => distinct(written.map((box) => slotsIn(box, dimension)))));
+    const around = raise(
+      boxOver(dimensions, (dimension) => sortedUnion(written.map((box) => slotsIn(box, dimension)))),
+    );
     const together = Math.min(boxSize(around), variable.layout.size);
     if (together <= written.length * BOX_OVERHEAD) return [around];
     const boxes = written.map(raise);

@@ -1,7 +1,7 @@
 // The one model behind reports, charts, the pivot grid and HTML pages. A grid has three edges, and a cell is read by
 // standing each edge at one of its places. No cell is stored here, so a grid costs nothing until it is looked at.
 import type { Dimension } from '../cube/dimension.ts';
-import { type Course, Space, stand } from '../cube/space.ts';
+import { type Course, keepingPlaces, Space, stand } from '../cube/space.ts';
 import type { Cell, DataType } from '../cube/types.ts';
 
 /** Something shown in the cells. */
@@ -55,17 +55,5 @@ export class Grid {
       [this.across, this.down, this.pages].flatMap((edge) => edge.dimensions),
       work,
     );
-  }
-}
-
-/** Runs `work`, and puts the dimensions back where they stood. */
-export function keepingPlaces<Result>(dimensions: readonly Dimension[], work: () => Result): Result {
-  const before = dimensions.map(({ current }) => current);
-  try {
-    return work();
-  } finally {
-    dimensions.forEach((dimension, index) => {
-      dimension.current = before[index];
-    });
   }
 }

@@ -3,13 +3,13 @@
 import { type Box, boxOver, regionOf, withSlots } from '../../cube/box.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { blankRegion } from '../../cube/layout.ts';
-import { kept, within } from '../../cube/slot-lists.ts';
+import { kept, sortedUnion, within } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, SHORTDECIMAL } from '../../cube/types.ts';
 import type { Axis, Variable } from '../../cube/variable.ts';
 import { operators } from '../../kernels/operators.ts';
 import { runPassage } from '../../kernels/passage.ts';
 import { Role, type SpreadMethod, spreadKernel } from '../../kernels/spread.ts';
-import { distinct, Grid, narrowed } from '../../planning/grid.ts';
+import { Grid, narrowed } from '../../planning/grid.ts';
 import { scratchCopy, scratchVariable } from '../../planning/scratch.ts';
 import { apply, contains, type Expr } from '../expression/expr.ts';
 import { variableExpr } from '../expression/references.ts';
@@ -63,7 +63,7 @@ export class Allocation {
     this.plan.passes.forEach((pass, index) => {
       const { dimension, open } = pass.descent;
       const filled = pass.variants.map(({ only, method }) => this.spread(index, method, narrowed(box, only)));
-      box = withSlots(box, dimension, distinct([open, ...filled]));
+      box = withSlots(box, dimension, sortedUnion([open, ...filled]));
     });
     if (!this.inPlace) storeReceipts(this.session, this.plan, this.receipts, box);
   }

@@ -1,6 +1,8 @@
 // A variable's totals over a box, and those that have been kept since it last changed.
+
 import { type Box, slotsIn } from '../../cube/box.ts';
 import { type Dimension, rankFinder } from '../../cube/dimension.ts';
+import { sameItems } from '../../cube/lists.ts';
 import { rankIn, sameOrder } from '../../cube/slot-lists.ts';
 import type { Space } from '../../cube/space.ts';
 import type { Variable, Watcher } from '../../cube/variable.ts';
@@ -79,10 +81,6 @@ function covers(answer: Answer, box: Box): boolean {
 /** All that an answer depends on, besides the variable's cells. */
 export type Stamp = readonly unknown[];
 
-export function sameStamp(one: Stamp, other: Stamp): boolean {
-  return one.length === other.length && one.every((item, at) => item === other[at]);
-}
-
 /** Any write to the variable, an undo or a switch of what-if included, drops them all. */
 export class Answers implements Watcher {
   private readonly shelf: Shelf<Answer>;
@@ -100,7 +98,7 @@ export class Answers implements Watcher {
   /** One for just this box is best: its tuples are those that a loop over the box runs along. In a larger one with tuples, a loop has to look each up. */
   find(stamp: Stamp, box: Box, takesLarger = true): Answer | undefined {
     const fitting = this.shelf.items.filter((answer) => {
-      return sameStamp(this.stamps.get(answer) as Stamp, stamp) && covers(answer, box);
+      return sameItems(this.stamps.get(answer) as Stamp, stamp) && covers(answer, box);
     });
     const isExact = (answer: Answer): boolean =>
       [...box].every(([dimension, slots]) => sameOrder(slots, slotsIn(answer.box, dimension)));
@@ -111,7 +109,7 @@ export class Answers implements Watcher {
   keep(stamp: Stamp, answer: Answer): void {
     for (const other of this.stamps.has(answer) ? [] : this.shelf.items) {
       const own = this.stamps.get(other) as Stamp;
-      if (own[0] === stamp[0] && own[1] === stamp[1] && !sameStamp(own, stamp)) this.shelf.remove(other);
+      if (own[0] === stamp[0] && own[1] === stamp[1] && !sameItems(own, stamp)) this.shelf.remove(other);
     }
     this.stamps.set(answer, stamp);
     this.shelf.put(answer);

@@ -2,7 +2,7 @@
 import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
 import { lineage } from '../../cube/relatives.ts';
-import { within, without } from '../../cube/slot-lists.ts';
+import { sortedUnion, within, without } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, NA } from '../../cube/types.ts';
 import { type Axis, basesOf, type Variable } from '../../cube/variable.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
@@ -11,7 +11,7 @@ import { LOCKED, NO_AMOUNT, reserveKernel } from '../../kernels/reserve.ts';
 import { Role, spreadKernel } from '../../kernels/spread.ts';
 import { aboveLocks, type Descent, descentOf, Lock, protectorsOf } from '../../planning/descent.ts';
 import { extentOf } from '../../planning/extent.ts';
-import { branchesAt, distinct, Grid } from '../../planning/grid.ts';
+import { branchesAt, Grid } from '../../planning/grid.ts';
 import { scratchVariable } from '../../planning/scratch.ts';
 import { storeInto } from '../assignment.ts';
 import { apply, constant, type Expr } from '../expression/expr.ts';
@@ -111,7 +111,7 @@ export function locksOf(session: Session, plan: AllocationPlan, axes: readonly A
 
 function widened(box: Box, hierarchy: Hierarchy, direction: 'up' | 'down'): Box {
   const slots = slotsIn(box, hierarchy.dimension);
-  return withSlots(box, hierarchy.dimension, distinct([slots, lineage(hierarchy, slots, direction)]));
+  return withSlots(box, hierarchy.dimension, sortedUnion([slots, lineage(hierarchy, slots, direction)]));
 }
 
 /** The part of the reach that holds the locks and all above them. Nothing elsewhere has a lock to carry up. */

@@ -1,8 +1,10 @@
 // Totals that are computed when they are read. A loop asks for all its cells at once. Single reads cannot say what
 // will be read next, so each one that misses asks for the dimensions that have been seen to move.
+
 import { type Box, boxOver, boxSize, slotsIn, withSlots } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
+import { sameItems } from '../../cube/lists.ts';
 import { eitherOf } from '../../cube/projection.ts';
 import { distinct, rankIn } from '../../cube/slot-lists.ts';
 import type { Space } from '../../cube/space.ts';
@@ -23,7 +25,7 @@ import type { Session } from '../session.ts';
 import type { Aggregating } from './aggregate.ts';
 import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
-import { type Answer, Answers, type Stamp, sameStamp } from './answers.ts';
+import { type Answer, Answers, type Stamp } from './answers.ts';
 import { answerByRows } from './by-rows.ts';
 import { answerInOrder, checkAsked, computing, isLocal } from './in-order.ts';
 import { grainsIn, OrderFree } from './order-free.ts';
@@ -91,7 +93,7 @@ function plansFor(session: Session, variable: Variable, map: AggregationSpecific
     return [map, ...versions.map(({ version }) => version), ...choosers.map(({ statusVersion }) => statusVersion)];
   };
   const known = planned.get(variable);
-  if (known && sameStamp(known.key, keyOf(known.plans))) return known;
+  if (known && sameItems(known.key, keyOf(known.plans))) return known;
   const plans = withPins(session, map, () => planAggregation(session, variable, map, ({ members }) => members.order));
   const grains = variable.dimensions.map((dimension) => grainsIn(plans, dimension));
   if (map.pins.length === 0 && map.steps.every(isFixed)) planned.set(variable, { plans, grains, key: keyOf(plans) });

@@ -1,13 +1,15 @@
 // What AGGREGATE stores of a sparse variable, and what it leaves behind for totals on demand.
+
 import { type Box, hasAllValues, slotsIn } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
+import { sameItems } from '../../cube/lists.ts';
 import { without } from '../../cube/slot-lists.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { product } from '../../kernels/lanes.ts';
 import { holdsAt } from '../../planning/totals/set-values.ts';
 import { checkReach } from '../../planning/totals/sizes.ts';
 import type { AggregationPlan, PlannedPass } from './aggregation-plan.ts';
-import { type Stamp, sameStamp } from './answers.ts';
+import type { Stamp } from './answers.ts';
 import { grainsIn, OrderFree } from './order-free.ts';
 
 export function storesNothing({ passes, steps }: AggregationPlan): boolean {
@@ -77,6 +79,6 @@ export function finishStoring(variable: Variable, plans: readonly AggregationPla
 /** Whether AGGREGATE has stored all totals, or some, under this stamp, and nothing has been written since. */
 export function settlement(variable: Variable, stamp: Stamp | undefined): 'full' | 'partial' | undefined {
   const known = settled.get(variable);
-  if (!stamp || known?.version !== variable.version || !sameStamp(known.stamp, stamp)) return undefined;
+  if (!stamp || known?.version !== variable.version || !sameItems(known.stamp, stamp)) return undefined;
   return known.isFull ? 'full' : 'partial';
 }

@@ -1,11 +1,10 @@
 // Keeps a variable's record of its totals, and erases those that would otherwise be taken for data.
 import { ranksOf } from '../../cube/dimension.ts';
 import { sameItems } from '../../cube/lists.ts';
-import { kept, without } from '../../cube/slot-lists.ts';
+import { kept, sortedUnion, without } from '../../cube/slot-lists.ts';
 import { recordTotals, Totals, totalsAlong } from '../../cube/totals.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { isTotal } from '../../planning/ancestry.ts';
-import { distinct } from '../../planning/grid.ts';
 import type { Session } from '../session.ts';
 import type { PlannedPass } from './aggregation-plan.ts';
 
@@ -50,9 +49,9 @@ export function retireTotals(variable: Variable, pass: PlannedPass): number {
   if (!precomputed && known && sameItems(known, hierarchies)) return 0;
   if (pass.variants.every(({ method }) => !method)) return 0;
   const isLeftOut = leftOut(pass) ?? (() => false);
-  const stale = distinct(earlier ? [earlier.orphaned, earlier.slots.filter(isLeftOut)] : []);
-  const stored = kept(distinct(hierarchies.map(({ totals }) => totals)), (slot) => !isLeftOut(slot));
-  const slots = distinct([stored, earlier ? without(dimension, earlier.slots, stale) : stored]);
+  const stale = sortedUnion(earlier ? [earlier.orphaned, earlier.slots.filter(isLeftOut)] : []);
+  const stored = kept(sortedUnion(hierarchies.map(({ totals }) => totals)), (slot) => !isLeftOut(slot));
+  const slots = sortedUnion([stored, earlier ? without(dimension, earlier.slots, stale) : stored]);
   const totals = recordTotals(variable, relation, slots);
   if (!precomputed) recorded.set(totals, hierarchies);
   const count = earlier?.erase(earlier.orphaned) ?? 0;

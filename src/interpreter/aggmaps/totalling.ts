@@ -1,11 +1,12 @@
 // How a variable's totals come about, for statements that must keep them right without being told.
+
 import type { Dimension } from '../../cube/dimension.ts';
+import { sortedUnion } from '../../cube/slot-lists.ts';
 import { recordTotals, totalsAlong } from '../../cube/totals.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { sourceOf } from '../../language/reader.ts';
 import type { Name } from '../../language/syntax.ts';
-import { distinct } from '../../planning/grid.ts';
 import { Definition } from '../../workspace/definition.ts';
 import type { Session } from '../session.ts';
 import { mapsUsedOn } from './aggregate.ts';
@@ -75,7 +76,7 @@ export function recordAllocated(session: Session, variable: Variable, relation: 
   };
   const earlier = totalsAlong(variable, relation);
   if (parents.every((slot) => earlier?.has(slot)) || ![...definedMaps(session).keys()].some(leavesSomeOut)) return;
-  recordTotals(variable, relation, distinct([earlier?.slots ?? parents, parents]), earlier?.entered);
+  recordTotals(variable, relation, sortedUnion([earlier?.slots ?? parents, parents]), earlier?.entered);
 }
 
 function methodOf({ operator, args }: RelationStatement): unknown {

@@ -2,12 +2,11 @@ import { type Box, boxOver, boxSize, slotsIn, withSlots } from '../../cube/box.t
 import { Composite } from '../../cube/composite.ts';
 import { slotsAt } from '../../cube/filled-cells.ts';
 import { sameInAnyOrder } from '../../cube/lists.ts';
-import { straightList } from '../../cube/slot-lists.ts';
+import { sortedUnion, straightList } from '../../cube/slot-lists.ts';
 import { Space } from '../../cube/space.ts';
 import type { Axis } from '../../cube/variable.ts';
 import { Role } from '../../kernels/spread.ts';
 import { descentOf } from '../../planning/descent.ts';
-import { distinct } from '../../planning/grid.ts';
 import { Lineage } from '../../planning/lineage.ts';
 import { scratchAxes } from '../../planning/scratch.ts';
 import { checkSize } from '../expression/evaluate.ts';
@@ -49,7 +48,11 @@ function addTuples(
   const own = passes.filter(({ descent }) => bases.includes(descent.dimension));
   // Only the parents and the values in status can be sources.
   const sources = own.reduce((box, { descent: { dimension, open, branches, roles } }) => {
-    return withSlots(box, dimension, distinct([open, branches.parents.filter((slot) => roles[slot] !== Role.RELAY)]));
+    return withSlots(
+      box,
+      dimension,
+      sortedUnion([open, branches.parents.filter((slot) => roles[slot] !== Role.RELAY)]),
+    );
   }, reach);
   const basisSupport = supportOf(basis);
   adopt(supportOf(source) ? reach : sources, supportOf(source));

@@ -1,12 +1,14 @@
 // What BROWSE shows, and the statements that its edits stand for. It changes nothing itself: the front end runs them.
+
 import type { Dimension } from '../../cube/dimension.ts';
 import { pick } from '../../cube/slot-lists.ts';
+import { keepingPlaces } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
 import { Variable } from '../../cube/variable.ts';
 import { DmlError, Interruption } from '../../errors/dml-error.ts';
 import { oneLine } from '../../errors/printable.ts';
 import { quote } from '../../language/lexer.ts';
-import { keepingPlaces, type Measure } from '../../report/grid.ts';
+import type { Measure } from '../../report/grid.ts';
 import { Pivot, type PivotAxis } from '../../report/pivot.ts';
 import { type CellPainter, PivotScreen, type Span } from '../../report/pivot-screen.ts';
 import { display, numberStyle } from '../expression/display.ts';

@@ -2,10 +2,11 @@
 
 import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import type { Course } from '../../cube/space.ts';
+import { keepingPlaces } from '../../cube/space.ts';
 import { type DataType, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Format } from '../../report/cell.ts';
-import { Edge, keepingPlaces } from '../../report/grid.ts';
+import { Edge } from '../../report/grid.ts';
 import type { Banner } from '../../report/headings.ts';
 import type { Binder } from '../expression/binder.ts';
 import { display } from '../expression/display.ts';

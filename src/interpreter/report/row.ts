@@ -1,6 +1,7 @@
+import { keepingPlaces } from '../../cube/space.ts';
 import { TEXT } from '../../cube/types.ts';
 import type { Cursor } from '../../language/cursor.ts';
-import { courseOf, Edge, keepingPlaces } from '../../report/grid.ts';
+import { courseOf, Edge } from '../../report/grid.ts';
 import { drawRow } from '../../report/line.ts';
 import { isZeroRow } from '../../report/table.ts';
 import type { Binder } from '../expression/binder.ts';
