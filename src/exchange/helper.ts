@@ -27,8 +27,20 @@ export class Helper {
     });
   }
 
+  /** Does `work` while DuckDB starts. */
+  whileStarting<Result>(work: () => Result): Result {
+    const results: Result[] = [];
+    this.run(
+      { kind: 'start duckdb' },
+      'start DuckDB',
+      () => {},
+      () => results.push(work()),
+    );
+    return results[0];
+  }
+
   /** Whatever happens, it returns only once the job has ended: DuckDB aborts a process that exits under it. */
-  run(job: Job, doing: string, take: (message: Message) => void): void {
+  run(job: Job, doing: string, take: (message: Message) => void, meanwhile?: () => void): void {
     this.thread ??= this.start();
     const thread = this.thread;
     const { port, control } = thread;
@@ -37,6 +49,7 @@ export class Helper {
     port.postMessage({ job, threads: this.pool.threads, environment: { ...process.env } });
     let message: Message;
     try {
+      meanwhile?.();
       for (message = this.next(thread, true); message.kind !== 'done'; message = this.next(thread, true)) {
         take(message);
         Atomics.add(control, TAKEN, 1);

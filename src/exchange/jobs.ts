@@ -36,6 +36,7 @@ export interface ParquetWriting {
 export type Job =
   | DuckdbScan
   | ParquetWriting
+  | { readonly kind: 'start duckdb' }
   | ({ readonly kind: 'postgres'; readonly address: string } & Query)
   | { readonly kind: 'xlsx'; readonly path: string; readonly sheet?: string }
   | { readonly kind: 'write xlsx'; readonly sheet: Sheet };

@@ -1,6 +1,6 @@
 // The helper thread. It does one job at a time, and loads a library when a job first needs it.
 import { type MessagePort, receiveMessageOnPort, workerData } from 'node:worker_threads';
-import { scanDuckdb, writeParquet } from './duckdb/database.ts';
+import { scanDuckdb, startDuckdb, writeParquet } from './duckdb/database.ts';
 import { CANCELLED, type Job, type Link, type Message, PULSE, TAKEN } from './jobs.ts';
 import { scanPostgres } from './read/postgres.ts';
 import { readWorkbook } from './read/workbook.ts';
@@ -53,6 +53,7 @@ function newLink(threads: number): Link {
 
 function perform(job: Job, link: Link): Promise<void> {
   if (job.kind === 'postgres') return scanPostgres(job.address, job, link);
+  if (job.kind === 'start duckdb') return startDuckdb(link);
   if (job.kind === 'xlsx') return readWorkbook(job.path, job.sheet, link);
   if (job.kind === 'write xlsx') return writeWorkbook(job.sheet, link);
   return job.kind === 'write parquet' ? writeParquet(job, link) : scanDuckdb(job, link);

@@ -7,20 +7,23 @@ export class TupleTable {
   warmth = 0;
   private bits = 8;
   private entries: Int32Array;
-  /** The tuples, while all have come by `append` and none is in the table. */
-  private appended: Int32Array | undefined;
+  /** A column for each word of the tuples, while all have come by `append` and none is in the table. */
+  private appended: Int32Array[] | undefined;
 
   constructor(readonly width: number) {
     this.entries = new Int32Array((width + 1) << this.bits);
   }
 
-  /** As `add`, for a tuple that is known to be new. `most` is how many there can be in all. */
-  append(words: Int32Array, at: number, most: number): number {
-    if (this.count === 0) this.appended = new Int32Array(most * this.width);
-    const { appended, width } = this;
-    if (!appended) return this.add(words, at);
-    for (let word = 0; word < width; word++) appended[this.count * width + word] = words[at + word];
-    return this.count++;
+  /** Whether `append` may still be used. */
+  get isUnsearched(): boolean {
+    return this.count === 0 || this.appended !== undefined;
+  }
+
+  /** Takes the rows of some columns as tuples that are known to be new. `most` is how many there can be in all. */
+  append(columns: readonly Int32Array[], most: number): void {
+    this.appended ??= columns.map(() => new Int32Array(most));
+    for (const [word, column] of columns.entries()) this.appended[word].set(column, this.count);
+    this.count += columns[0].length;
   }
 
   /** The number of the tuple that starts at `at` in `words`. */
@@ -48,16 +51,16 @@ export class TupleTable {
     this.warmth ^= sum;
   }
 
-  /** All the tuples in order, one after the other. */
-  tuples(): Int32Array {
-    const { entries, width } = this;
-    if (this.appended) return this.appended.subarray(0, this.count * width);
-    const words = new Int32Array(this.count * width);
+  /** For each word, its value in all the tuples in order. */
+  columns(): Int32Array[] {
+    const { entries, width, count } = this;
+    if (this.appended) return this.appended.map((column) => column.subarray(0, count));
+    const columns = Array.from({ length: width }, () => new Int32Array(count));
     for (let entry = 0; entry < entries.length; entry += width + 1) {
       if (entries[entry] === 0) continue;
-      for (let word = 0; word < width; word++) words[(entries[entry] - 1) * width + word] = entries[entry + 1 + word];
+      for (let word = 0; word < width; word++) columns[word][entries[entry] - 1] = entries[entry + 1 + word];
     }
-    return words;
+    return columns;
   }
 
   /** By the top bits of the hash, so that growing writes the new table from one end to the other. */
@@ -70,10 +73,13 @@ export class TupleTable {
     return (Math.imul(hash, 0x85ebca6b) >>> (32 - this.bits)) * (this.width + 1);
   }
 
-  private index(appended: Int32Array): void {
-    const { count, width } = this;
+  private index(columns: readonly Int32Array[]): void {
+    const [{ count }, words] = [this, new Int32Array(this.width)];
     [this.appended, this.count] = [undefined, 0];
-    for (let tuple = 0; tuple < count; tuple++) this.add(appended, tuple * width);
+    for (let tuple = 0; tuple < count; tuple++) {
+      for (let word = 0; word < words.length; word++) words[word] = columns[word][tuple];
+      this.add(words, 0);
+    }
   }
 
   private grow(): void {

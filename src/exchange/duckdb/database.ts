@@ -1,7 +1,8 @@
 // On the helper thread: the jobs that run in DuckDB.
+import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, sep } from 'node:path';
-import type { DuckDBConnection } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import type { DuckdbScan, Link, ParquetWriting } from '../jobs.ts';
 import { type FileRows, pourGroups } from './grouping.ts';
 import { pour } from './pour.ts';
@@ -26,22 +27,53 @@ function csvRows(path: string, types: readonly string[], options: string): strin
   return `read_csv(${onlyFile(path)}, columns = {${columns}}, ${fixed}, ${options})`;
 }
 
-async function withDatabase(link: Link, work: (connection: DuckDBConnection) => Promise<unknown>): Promise<void> {
+interface Database {
+  readonly instance: DuckDBInstance;
+  /** The folder that DuckDB makes if it runs short of memory, and removes when it is closed. */
+  readonly overflow: string;
+}
+
+/** Opening one costs more than reading a small file, so one is kept for files. It holds nothing between jobs. */
+let kept: Database | undefined;
+
+async function open({ threads }: Link): Promise<Database> {
+  const overflow = join(tmpdir(), `prorata-${crypto.randomUUID()}`);
   const instance = await duckdb().DuckDBInstance.create(':memory:', {
-    threads: String(link.threads),
+    threads: String(threads),
     autoinstall_known_extensions: 'false',
-    temp_directory: join(tmpdir(), `prorata-${crypto.randomUUID()}`),
+    enable_external_file_cache: 'false',
+    temp_directory: overflow,
   });
-  const connection = await instance.connect();
+  return { instance, overflow };
+}
+
+/** A failure is left for the job that needs the database. */
+export async function startDuckdb(link: Link): Promise<void> {
+  kept ??= await open(link).catch(() => undefined);
+}
+
+/** A user's query may define or set anything, so it gets a database of its own. */
+async function withDatabase(
+  link: Link,
+  isOwn: boolean,
+  work: (connection: DuckDBConnection) => Promise<unknown>,
+): Promise<void> {
+  if (!isOwn) await startDuckdb(link);
+  const database = isOwn || !kept ? await open(link) : kept;
+  const connection = await database.instance.connect();
   link.onCancel = () => connection.interrupt();
+  let isSound = false;
   try {
     await work(connection);
+    isSound = !existsSync(database.overflow);
   } finally {
     link.onCancel = undefined;
+    // Some errors leave a database unusable.
+    if (!isSound && database === kept) kept = undefined;
     // Freeing a large table takes a while, for which the engine need not wait.
     setImmediate(() => {
       connection.closeSync();
-      instance.closeSync();
+      if (database !== kept) database.instance.closeSync();
     });
   }
 }
@@ -63,11 +95,11 @@ async function scanColumns(
     labels: labels.map((_, index) => index),
     figures: figures.map((_, index) => labels.length + index),
   };
-  await pour(result, columns, link, { expectedRows });
+  await pour(result, columns, link, expectedRows);
 }
 
 export function scanDuckdb(job: DuckdbScan, link: Link): Promise<void> {
-  return withDatabase(link, async (connection) => {
+  return withDatabase(link, job.kind === 'duckdb', async (connection) => {
     if (job.kind === 'csv') {
       const options = `delim = ${literal(job.delimiter)}, skip = ${job.skip}, strict_mode = true, compression = 'none'`;
       const from = csvRows(
@@ -106,7 +138,7 @@ export function writeParquet({ from, to, columns }: ParquetWriting, link: Link):
   const named = columns.map(({ header }, index) => `c${index} AS "${header.replaceAll('"', '""')}"`);
   const types = columns.map(({ type }) => type);
   const rows = csvRows(from, types, "delim = ',', new_line = '\\n', allow_quoted_nulls = false");
-  return withDatabase(link, (connection) =>
+  return withDatabase(link, false, (connection) =>
     connection.run(`COPY (SELECT ${named} FROM ${rows}) TO ${literal(to)} (FORMAT parquet)`),
   );
 }

@@ -1,12 +1,14 @@
 // On the helper thread: DuckDB adds up a large file's rows by their keys' texts, on all threads, and the binder gets
 // one row for each group. Amounts are added as whole numbers, so no sum depends on thread timing. A cell that the
 // binder might read differently fails the query, and the source is then scanned row by row.
-import type { DuckDBConnection, DuckDBMaterializedResult, DuckDBResult, DuckDBType } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBType } from '@duckdb/node-api';
+import { pick } from '../../cube/slot-lists.ts';
 import type { Link } from '../jobs.ts';
 import { readFigure } from '../load/number-text.ts';
-import { newFigures, type Request, type Summing } from '../table.ts';
-import { pour } from './pour.ts';
-import { duckdb, LabelDecoder } from './vectors.ts';
+import { type Batch, newFigures, type Request, type Summing } from '../table.ts';
+import { batchesOf } from './pour.ts';
+import { joinSpellings, spellingsOf } from './spellings.ts';
+import { CHUNK_ROWS, CodeDecoder, duckdb, LabelDecoder } from './vectors.ts';
 
 export interface FileRows {
   /** What follows FROM. */
@@ -21,7 +23,6 @@ export interface FileRows {
 const LEAST_PLACES = 2;
 const MOST_PLACES = 6;
 const PLACES_OF_DOUBLE = 4;
-const MOST_SPELLINGS = 200_000;
 const SAMPLED_ROWS = 10_000;
 /** With fewer, grouping by texts costs less than a second pass over a text file. */
 const MANY_GROUPS = 2_000_000;
@@ -51,11 +52,11 @@ function textAddend(cell: string, sample: readonly string[], given: string | und
   if (places > MOST_PLACES) return undefined;
   // DuckDB would read 2024_01 and +-5 as numbers.
   const doubts = [`contains(${cell}, '_')`, `prefix(${cell}, '+-')`];
-  if (mark === ',') doubts.push(`contains(${cell}, '.')`);
   // Until something shows the mark, 1.250 may be a thousand and more.
   if (!mark) doubts.push(`contains(${cell}, '.') AND regexp_matches(${cell}, '\\.\\d{3}(\\D|$)')`);
-  const pointed = mark === ',' ? `replace(${cell}, ',', '.')` : cell;
-  const text = `CASE WHEN ${doubts.join(' OR ')} THEN ${IRREGULAR} ELSE ${pointed} END`;
+  // No shorter number has any of these, and a length costs far less to test.
+  const doubt = `strlen(${cell}) > 2 AND (${doubts.join(' OR ')})${mark === ',' ? ` OR contains(${cell}, '.')` : ''}`;
+  const text = `CASE WHEN ${doubt} THEN ${IRREGULAR} ELSE ${mark === ',' ? `replace(${cell}, ',', '.')` : cell} END`;
   return { value: `(${text})::DOUBLE`, sum: (name) => sumOfUnits(name, places) };
 }
 
@@ -69,16 +70,17 @@ function addendOf({ types, head }: FileRows, column: number, { decimal }: Summin
     );
   if (type === 'DOUBLE') return { value, sum: (name) => sumOfUnits(name, PLACES_OF_DOUBLE) };
   return /^(?:U?(?:TINY|SMALL|BIG)INT|U?INTEGER|DECIMAL)$/.test(type)
-    ? { value, sum: (name) => `sum(${name})` }
+    ? { value, sum: (name) => `sum(${name})${type === 'DECIMAL' ? '' : '::BIGINT'}` }
     : undefined;
 }
 
-async function runShowingProgress(
+/** Tells the engine how far the connection's queries have got, until `work` is done. */
+async function showingProgress<Result>(
   connection: DuckDBConnection,
-  query: string,
   request: Request,
   link: Link,
-): Promise<DuckDBMaterializedResult> {
+  work: () => Promise<Result>,
+): Promise<Result> {
   await connection.run('SET enable_progress_bar = true; SET enable_progress_bar_print = false');
   const timer = setInterval(() => {
     const labels = request.labels.map(() => ({ codes: new Int32Array(0), fresh: [] }));
@@ -90,78 +92,61 @@ async function runShowingProgress(
       connection.interrupt();
     }
   }, PROGRESS_MS);
-  return connection.run(query).finally(() => clearInterval(timer));
+  return work().finally(() => clearInterval(timer));
 }
 
-/**
- * Groups come in no order, and new values must be added in the order of the file. So a column's decoder first reads
- * the file from its start, until it has met as many values as the groups hold.
- */
-async function meetInOrder(
+/** A column of the file, with the texts that it has shown from its first row on. */
+interface Met {
+  readonly column: number;
+  readonly decoder: LabelDecoder;
+  /** How many texts it has in all, as far as that is known and matters. */
+  count: number;
+}
+
+/** Reads the file from its start, until each column has shown all its texts. */
+async function meet(connection: DuckDBConnection, from: string, columns: readonly Met[]): Promise<void> {
+  const isShort = ({ decoder, count }: Met): boolean => decoder.count < count;
+  const left = columns.filter(isShort);
+  if (left.length === 0) return;
+  const result = await connection.stream(`SELECT ${left.map(({ column }) => `#${column + 1}`)} FROM ${from}`);
+  const codes = new Int32Array(CHUNK_ROWS);
+  for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+    for (const [index, met] of left.entries()) if (isShort(met)) met.decoder.decode(chunk, index, codes, 0);
+    chunk.reset();
+    if (!left.some(isShort)) break;
+  }
+  result.closeSync();
+}
+
+/** Groups come in no order, and new values must be added in the order of the file. So their texts get its codes. */
+async function* inFileOrder(
   connection: DuckDBConnection,
   from: string,
-  columns: readonly { column: number; decoder: LabelDecoder; count: number }[],
-): Promise<void> {
-  let left = columns.filter(({ count }) => count > 1);
-  // Most columns are done within a few rows, and reading on is then quicker without them.
-  for (const limit of [' LIMIT 20000', '']) {
-    if (left.length === 0) return;
-    const result = await connection.stream(`SELECT ${left.map(({ column }) => `#${column + 1}`)} FROM ${from}${limit}`);
-    const isShort = ({ decoder, count }: (typeof left)[number]): boolean => decoder.count < count;
-    for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
-      const codes = new Int32Array(chunk.rowCount);
-      for (const [index, entry] of left.entries()) if (isShort(entry)) entry.decoder.decode(chunk, index, codes, 0);
-      chunk.reset();
-      if (left.some(isShort)) continue;
-      // The connection takes no other query while this one is open.
-      connection.interrupt();
-      while ((await result.fetchChunk().catch(() => null))?.rowCount);
-      return;
-    }
-    left = left.filter(isShort);
+  groups: AsyncIterable<Batch>,
+  columns: readonly (Met | undefined)[],
+): AsyncGenerator<Batch> {
+  const batches: Batch[] = [];
+  for await (const batch of groups) batches.push(batch);
+  const texts = columns.map((met, index) => (met ? batches.flatMap(({ labels }) => labels[index].fresh) : []));
+  for (const [index, met] of columns.entries()) if (met) met.count = new Set(texts[index]).size;
+  await meet(
+    connection,
+    from,
+    columns.flatMap((met) => met ?? []),
+  );
+  const recodings = columns.map(
+    (met, index) => met && Int32Array.from(texts[index], (text) => met.decoder.codeOf(text)),
+  );
+  for (let batch = batches.shift(); batch; batch = batches.shift()) {
+    const { count } = batch;
+    const labels = batch.labels.map((own, index) => {
+      const [met, recoding] = [columns[index], recodings[index]];
+      return met && recoding
+        ? { codes: pick(recoding, own.codes.subarray(0, count)), fresh: met.decoder.fresh.splice(0) }
+        : own;
+    });
+    yield { ...batch, labels };
   }
-}
-
-/** By its hash, each distinct text of a column. Undefined if two have one hash, or there are too many to be worth it. */
-type Spellings = Map<string, string> | undefined;
-
-function spellingsFrom(rows: readonly (readonly unknown[])[]): Spellings {
-  const spellings = new Map(rows.map(([hash, text]) => [hash as string, text as string]));
-  return spellings.size === rows.length && rows.length < MOST_SPELLINGS ? spellings : undefined;
-}
-
-const HASH_AND_TEXT = "hash(t)::VARCHAR, coalesce(t, '')";
-
-/** A file that holds each column apart gets a pass for each, and a text file one for all, which also counts its rows. */
-async function survey(
-  run: (query: string) => Promise<DuckDBMaterializedResult>,
-  { from, types, count }: FileRows,
-  labels: readonly number[],
-): Promise<{ spellings: Spellings[]; count?: number }> {
-  if (count !== undefined || labels.length === 0) {
-    const spellings: Spellings[] = [];
-    for (const column of labels) {
-      const texts = `SELECT DISTINCT #${column + 1} AS t FROM ${from} LIMIT ${MOST_SPELLINGS}`;
-      const isText = types[column] instanceof duckdb().DuckDBVarCharType;
-      spellings.push(
-        isText ? spellingsFrom(await (await run(`SELECT ${HASH_AND_TEXT} FROM (${texts})`)).getRows()) : undefined,
-      );
-    }
-    return { spellings, count };
-  }
-  const keys = labels.map((_, index) => `k${index}`);
-  const cells = `SELECT ${labels.map((column, index) => `#${column + 1} AS k${index}`)} FROM ${from}`;
-  const combinations = keys.map((key) => `count(DISTINCT ${key})::DOUBLE`).join(' * ');
-  const [[possible]] = await (await run(`SELECT ${combinations} FROM (${cells} LIMIT ${SAMPLED_ROWS})`)).getRows();
-  const unknown = { spellings: labels.map(() => undefined) };
-  if (Number(possible) < MANY_GROUPS) return unknown;
-  const texts = `SELECT coalesce(${keys}) AS t, list_position([${keys.map((key) => `grouping(${key})`)}], 0) AS place, count(*) AS n
-    FROM (${cells}) GROUP BY GROUPING SETS (${keys}) LIMIT ${MOST_SPELLINGS}`;
-  const result = await run(`SELECT ${HASH_AND_TEXT}, place, n FROM (${texts})`);
-  if (result.rowCount === MOST_SPELLINGS) return unknown;
-  const found = await result.getRows();
-  const columns = labels.map((_, index) => found.filter((row) => row[2] === index + 1));
-  return { spellings: columns.map(spellingsFrom), count: columns[0].reduce((sum, row) => sum + Number(row[3]), 0) };
 }
 
 /** Returns false, having sent nothing, if the columns do not lend themselves to it. */
@@ -174,48 +159,52 @@ export async function pourGroups(
   const { labels, figures, summing } = request;
   const addends = figures.flatMap((column) => (summing && addendOf(rows, column, summing)) ?? []);
   if (!summing || addends.length < figures.length) return false;
-  const keys = labels.map((_, index) => `k${index}`);
-  // Hashes are far quicker than texts to group and to hand over.
-  const run = (query: string): Promise<DuckDBMaterializedResult> =>
-    runShowingProgress(connection, query, request, link);
-  const { spellings, count } = await survey(run, rows, labels);
-  const cells = [
-    ...labels.map((column, index) => `${spellings[index] ? 'hash' : ''}(#${column + 1}) AS k${index}`),
-    ...addends.map(({ value }, index) => `${value} AS v${index}`),
-  ];
-  const sums = addends.map(({ sum }, index) => `${sum(`v${index}`)} AS s${index}`);
-  const queryOf = (...more: string[]): string =>
-    `SELECT ${[...keys, ...sums, ...more]} FROM (SELECT ${cells} FROM ${rows.from}) GROUP BY ALL`;
-  // How many values each column has whose order matters, if that is known yet.
-  let counts = spellings.map((texts, index) => {
-    return summing.ordered[index] ? texts && [...texts.values()].filter((text) => text !== '').length : 0;
-  });
-  let [sourceRows, groupCount] = [count, 0];
-  let result: DuckDBResult | undefined;
-  if (sourceRows !== undefined && !counts.includes(undefined)) {
-    const whole = await run(queryOf());
-    [result, groupCount] = [whole, whole.rowCount];
-  } else {
-    await run(`CREATE TEMP TABLE groups AS ${queryOf('count(*) AS n')}`);
-    const distinct = keys.map((key, index) => {
-      const blank = rows.types[labels[index]] instanceof duckdb().DuckDBVarCharType ? "''" : 'NULL';
-      return counts[index] ?? `count(DISTINCT nullif(${key}, ${blank}))`;
-    });
-    const [found] = (
-      await connection.runAndReadAll(`SELECT ${['sum(n)', 'count(*)', ...distinct]} FROM groups`)
-    ).getRows();
-    [sourceRows, groupCount, ...counts] = found.map(Number);
-  }
-  const decoders = labels.map((column) => new LabelDecoder(rows.types[column]));
-  await meetInOrder(
+  const columns = labels.map((column) => ({ column, decoder: new LabelDecoder(rows.types[column]), count: Infinity }));
+  const ordered = columns.map((met, index) => (summing.ordered[index] ? met : undefined));
+  // Most columns show all their texts within a few rows, and reading on is then quicker without them.
+  await meet(
     connection,
-    rows.from,
-    labels.map((column, index) => ({ column, decoder: decoders[index], count: counts[index] as number })),
+    `${rows.from} LIMIT ${SAMPLED_ROWS}`,
+    rows.head ? columns : ordered.flatMap((met) => met ?? []),
   );
-  for (const [index, texts] of spellings.entries()) if (texts) decoders[index].takeHashes(texts);
-  await connection.run('SET preserve_insertion_order = false');
+  const hasFewGroups = rows.head && columns.reduce((most, { decoder }) => most * decoder.count, 1) < MANY_GROUPS;
+  const texts = [...new Set(labels)].filter((column) => rows.types[column] instanceof duckdb().DuckDBVarCharType);
+  const sums = addends.map(({ sum }, index) => sum(`v${index}`));
+  if (rows.count === undefined) sums.push('count(*)::DOUBLE');
+  const keys = labels.map((_, index) => `k${index}`);
+  const [result, spellings] = await showingProgress(connection, request, link, async () => {
+    const known = await spellingsOf(connection, rows.from, hasFewGroups ? [] : texts, !rows.head);
+    const cells = [
+      ...labels.map((column, index) => `${known.has(column) ? 'hash' : ''}(#${column + 1}) AS ${keys[index]}`),
+      ...addends.map(({ value }, index) => `${value} AS v${index}`),
+    ];
+    const groups = `SELECT ${[...keys, ...sums.map((sum, index) => `${sum} AS s${index}`)]} FROM (SELECT ${cells} FROM ${rows.from}) GROUP BY ALL`;
+    const coded = labels.map((column, index) => `${keys[index]}${known.has(column) ? 's.code' : ''}`);
+    const joins = labels.map((column, index) => (known.has(column) ? joinSpellings(keys[index], column) : ''));
+    const query = `SELECT ${[...coded, ...sums.map((_, index) => `s${index}`)]} FROM (${groups}) ${joins.join(' ')}`;
+    return [await connection.run(query), known] as const;
+  });
+  const decoders = labels.map((column) => {
+    const known = spellings.get(column);
+    return known ? new CodeDecoder(known) : new LabelDecoder(rows.types[column]);
+  });
   const grouped = { labels: keys.map((_, index) => index), figures: sums.map((_, index) => keys.length + index) };
-  result ??= await connection.stream('SELECT * EXCLUDE (n) FROM groups');
-  await pour(result, grouped, link, { decoders, expectedRows: groupCount, sourceRows });
+  const groups = batchesOf(result, grouped, link, decoders);
+  let uncovered = rows.count ?? 0;
+  for await (const batch of ordered.some(Boolean) ? inFileOrder(connection, rows.from, groups, ordered) : groups) {
+    const covered = uncovered + sumOf(batch.figures[figures.length]?.digits ?? new Float64Array(0));
+    const distinctRows = decoders.every(({ isOneToOne }) => isOneToOne) ? result.rowCount : undefined;
+    link.send({
+      kind: 'batch',
+      batch: { ...batch, figures: batch.figures.slice(0, figures.length), covered, distinctRows },
+    });
+    uncovered = 0;
+  }
   return true;
+}
+
+function sumOf(values: Float64Array): number {
+  let sum = 0;
+  for (let at = 0; at < values.length; at++) sum += values[at];
+  return sum;
 }

@@ -1,30 +1,18 @@
 // On the helper thread: a result's chunks as batches, in their order.
 import type { DuckDBDataChunk, DuckDBResult } from '@duckdb/node-api';
 import type { Link } from '../jobs.ts';
-import { BATCH_ROWS, newFigures, type Request } from '../table.ts';
-import { duckdb, FigureDecoder, LabelDecoder } from './vectors.ts';
+import { BATCH_ROWS, type Batch, newFigures, type Request } from '../table.ts';
+import { CHUNK_ROWS, duckdb, FigureDecoder, LabelDecoder, type NameDecoder } from './vectors.ts';
 
-/** The most rows in one of DuckDB's chunks. */
-const CHUNK_ROWS = 2048;
-
-interface Pouring {
-  readonly expectedRows?: number;
-  /** For the labels, where some have their codes already. */
-  readonly decoders?: readonly LabelDecoder[];
-  /** How many rows the result stands for, if it is one of groups. */
-  readonly sourceRows?: number;
-}
-
-export async function pour(
+export async function* batchesOf(
   result: DuckDBResult,
   request: Request,
   link: Link,
-  { expectedRows, decoders, sourceRows }: Pouring = {},
-): Promise<void> {
-  const labelDecoders = decoders ?? request.labels.map((column) => new LabelDecoder(result.columnType(column)));
+  labelDecoders: readonly NameDecoder[] = request.labels.map((column) => new LabelDecoder(result.columnType(column))),
+): AsyncGenerator<Batch> {
   const figureDecoders = request.figures.map((column) => new FigureDecoder(column, result.columnType(column)));
   const room = Math.max(CHUNK_ROWS, Math.min(BATCH_ROWS, Math.floor((BATCH_ROWS * 8) / request.figures.length)));
-  let fetched = 0;
+  let [fetched, more] = [0, true];
   // A result that is complete hands its chunks over without a trip to another thread.
   const fetch = async (): Promise<DuckDBDataChunk | null> => {
     if (!(result instanceof duckdb().DuckDBMaterializedResult)) return result.fetchChunk();
@@ -32,7 +20,7 @@ export async function pour(
   };
   let next: Promise<DuckDBDataChunk | null> = fetch();
   try {
-    for (let [rows, more] = [0, true]; more; ) {
+    for (let rows = 0; more; ) {
       const codes = labelDecoders.map(() => new Int32Array(room));
       const figures = figureDecoders.map(() => newFigures(room));
       let count = 0;
@@ -48,18 +36,27 @@ export async function pour(
         // The collector does not know how much a chunk holds on to.
         chunk.reset();
       }
-      const lines = new Float64Array(count);
-      for (let row = 0; row < count; row++) lines[row] = ++rows;
-      const differ = sourceRows !== undefined && labelDecoders.every(({ isOneToOne }) => isOneToOne);
-      const distinctRows = differ ? expectedRows : undefined;
-      const fraction = expectedRows && sourceRows === undefined ? Math.min(1, rows / expectedRows) : undefined;
       const labels = labelDecoders.map(({ fresh }, index) => ({ codes: codes[index], fresh: fresh.splice(0) }));
-      const covered = sourceRows === undefined ? count : more ? 0 : sourceRows;
-      link.send({ kind: 'batch', batch: { count, covered, labels, figures, lines, distinctRows, fraction } });
+      yield { count, labels, figures, lines: numbersAfter(rows, count) };
+      rows += count;
     }
-  } catch (error) {
-    link.onCancel?.();
+  } finally {
+    if (more) link.onCancel?.();
     await next.catch(() => {});
-    throw error;
+    setImmediate(() => result.closeSync());
+  }
+}
+
+function numbersAfter(last: number, count: number): Float64Array {
+  const numbers = new Float64Array(count);
+  for (let at = 0; at < count; at++) numbers[at] = last + at + 1;
+  return numbers;
+}
+
+export async function pour(result: DuckDBResult, request: Request, link: Link, expectedRows?: number): Promise<void> {
+  let rows = 0;
+  for await (const batch of batchesOf(result, request, link)) {
+    rows += batch.count;
+    link.send({ kind: 'batch', batch: { ...batch, fraction: expectedRows && Math.min(1, rows / expectedRows) } });
   }
 }

@@ -3,7 +3,7 @@ import type { DuckDBDataChunk, DuckDBType } from '@duckdb/node-api';
 import { lazyLibrary } from '../../errors/library.ts';
 import { shortestSingle } from '../../report/number.ts';
 import { type Figures, putField } from '../table.ts';
-import { TupleTable } from '../tuple-table.ts';
+import { KnownValues } from './known-values.ts';
 
 export const duckdb = lazyLibrary<typeof import('@duckdb/node-api')>('@duckdb/node-api');
 const bindings = lazyLibrary<typeof import('@duckdb/node-bindings')>('@duckdb/node-bindings');
@@ -34,6 +34,7 @@ const WORDS: Readonly<Record<string, number>> = {
   DOUBLE: 2,
   TIMESTAMP: 2,
   HUGEINT: 4,
+  VARCHAR: STRING_WORDS,
 };
 
 /** The type as it is stored. */
@@ -42,9 +43,14 @@ function storageOf(type: DuckDBType): string {
   return type.width <= 4 ? 'SMALLINT' : type.width <= 9 ? 'INTEGER' : type.width <= 18 ? 'BIGINT' : 'HUGEINT';
 }
 
+/** The most rows in one of DuckDB's chunks. */
+export const CHUNK_ROWS = 2048;
+const ALL_VALID = Buffer.alloc(CHUNK_ROWS / 8, 0xff);
+
 class Vector {
   readonly count: number;
   private readonly handle;
+  /** Null if every row has a value. */
   private readonly validity: Uint8Array | null;
 
   constructor(
@@ -53,15 +59,24 @@ class Vector {
   ) {
     this.count = chunk.rowCount;
     this.handle = bindings().data_chunk_get_vector(chunk.chunk, column);
-    this.validity = bindings().vector_get_validity(this.handle, Math.ceil(this.count / 64) * 8);
+    const validity = bindings().vector_get_validity(this.handle, Math.ceil(this.count / 64) * 8);
+    const whole = this.count >> 3;
+    const isLastValid = this.count % 8 === 0 || (~(validity?.[whole] ?? -1) & ((1 << (this.count % 8)) - 1)) === 0;
+    this.validity =
+      validity && !(isLastValid && ALL_VALID.compare(validity, 0, whole, 0, whole) === 0) ? validity : null;
   }
 
   get hasNulls(): boolean {
-    return this.validity?.subarray(0, Math.ceil(this.count / 8)).some((bits) => bits !== 0xff) ?? false;
+    return this.validity !== null;
   }
 
   isNull(row: number): boolean {
     return this.validity !== null && (this.validity[row >> 3] & (1 << (row & 7))) === 0;
+  }
+
+  /** Gives the rows that are null this value. */
+  putForNulls(into: Int32Array | Float64Array, value: number): void {
+    if (this.validity) for (let row = 0; row < this.count; row++) if (this.isNull(row)) into[row] = value;
   }
 
   bytes(width: number): Uint8Array {
@@ -90,15 +105,24 @@ class Strings {
   /** The string that was last found starts at `start` in `bytes`. */
   bytes: Uint8Array;
   start = 0;
-  readonly words: Int32Array;
   private readonly inline: Uint8Array;
   private readonly pages = new Map<number, Uint8Array>();
   private readonly address = new Int32Array(2);
 
-  constructor(vector: Vector) {
-    this.words = vector.words(STRING_WORDS);
+  constructor(private readonly words: Int32Array) {
     this.inline = new Uint8Array(this.words.buffer, this.words.byteOffset, this.words.byteLength);
     this.bytes = this.inline;
+  }
+
+  isLong(row: number): boolean {
+    return this.words[row * STRING_WORDS] > INLINE_BYTES;
+  }
+
+  /** Whether a long string has the very bytes of the row above, as those from a file's dictionary do. */
+  isShared(row: number): boolean {
+    const { words } = this;
+    const at = row * STRING_WORDS;
+    return words[at + 2] === words[at - 2] && words[at + 3] === words[at - 1] && words[at] === words[at - 4];
   }
 
   /** Returns the length. */
@@ -125,107 +149,72 @@ class Strings {
   }
 }
 
-const RECENT_BITS = 15;
-
-function placeOf(low: number, high: number): number {
-  return (Math.imul(low ^ Math.imul(high, 0x85ebca6b), 0x9e3779b1) >>> (32 - RECENT_BITS)) * 3;
+export interface NameDecoder {
+  /** The texts that have been given a code, and are yet to be sent. */
+  readonly fresh: string[];
+  /** Whether no two values so far can have been given one code. */
+  readonly isOneToOne: boolean;
+  decode(chunk: DuckDBDataChunk, column: number, codes: Int32Array, first: number): void;
 }
 
-/** The code + 1 of values of one or two words. Each has one place, so finding it takes no search. */
-class Recent {
-  private readonly entries = new Int32Array(3 << RECENT_BITS);
+/** For a column that holds the codes of these texts. */
+export class CodeDecoder implements NameDecoder {
+  readonly fresh: string[];
+  readonly isOneToOne = true;
 
-  /** Gives the rows from `from` on their codes, and returns the first whose value is not here. */
-  recall(words: Int32Array, width: number, from: number, into: Int32Array, first: number): number {
-    const { entries } = this;
-    let row = from;
-    for (let at = from * width; at < words.length; at += width, row++) {
-      const place = placeOf(words[at], words[at + width - 1]);
-      if (entries[place] !== words[at] || entries[place + 1] !== words[at + width - 1] || entries[place + 2] === 0)
-        break;
-      into[first + row] = entries[place + 2] - 1;
-    }
-    return row;
+  constructor(texts: readonly string[]) {
+    this.fresh = [...texts];
   }
 
-  note(words: Int32Array, width: number, row: number, code: number): void {
-    const { entries } = this;
-    const place = placeOf(words[row * width], words[row * width + width - 1]);
-    entries[place] = words[row * width];
-    entries[place + 1] = words[row * width + width - 1];
-    entries[place + 2] = code + 1;
+  decode(chunk: DuckDBDataChunk, column: number, codes: Int32Array, first: number): void {
+    const vector = new Vector(chunk, column);
+    if (vector.hasNulls) throw new Error('it changed while it was being read');
+    codes.set(vector.words(1), first);
   }
 }
 
 /** Gives each distinct value of a column its code. */
-export class LabelDecoder {
-  /** The texts that have been given a code, and are yet to be sent. */
+export class LabelDecoder implements NameDecoder {
   readonly fresh: string[] = [];
-  /** Whether no two values so far can have been given one code. */
   isOneToOne = true;
-  private storage: string;
-  private width: number | undefined;
-  /** The values that have been met, as words. A long string's last two words are a hash, and its bytes are kept. */
-  private seen: TupleTable;
-  private codes: number[] = [];
-  private recent = new Recent();
-  private spellings: ReadonlyMap<string, string> | undefined;
-  private readonly longs: Uint8Array[] = [];
+  private readonly storage: string;
+  /** The code of each value that has been met. Long strings go by a hash of their bytes, which are kept. */
+  private readonly known: KnownValues;
+  private readonly longs = new Map<number, { readonly bytes: Uint8Array; readonly code: number }>();
   private readonly byText = new Map<string, number>();
-  private readonly probe = new Int32Array(STRING_WORDS);
 
   constructor(type: DuckDBType) {
     this.storage = storageOf(type);
-    this.width =
-      this.storage === 'VARCHAR' ? STRING_WORDS : (WORDS[this.storage] ?? (this.storage in ARRAYS ? 1 : undefined));
-    this.seen = new TupleTable(this.width ?? 0);
+    this.known = new KnownValues(WORDS[this.storage] ?? Number(this.storage in ARRAYS));
   }
 
-  /** How many texts have a code, besides the blank. */
+  /** How many texts have a code. */
   get count(): number {
-    return this.byText.size - Number(this.byText.has(''));
+    return this.byText.size;
   }
 
-  /** From now on the column holds the hashes of these texts. */
-  takeHashes(spellings: ReadonlyMap<string, string>): void {
-    [this.storage, this.width, this.spellings] = ['UBIGINT', WORDS.UBIGINT, spellings];
-    [this.seen, this.codes, this.recent] = [new TupleTable(WORDS.UBIGINT), [], new Recent()];
-  }
-
-  decode(chunk: DuckDBDataChunk, column: number, into: Int32Array, first: number): void {
+  decode(chunk: DuckDBDataChunk, column: number, codes: Int32Array, first: number): void {
     const vector = new Vector(chunk, column);
-    const { width = 0, seen, codes } = this;
-    const strings = this.storage === 'VARCHAR' ? new Strings(vector) : undefined;
-    const words =
-      width === 0
-        ? undefined
-        : this.storage in WORDS || strings
-          ? vector.words(width)
-          : new Int32Array(vector.numbers(this.storage));
-    const recent = width <= 2 && !vector.hasNulls ? this.recent : undefined;
-    for (let row = 0; row < vector.count; row++) {
-      if (recent && words) row = recent.recall(words, width, row, into, first);
-      if (row === vector.count) break;
-      if (vector.isNull(row)) {
-        into[first + row] = this.codeOf('');
-        continue;
+    const { known, storage } = this;
+    const into = codes.subarray(first, first + vector.count);
+    const blank = vector.hasNulls ? this.codeOf('') : -1;
+    if (known.width === 0) for (let row = 0; row < into.length; row++) into[row] = this.meet(vector, row);
+    else {
+      const words = storage in WORDS ? vector.words(known.width) : new Int32Array(vector.numbers(storage));
+      const strings = storage === 'VARCHAR' ? new Strings(words) : undefined;
+      for (let row = known.recall(words, 0, into); row < into.length; row = known.recall(words, row + 1, into)) {
+        if (vector.isNull(row)) continue;
+        if (!strings?.isLong(row)) {
+          into[row] = this.meet(vector, row);
+          known.note(words, row, into[row]);
+        } else if (row > 0 && strings.isShared(row) && !vector.isNull(row - 1)) into[row] = into[row - 1];
+        else into[row] = this.codeOfLong(vector, strings, row);
       }
-      const isLong = strings && words && words[row * width] > INLINE_BYTES;
-      const known = isLong ? this.findLong(strings, row) : words ? seen.add(words, row * width) : -1;
-      if (known >= 0 && known < codes.length) into[first + row] = codes[known];
-      else {
-        const [spelled, { size }] = [vector.text(row), this.byText];
-        const text = this.spellings ? this.spellings.get(spelled) : spelled;
-        if (text === undefined) throw new Error('it changed while it was being read');
-        into[first + row] = this.codeOf(text);
-        if (known >= 0) codes.push(into[first + row]);
-        if (text !== '' && size === this.byText.size && !this.spellings) this.isOneToOne = false;
-      }
-      if (recent && words) recent.note(words, width, row, into[first + row]);
     }
+    vector.putForNulls(into, blank);
   }
 
-  private codeOf(text: string): number {
+  codeOf(text: string): number {
     let code = this.byText.get(text);
     if (code === undefined) {
       code = this.byText.size;
@@ -235,24 +224,43 @@ export class LabelDecoder {
     return code;
   }
 
-  /** -1 if another string has the same hash. */
-  private findLong(strings: Strings, row: number): number {
+  private meet(vector: Vector, row: number): number {
+    const [text, { count }] = [vector.text(row), this];
+    const code = this.codeOf(text);
+    if (text !== '' && code < count) this.isOneToOne = false;
+    return code;
+  }
+
+  private codeOfLong(vector: Vector, strings: Strings, row: number): number {
     const length = strings.find(row);
     const { bytes, start } = strings;
     let hash = 0;
     for (let at = 0; at < length; at++) hash = Math.imul(hash ^ bytes[start + at], 0x01000193);
-    this.probe[0] = length;
-    this.probe[2] = hash;
-    const known = this.seen.add(this.probe, 0);
-    this.longs[known] ??= new Uint8Array(bytes.subarray(start, start + length));
-    const kept = this.longs[known];
-    for (let at = 0; at < length; at++) if (kept[at] !== bytes[start + at]) return -1;
-    return known;
+    const kept = this.longs.get(hash >> 1);
+    if (!kept) {
+      const code = this.meet(vector, row);
+      this.longs.set(hash >> 1, { bytes: new Uint8Array(bytes.subarray(start, start + length)), code });
+      return code;
+    }
+    let same = 0;
+    while (same < length && kept.bytes[same] === bytes[start + same]) same++;
+    return same === length && same === kept.bytes.length ? kept.code : this.codeOf(vector.text(row));
   }
 }
 
 const [MINUS, POINT, COMMA, ZERO] = Array.from('-.,0', (character) => character.charCodeAt(0));
 const SAFE_DIGITS = 15;
+
+/** Reads integers of two or four words from `from` on, and returns the first that a double may not hold. */
+function narrow(words: Int32Array, width: number, from: number, into: Float64Array): number {
+  for (let row = from, at = from * width; row < into.length; row++, at += width) {
+    const high = words[at + 1];
+    const sign = high >> 31;
+    if (high >> 20 !== sign || (width > 2 && (words[at + 2] !== sign || words[at + 3] !== sign))) return row;
+    into[row] = high * 4294967296 + (words[at] >>> 0);
+  }
+  return into.length;
+}
 
 /** Reads a column of amounts. Text that is anything but a plain number is left to the binder. */
 export class FigureDecoder {
@@ -284,25 +292,19 @@ export class FigureDecoder {
         putField(figures, first + row, storage === 'FLOAT' ? shortestSingle(Number(text)) : text);
       }
     }
-    if (vector.hasNulls) for (let row = 0; row < count; row++) if (vector.isNull(row)) digits[row] = Number.NaN;
+    vector.putForNulls(digits, Number.NaN);
   }
 
   private decodeWide(vector: Vector, figures: Figures, first: number): void {
     const width = WORDS[this.storage];
-    const words = vector.words(width);
-    for (let row = 0, at = 0; row < vector.count; row++, at += width) {
-      const value = words[at + 1] * 2 ** 32 + (words[at] >>> 0);
-      const sign = words[at + 1] >> 31;
-      const fits =
-        Math.abs(value) <= Number.MAX_SAFE_INTEGER &&
-        (width === 2 || (words[at + 2] === sign && words[at + 3] === sign));
-      if (fits) figures.digits[first + row] = value;
-      else if (!vector.isNull(row)) putField(figures, first + row, vector.text(row));
+    const [words, digits] = [vector.words(width), figures.digits.subarray(first, first + vector.count)];
+    for (let row = narrow(words, width, 0, digits); row < vector.count; row = narrow(words, width, row + 1, digits)) {
+      if (!vector.isNull(row)) putField(figures, first + row, vector.text(row));
     }
   }
 
   private decodeText(vector: Vector, figures: Figures, first: number): void {
-    const strings = new Strings(vector);
+    const strings = new Strings(vector.words(STRING_WORDS));
     for (let row = 0; row < vector.count; row++) {
       if (vector.isNull(row)) continue;
       const length = strings.find(row);

@@ -1,6 +1,7 @@
 // The one binder from rows to cells, for every kind of source.
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Named } from '../../cube/named.ts';
+import { negativesIn, pick, setFlags } from '../../cube/slot-lists.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
@@ -110,8 +111,8 @@ class Binder implements Pass {
     for (const { keys, feeds } of this.shapes) {
       for (const key of keys) {
         if (!key) continue;
-        const ids = key.ids.subarray(0, batch.count);
-        for (let row = ids.indexOf(BLANK); row >= 0; row = ids.indexOf(BLANK, row + 1)) {
+        for (const row of key.gaps) {
+          if (key.ids[row] !== BLANK) continue;
           const hasValue = ({ column }: Feed): boolean =>
             column instanceof LabelColumn ? column.ids[row] !== BLANK : !isNA(column.units[row]);
           if (![...feeds.values()].some((list) => list.some(hasValue))) continue;
@@ -130,20 +131,29 @@ class Binder implements Pass {
   }
 
   keep({ count, lines, distinctRows = 0 }: Batch): void {
-    const groups = new Int32Array(count);
     for (const shape of this.shapes) {
       const { width } = shape.groups;
-      const areNew = width === this.keys.size && shape.keys.every((key) => key?.isOneToOne);
-      const expected = areNew ? distinctRows : 0;
-      const [words, skipped] = [new Int32Array(count * width), new Int32Array(count)];
-      for (const row of this.reading.passedOver) skipped[row] = -1;
-      for (const [place, key] of shape.keys.entries()) if (key) interleave(key.ids, words, place, width, skipped);
+      const keys = shape.keys.flatMap((key) => key ?? []);
+      const gaps = [...this.reading.passedOver, ...keys.flatMap((key) => key.gaps)];
+      const skipped = new Int32Array(count);
+      for (const row of gaps) skipped[row] = -1;
+      const areNew = width === this.keys.size && shape.groups.isUnsearched && keys.every((key) => key.isOneToOne);
+      if (areNew && distinctRows > 0 && width > 0) {
+        appendGroups(
+          shape,
+          gaps.length > 0 ? negativesIn(skipped.map((mark) => ~mark)) : undefined,
+          count,
+          distinctRows,
+        );
+        continue;
+      }
+      const [words, groups] = [new Int32Array(count * width), new Int32Array(count)];
+      for (const [place, key] of shape.keys.entries()) if (key) interleave(key.ids, words, place, width, count);
       const acrossPlace = shape.keys.indexOf(undefined);
       for (const [id, feeds] of shape.feeds) {
         for (let row = 0; row < count && acrossPlace >= 0; row++) words[row * width + acrossPlace] = id;
-        if (expected > 0) appendGroups(shape.groups, words, skipped, groups, expected);
-        else findGroups(shape.groups, words, skipped, groups);
-        for (const tally of shape.tallies) tally.makeRoom(Math.max(shape.groups.count, expected));
+        findGroups(shape.groups, words, skipped, groups);
+        for (const tally of shape.tallies) tally.makeRoom(shape.groups.count);
         for (const { tally, column } of feeds) {
           if (column instanceof FigureColumn) tally.add(groups, lines, column.units, column.rests);
           else
@@ -222,23 +232,25 @@ class Binder implements Pass {
   }
 }
 
-/** Puts one dimension's ids into the keys. A row with no usable id ends up negative in `skipped`. */
-function interleave(ids: Int32Array, words: Int32Array, place: number, width: number, skipped: Int32Array): void {
-  for (let row = 0; row < skipped.length; row++) {
-    words[row * width + place] = ids[row];
-    skipped[row] |= ids[row];
-  }
+/** Puts one dimension's ids into the keys. */
+function interleave(ids: Int32Array, words: Int32Array, place: number, width: number, count: number): void {
+  for (let row = 0; row < count; row++) words[row * width + place] = ids[row];
 }
 
-function appendGroups(
-  table: TupleTable,
-  words: Int32Array,
-  skipped: Int32Array,
-  groups: Int32Array,
-  most: number,
-): void {
-  for (let row = 0; row < groups.length; row++)
-    groups[row] = skipped[row] < 0 ? -1 : table.append(words, row * table.width, most);
+/** Makes a group of each of some rows of amounts, or of all, whose keys are new. There can be `most` in the end. */
+function appendGroups({ keys, groups, feeds }: Shape, rows: Int32Array | undefined, count: number, most: number): void {
+  const first = groups.count;
+  const ids = keys.map((key) => (key as LabelColumn).ids);
+  groups.append(
+    ids.map((column) => (rows ? pick(column, rows) : column.subarray(0, count))),
+    most,
+  );
+  const keep = (values: Float64Array): Float64Array =>
+    rows ? Float64Array.from(rows, (row) => values[row]) : values.subarray(0, count);
+  for (const { tally, column } of feeds.get(0) ?? []) {
+    const { units, rests } = column as FigureColumn;
+    tally.put(first, keep(units), rests && keep(rests), most);
+  }
 }
 
 function findGroups(table: TupleTable, words: Int32Array, skipped: Int32Array, groups: Int32Array): void {
@@ -249,27 +261,18 @@ function findGroups(table: TupleTable, words: Int32Array, skipped: Int32Array, g
   }
 }
 
-function markUsed(used: Uint8Array, words: Int32Array, place: number, width: number): void {
-  for (let at = place; at < words.length; at += width) used[words[at]] = 1;
-}
-
-function translate(words: Int32Array, place: number, width: number, slots: Int32Array): void {
-  for (let at = place; at < words.length; at += width) words[at] = slots[words[at]];
-}
-
 /** Adds the new dimension values that some kept row has, and returns for each dimension the slot of each id. */
 function appendValues(
   { shapes, namings }: Binder,
-  keys: readonly Int32Array[],
+  keys: readonly Int32Array[][],
   notes: string[],
 ): Map<Dimension, Int32Array> {
   const slots = new Map<Dimension, Int32Array>();
   for (const [dimension, naming] of namings) {
     const used = new Uint8Array(naming.count);
     for (const [index, { dimensions, tallies }] of naming.hasNew ? shapes.entries() : []) {
-      const words = keys[index];
       for (const [place, { origin }] of dimensions.entries()) {
-        if (origin === dimension) markUsed(used, words, place, dimensions.length);
+        if (origin === dimension) setFlags(used, keys[index][place], 1);
       }
       for (const tally of tallies)
         if (tally.naming === naming) for (const id of tally.values) if (id >= 0) used[id] = 1;
@@ -302,15 +305,14 @@ export function readCells(plan: ImportPlan, reading: Reading): (poll: () => void
   const binder = reading.run(sought, () => new Binder(plan, reading));
   return (poll) => {
     const [outcomes, additions]: string[][] = [[], []];
-    const keys = binder.shapes.map(({ groups }) => groups.tuples());
+    const keys = binder.shapes.map(({ groups }) => groups.columns());
     const slots = appendValues(binder, keys, additions);
     for (const [index, { dimensions, groups, tallies }] of binder.shapes.entries()) {
-      const words = keys[index];
-      for (const [place, { origin }] of dimensions.entries()) {
-        if (binder.namings.get(origin)?.hasNew)
-          translate(words, place, dimensions.length, slots.get(origin) as Int32Array);
-      }
-      const places = new Keys(dimensions, words, groups.count, (composite) => {
+      const columns = dimensions.map(({ origin }, place) => {
+        const ids = keys[index][place];
+        return binder.namings.get(origin)?.hasNew ? pick(slots.get(origin) as Int32Array, ids) : ids;
+      });
+      const places = new Keys(dimensions, columns, groups.count, (composite) => {
         const marks = new Uint8Array(groups.count);
         for (const tally of tallies) if (tally.variable.axes.includes(composite)) tally.markFilled(marks);
         return marks;

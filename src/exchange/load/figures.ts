@@ -21,6 +21,33 @@ function notANumber(text: string): string {
   return `${shown(text)} is not a number${cause}`;
 }
 
+/**
+ * Reads the rows from `from` on into units, and returns the first that is still text or is past the limit. With
+ * `isWhole`, it also stops at one that is no whole number of units.
+ */
+function scalePlain(
+  digits: Float64Array,
+  places: Int8Array,
+  from: number,
+  scale: number,
+  isWhole: boolean,
+  limit: number,
+  units: Float64Array,
+): number {
+  const tens = TENS;
+  for (let row = from; row < digits.length; row++) {
+    const value = digits[row];
+    const shift = scale - places[row];
+    if (places[row] < 0) return row;
+    const scaled = shift >= 0 ? value * tens[shift] : value / tens[-shift];
+    const isInexact =
+      Math.floor(value) < value || (shift < 0 && (Math.floor(scaled) < scaled || Math.abs(value) > 9007199254740991));
+    if ((isWhole && isInexact) || Math.abs(scaled) > limit) return row;
+    units[row] = scaled;
+  }
+  return digits.length;
+}
+
 /** A column of amounts, read into the units of a variable. */
 export class FigureColumn {
   readonly header: string;
@@ -55,14 +82,16 @@ export class FigureColumn {
     if (this.units.length < count) this.units = new Float64Array(count);
     const { units } = this;
     this.rests = undefined;
+    const plain = digits.subarray(0, count);
     for (let row = 0; row < count; row++) {
+      row = scalePlain(plain, places, row, scale ?? 0, scale !== undefined, limit, units);
+      if (row === count) break;
       const text = places[row] === UNREAD ? this.parse(column, row) : undefined;
       const value = digits[row];
-      if (scale === undefined) units[row] = value / TENS[places[row]];
-      else if (places[row] <= scale && Math.floor(value) === value) units[row] = value * TENS[scale - places[row]];
-      else if (Number.isSafeInteger(value) && Number.isInteger(value / TENS[places[row] - scale]))
-        units[row] = value / TENS[places[row] - scale];
-      else units[row] = Number.isNaN(value) ? NA : this.split(value, scale - places[row], row, count);
+      if (
+        scalePlain(digits.subarray(0, row + 1), places, row, scale ?? 0, scale !== undefined, Infinity, units) === row
+      )
+        units[row] = this.split(value, (scale ?? 0) - places[row], row, count);
       if (Math.abs(units[row]) > limit) {
         const reason = `${shown(text ?? String(value / TENS[places[row]]))} is too large: ${capacityOf(this.type)}`;
         this.reading.flag(row, { reason }, this.header);

@@ -1,14 +1,8 @@
 // Where the groups of an import lie in the variables that share them.
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import { negativesIn, pick } from '../../cube/slot-lists.ts';
+import { negativesIn, pick, straightList } from '../../cube/slot-lists.ts';
 import type { Variable } from '../../cube/variable.ts';
-
-const BLOCK_ROWS = 2048;
-
-function copyEveryNth(words: Int32Array, first: number, width: number, column: Int32Array): void {
-  for (let row = 0, at = first; row < column.length; row++, at += width) column[row] = words[at];
-}
 
 function addSteps(offsets: Int32Array, steps: Int32Array, stride: number): void {
   for (let group = 0; group < offsets.length; group++) {
@@ -19,10 +13,10 @@ function addSteps(offsets: Int32Array, steps: Int32Array, stride: number): void 
 export class Keys {
   private readonly tuples = new Map<Composite, Int32Array>();
 
-  /** `slots` holds the distinct keys one after the other. `filled` marks the groups that have a value for a composite. */
+  /** `slots` has a column for each dimension, with the distinct keys. `filled` marks the groups that have a value for a composite. */
   constructor(
     private readonly dimensions: readonly Dimension[],
-    private readonly slots: Int32Array,
+    private readonly slots: readonly Int32Array[],
     readonly count: number,
     private readonly filled: (composite: Composite) => Uint8Array,
   ) {}
@@ -35,21 +29,14 @@ export class Keys {
     // The next load then need not copy a large array for the sake of a few new tuples.
     const tuples = Math.min(...variable.axes.map((axis) => (axis instanceof Composite ? axis.slotCount : Infinity)));
     const { strides } = variable.fit((tuples >> 16) << 10);
+    if (steps.length === 1) return steps[0].slice();
     const offsets = new Int32Array(this.count);
     for (const [axis, own] of steps.entries()) addSteps(offsets, own, strides[axis]);
     return offsets;
   }
 
   private columnsOf(wanted: readonly Dimension[]): Int32Array[] {
-    const { dimensions, slots, count } = this;
-    const columns = wanted.map(() => new Int32Array(count));
-    for (let from = 0; from < count; from += BLOCK_ROWS) {
-      for (const [at, dimension] of wanted.entries()) {
-        const first = from * dimensions.length + dimensions.indexOf(dimension);
-        copyEveryNth(slots, first, dimensions.length, columns[at].subarray(from, from + BLOCK_ROWS));
-      }
-    }
-    return columns;
+    return wanted.map((dimension) => this.slots[this.dimensions.indexOf(dimension)]);
   }
 
   private tuplesIn(composite: Composite): Int32Array {
@@ -68,6 +55,9 @@ export class Keys {
       );
       for (let at = 0; at < lacking.length; at++) found[lacking[at]] = added[at];
       tuples = found;
+    } else if (areDistinct && composite.slotCount === 0) {
+      composite.append(columns);
+      tuples = straightList(this.count);
     } else tuples = composite.addAll(columns, areDistinct);
     this.tuples.set(composite, tuples);
     return tuples;

@@ -245,11 +245,23 @@ export class Combinations {
   }
 }
 
+/** Gives the rows from `from` on their ids, and returns the first whose code has none, or a negative one. */
+function recallIds(codes: Int32Array, from: number, byCode: Int32Array, named: number, ids: Int32Array): number {
+  for (let row = from; row < codes.length; row++) {
+    const code = codes[row];
+    if (code >= named || byCode[code] < 0) return row;
+    ids[row] = byCode[code];
+  }
+  return codes.length;
+}
+
 /** One column, or several that are joined into a path, read as ids. */
 export class LabelColumn {
   readonly header: string;
   /** By row of the present batch. */
   ids: Int32Array = new Int32Array(0);
+  /** The rows of the present batch whose id is negative. */
+  gaps: number[] = [];
   /** Whether no two texts so far stand for the same value. */
   isOneToOne = true;
   private isTaken: Int32Array = new Int32Array(0);
@@ -273,12 +285,16 @@ export class LabelColumn {
     const { input, reading, header } = this;
     const codes = typeof input === 'number' ? batch.labels[input].codes : input.codes(batch);
     const ids = this.ids.length < batch.count ? new Int32Array(batch.count) : this.ids;
-    this.ids = ids;
+    [this.ids, this.gaps] = [ids, []];
+    const known = codes.subarray(0, batch.count);
     for (let row = 0; row < batch.count; row++) {
+      row = recallIds(known, row, this.byCode, this.named, ids);
+      if (row === batch.count) break;
       const code = codes[row];
       // Codes are in the order in which the source has them, and so must be the ids, even if these rows are not.
       while (code >= this.named) this.name(this.named, row);
       ids[row] = this.byCode[code];
+      if (ids[row] < 0) this.gaps.push(row);
       if (ids[row] === UNUSABLE && this.flaws.has(code)) reading.flag(row, this.flaws.get(code) as Flaw, header);
     }
   }

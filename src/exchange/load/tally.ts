@@ -35,6 +35,8 @@ export class Tally {
   rounded = 0;
   total = 0;
   cellCount = 0;
+  /** Where the room that `put` made and has not used starts. */
+  private unfilled = Infinity;
   private rests: Float64Array | undefined;
   /** By group, the line that gave it its value, where a later one may clash with that. */
   private lines: Float64Array = new Float64Array(0);
@@ -48,6 +50,8 @@ export class Tally {
   ) {}
 
   makeRoom(groupCount: number): void {
+    this.values.fill(UNMET, this.unfilled);
+    this.unfilled = Infinity;
     this.values = extended(this.values, groupCount, UNMET);
     this.rests &&= extended(this.rests, groupCount, 0);
   }
@@ -63,6 +67,15 @@ export class Tally {
       const group = groups[row];
       if (group >= 0) this.rests[group] = (duplicates === 'SUM' ? this.rests[group] : 0) + (rests?.[row] ?? 0);
     }
+  }
+
+  /** Gives new groups, from `first` on, their only values. There can be `most` in the end. */
+  put(first: number, incoming: Float64Array, rests: Float64Array | undefined, most: number): void {
+    if (this.values.length === 0) this.values = new Float64Array(most);
+    this.values.set(incoming, first);
+    if (rests) this.rests ??= new Float64Array(most);
+    if (rests) this.rests?.set(rests, first);
+    this.unfilled = first + incoming.length;
   }
 
   /** Marks the groups that have a value. */
@@ -101,7 +114,8 @@ export class Tally {
     const limit = naming ? Infinity : largestOf(variable.type);
     const isSingle = variable.type === SHORTDECIMAL;
     const skipsBlanks = adds || !variable.cells;
-    let { total, cellCount } = this;
+    let total = +this.total;
+    let cellCount = 0;
     // The total is what users tie out, so what each addition rounds away is added back.
     let lost = 0;
     let count = known;
@@ -125,7 +139,8 @@ export class Tally {
       offsets[count] = offset;
       values[count++] = isSingle ? Math.fround(value) : value;
     }
-    [this.total, this.cellCount] = [total + lost, cellCount];
+    this.total = total + lost;
+    this.cellCount += cellCount;
     return count;
   }
 

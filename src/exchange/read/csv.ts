@@ -73,7 +73,8 @@ export class CsvSource implements Source {
   private scanBlocks(blocks: TextBlocks, visitor: Visitor): void {
     const { size } = blocks;
     const { delimiter: given, skip = 0 } = this.options;
-    const first = blocks.next();
+    const isLarge = size >= LARGE_BYTES && this.pace.allowsDuckdb && !visitor.wantsRows;
+    const first = isLarge ? this.helper.whileStarting(() => blocks.next()) : blocks.next();
     let text = withPlainBreaks(first, blocks.position >= size);
     let start = 0;
     for (let line = 0; line < skip && start < text.length; line++) start = text.indexOf('\n', start) + 1 || text.length;
@@ -87,8 +88,7 @@ export class CsvSource implements Source {
     if (rows[index].misquoted) throw this.misquoted(1 + linesIn(text, 0, start + (rows[index - 1]?.end ?? 0)));
     this.delimiter = delimiter;
 
-    const suitsDuckdb = size >= LARGE_BYTES && blocks.encoding === 'utf-8' && headers.at(-1) !== '';
-    if (suitsDuckdb && this.pace.allowsDuckdb && !visitor.wantsRows && canBeSkipped(first, line - 1)) {
+    if (isLarge && blocks.encoding === 'utf-8' && headers.at(-1) !== '' && canBeSkipped(first, line - 1)) {
       const rowBytes = (rows[rows.length - 1].end - rows[index].end) / (rows.length - 1 - index);
       const csv = { path: this.path, delimiter, skip: line - 1, headers, expectedRows: size / rowBytes };
       this.helper.scan(
