@@ -58,7 +58,10 @@ const ascii = outputFiles[0].text.replace(/[\x80-\uffff]/g, (unit) => {
 const url = pathToFileURL('dist/command-line.js').href;
 const script = new Script(ascii, { filename: 'command-line.js' });
 const { main } = script.runInThisContext()(createRequire(url), url);
-await main(['run', '-e', "DEFINE d DIMENSION TEXT; MAINTAIN d ADD 'a'; DEFINE v DECIMAL <d>; v = TOTAL(v) + 1"]);
+const rehearsal = `DEFINE d DIMENSION TEXT; MAINTAIN d ADD 'a' 'b'; DEFINE v DECIMAL <d>; v = TOTAL(v) + 1
+  DEFINE r RELATION d <d>; r(d 'a') = 'b'; v = 1; DEFINE up AGGMAP; AGGMAP 'RELATION r'; AGGREGATE v USING up
+  DEFINE down AGGMAP; ALLOCMAP 'RELATION r OPERATOR PROPORTIONAL'; LIMIT d TO 'b'; ALLOCATE v USING down`;
+await main(['run', '-e', rehearsal]);
 writeFileSync('dist/command-line.js', ascii);
 writeFileSync('dist/command-line.cache', script.createCachedData());
 

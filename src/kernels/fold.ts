@@ -169,7 +169,8 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
     );
     const foldAll = (mood: number, first: number, past: number, from: number, to: number): boolean => {
       const size = firstChild[first + 1] - firstChild[first];
-      let [taken, bits] = [0, mood + FIRST];
+      let taken = 0;
+      let bits = mood + FIRST;
       for (; size - taken > WRITTEN_OUT; taken += ROUND, bits = mood) {
         if (!trips.run(ROUND * COUNT + bits, first, past, from, to, taken)) return false;
       }

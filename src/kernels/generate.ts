@@ -16,8 +16,9 @@ export function generate<Result>(bindings: Readonly<Record<string, unknown>>, bo
  * if the array is a local of the function.
  */
 export function loopFunction(names: readonly string[], parameters: string, statements: string): string {
-  const [outer, inner] = [names.map((name) => `${name}$`), names.map((name) => `${name} = ${name}$`)];
-  return `((${outer}) => (${parameters}) => { const ${inner}; ${statements} })(${names})`;
+  const used = names.filter((name) => statements.includes(name));
+  const locals = used.map((name) => `const ${name} = ${name}$;`).join('');
+  return `((${used.map((name) => `${name}$`)}) => ((${parameters}) => { ${locals} ${statements} }))(${used})`;
 }
 
 const KEPT_LOOPS = 500;

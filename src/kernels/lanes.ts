@@ -15,6 +15,31 @@ export function laneOffset(lane: Lane, index: number): number {
   return typeof lane === 'number' ? lane * index : lane[index];
 }
 
+// A long loop stands in a function of its own, since V8 compiles the whole function around it, and all that it calls.
+
+export function offsetsAt(lane: Lane, steps: Int32Array): Int32Array {
+  const offsets = new Int32Array(steps.length);
+  for (let at = 0; at < steps.length; at++) offsets[at] = laneOffset(lane, steps[at]);
+  return offsets;
+}
+
+/** Writes the offsets of `count` steps, from `first` on, to `list` from `at` on. */
+export function listOffsets(
+  list: Int32Array,
+  at: number,
+  count: number,
+  base: number,
+  lane: Lane,
+  first: number,
+): void {
+  for (let step = 0; step < count; step++) list[at + step] = base + laneOffset(lane, first + step);
+}
+
+function isSpaced(table: Int32Array, step: number): boolean {
+  for (let at = 1; at < table.length; at++) if (table[at] - table[at - 1] !== step) return false;
+  return true;
+}
+
 /** A walk along the given offsets per axis, with a step wherever they are evenly spaced. */
 export function walkOf(base: number, offsets: readonly (Lane | undefined)[]): Walk {
   const walk: Walk = { base, lanes: [] };
@@ -24,10 +49,9 @@ export function walkOf(base: number, offsets: readonly (Lane | undefined)[]): Wa
       continue;
     }
     const step = table.length > 1 ? table[1] - table[0] : 0;
-    let even = 1;
-    while (even < table.length && table[even] - table[even - 1] === step) even++;
-    if (even === table.length) walk.base += table[0];
-    walk.lanes.push(even === table.length ? step : table);
+    const isEven = isSpaced(table, step);
+    if (isEven) walk.base += table[0];
+    walk.lanes.push(isEven ? step : table);
   }
   return walk;
 }
@@ -86,7 +110,8 @@ export function simplify(sizes: number[], walks: readonly Walk[]): void {
 
 /** The offset of a walk at the `index`th combination of its axes from `fromAxis` on. */
 export function offsetAt({ base, lanes }: Walk, sizes: readonly number[], index: number, fromAxis = 0): number {
-  let [offset, rest] = [base, index];
+  let offset = base;
+  let rest = index;
   for (let axis = fromAxis; axis < sizes.length; axis++) {
     offset += laneOffset(lanes[axis], rest % sizes[axis]);
     rest = Math.floor(rest / sizes[axis]);

@@ -1,7 +1,7 @@
 // What the kernels that go up or down a hierarchy share. One axis of their loop holds the hierarchy's nodes. Each
 // combination of steps on the other axes is a column, and columns are independent, so a chunk is a run of columns.
 import type { Finding, Kernel } from './kernel.ts';
-import { laneOffset, offsetAt, product, simplify } from './lanes.ts';
+import { listOffsets, offsetAt, offsetsAt, product, simplify } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
 import { WRITTEN_OUT } from './siblings.ts';
@@ -147,22 +147,15 @@ export class Tiling {
         const base = offsetAt(walk, sizes, Math.floor((from + at) / sizes[0]), 1);
         const first = (from + at) % sizes[0];
         const run = Math.min(sizes[0] - first, count - at);
-        if (typeof lane === 'number')
-          for (let step = 0; step < run; step++) columns[at + step] = base + (first + step) * lane;
-        else for (let step = 0; step < run; step++) columns[at + step] = base + lane[first + step];
+        listOffsets(columns, at, run, base, lane, first);
         at += run;
       }
     });
-    const offsets = (steps: Int32Array): Int32Array => {
-      const found = new Int32Array(steps.length);
-      for (let at = 0; at < steps.length; at++) found[at] = laneOffset(operand.lanes[axis], steps[at]);
-      return found;
-    };
     const tile = {
       cells: operand.cells,
       columns,
-      parents: reused(`${name}Parents`, offsets(parents)),
-      children: reused(`${name}Children`, offsets(children)),
+      parents: reused(`${name}Parents`, offsetsAt(operand.lanes[axis], parents)),
+      children: reused(`${name}Children`, offsetsAt(operand.lanes[axis], children)),
     };
     this.tiles.set(operand, tile);
     return tile;

@@ -76,9 +76,10 @@ interface SweepJob extends Sweep {
   readonly chunkCells: number;
 }
 
-/** Short calls let V8 swap in optimised code early, which on-stack replacement does less well. */
-const BLOCK_CELLS = 8192;
-/** The first calls are shorter still, so that all of the code has run before it is compiled. */
+/**
+ * Short calls let V8 swap in optimised code early, which on-stack replacement does less well. They grow to whole chunks,
+ * or the loop around them would be compiled too.
+ */
 const FIRST_BLOCK_CELLS = 32;
 const CHUNK_CELLS = 1 << 17;
 export const FRESH_CODE_CELLS = 1 << 23;
@@ -177,12 +178,13 @@ export const sweepKernel: Kernel<SweepJob, SweepFault> = {
       const end = Math.min(total, (chunk + 1) * chunkCells);
       try {
         for (let cell = chunk * chunkCells; cell < end; ) {
-          const [column, line] = [cell % columns, Math.floor(cell / columns)];
+          const column = cell % columns;
+          const line = Math.floor(cell / columns);
           const row = line % rows;
           for (let index = 0; index < walks.length; index++) {
             bases[index] = offsetAt(walks[index], sizes, Math.floor(line / rows), 2);
           }
-          most = Math.min(most + FIRST_BLOCK_CELLS, BLOCK_CELLS);
+          most = Math.min(most + FIRST_BLOCK_CELLS + (most >> 5), CHUNK_CELLS);
           const room = Math.min(end - cell, most);
           const width = Math.min(columns - column, room);
           const height = width < columns ? 1 : Math.min(rows - row, Math.floor(room / columns));

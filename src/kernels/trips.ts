@@ -25,12 +25,17 @@ type Trip = (first: number, past: number, from: number, to: number, skipped: num
 
 interface Loop {
   readonly trip: Trip;
+  /** The columns of a short trip, and how many such trips are still to come. */
+  readonly short: number;
   shortTrips: number;
 }
 
-/** Until it has been compiled a loop takes short trips, or V8 would compile it a second time to enter it halfway. */
-const SHORT_TRIP = 24;
-const SHORT_TRIPS = 1500;
+/**
+ * Until it has been compiled a loop takes short trips, or V8 would compile it a second time to enter it halfway. Each
+ * runs through this much text. Shorter ones would have V8 compile their callers.
+ */
+const SHORT_TRIP_TEXT = 100_000;
+const SHORT_TRIPS = 300;
 
 /** Code that short jobs, such as incremental runs, share. */
 const makers = new Map<string, (bindings: object) => Trip>();
@@ -50,6 +55,21 @@ export function reused<Table extends Int32Array | Uint8Array | Float64Array>(nam
   return holder;
 }
 
+function compiled(parentText: string, bindings: Bindings, fresh: boolean): (bindings: object) => Trip {
+  const names = Object.keys(bindings);
+  const text = `const past = to | 0;
+    for (let index = firstParent | 0; index < pastParent; index++) {
+      const step = (firstChild[index] + skipped) | 0;
+      ${parentText}
+    }
+    return true;`;
+  return compile<Trip>(
+    names,
+    `return ${loopFunction(names, 'firstParent, pastParent, from, to, skipped', text)};`,
+    fresh,
+  );
+}
+
 export class Trips {
   private readonly loops: Loop[] = [];
 
@@ -60,37 +80,27 @@ export class Trips {
     const loop = this.loops[variant] ?? this.make(variant);
     let parent = first;
     for (; parent < past && loop.shortTrips > 0; parent++) {
-      for (let at = from; at < to; at += SHORT_TRIP, loop.shortTrips--) {
-        if (!loop.trip(parent, parent + 1, at, Math.min(at + SHORT_TRIP, to), skipped)) return false;
+      for (let at = from; at < to; at += loop.short, loop.shortTrips--) {
+        if (!loop.trip(parent, parent + 1, at, Math.min(at + loop.short, to), skipped)) return false;
       }
     }
     return loop.trip(parent, past, from, to, skipped);
   }
 
   private make(variant: number): Loop {
-    const { bindings, repays } = this.plan;
+    const { bindings, repays, textOf } = this.plan;
     const key = `${this.plan.key} ${variant}`;
     if (repays(variant)) {
-      const own = (): Loop => ({ trip: this.compiled(variant, true)(bindings), shortTrips: SHORT_TRIPS });
-      this.loops[variant] = warmLoop(key, bindings, own);
+      this.loops[variant] = warmLoop(key, bindings, () => {
+        const text = textOf(variant);
+        const short = Math.ceil(SHORT_TRIP_TEXT / text.length);
+        return { trip: compiled(text, bindings, true)(bindings), short, shortTrips: SHORT_TRIPS };
+      });
     } else {
-      const maker = makers.get(key) ?? this.compiled(variant, false);
+      const maker = makers.get(key) ?? compiled(textOf(variant), bindings, false);
       makers.set(key, maker);
-      this.loops[variant] = { trip: maker(bindings), shortTrips: 0 };
+      this.loops[variant] = { trip: maker(bindings), short: 0, shortTrips: 0 };
     }
     return this.loops[variant];
-  }
-
-  private compiled(variant: number, fresh: boolean): (bindings: object) => Trip {
-    const { bindings, textOf } = this.plan;
-    const names = Object.keys(bindings);
-    const text = `const past = to | 0;
-      for (let index = firstParent | 0; index < pastParent; index++) {
-        const step = (firstChild[index] + skipped) | 0;
-        ${textOf(variant)}
-      }
-      return true;`;
-    const loop = loopFunction(names, 'firstParent, pastParent, from, to, skipped', text);
-    return compile<Trip>(names, `return ${loop};`, fresh);
   }
 }
