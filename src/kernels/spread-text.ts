@@ -36,7 +36,7 @@ const double = (value: string): string => `(${value} + -0)`;
 const isFree = (basis: string): string => `((Math.abs(${basis}) > most) ^ 1)`;
 
 /** Each cell is its own weight times a factor, so one that is NA may be stored like any other. */
-function scales({ weighsItself, operator, fallback, isWhole, isBounded }: SpreadShape): boolean {
+export function scales({ weighsItself, operator, fallback, isWhole, isBounded }: SpreadShape): boolean {
   return weighsItself && operator === 'PROPORTIONAL' && !fallback && !isWhole && !isBounded;
 }
 
@@ -161,10 +161,7 @@ export function spreadText(family: Siblings, shape: SpreadShape, { isRelay, feed
   const amount = hasSources
     ? `const isOwn = !(Math.abs(amount) >= 0);
       if (isOwn) ${isRelay ? 'continue' : 'amount = sources[(sourceParents[index] + sourceColumns[at]) | 0]'};`
-    : when(
-        isRelay,
-        'offset = (relayRow + at) | 0; flag = relayed[offset]; relayed[offset] = 0; if (flag === 0) continue;',
-      );
+    : when(isRelay, 'if (relayed[(relayRow + at) | 0] === 0) continue;');
   // No share can be more than `greatest`, so one test usually clears them all.
   const checkShares = (): string =>
     `if (greatest > limit) { ${family.each((own, child) => `if (Math.abs(${own('share')}) > limit) setback(${TOO_LARGE}, (${family.entry('receiptChildren', child)} + column) | 0, ${own('share')}, NaN);`)} }`;

@@ -8,8 +8,10 @@ import { roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { sameWalk } from './lanes.ts';
 import { type Passage, Tiling } from './passage.ts';
+import { Relays } from './relays.ts';
+import { MARGIN, scalingText } from './scaling-text.ts';
 import { Siblings } from './siblings.ts';
-import { CAUSES, type SpreadShape, spreadText } from './spread-text.ts';
+import { CAUSES, type SpreadShape, scales, spreadText } from './spread-text.ts';
 import type { Operand } from './sweep.ts';
 import { reused } from './trips.ts';
 
@@ -118,31 +120,12 @@ function shapeOf(job: Spread): SpreadShape {
   };
 }
 
-interface Relays {
-  readonly relayed: Uint8Array;
-  /** By child: where its row of flags starts, or 0 if it is no relay. */
-  readonly relayRows: Int32Array;
-}
-
-/**
- * Where receipts and source are one array, flags tell a relay that has received from one that holds an old value.
- * There is a row of them for each parent, after one for all other nodes.
- */
-function relaysOf({ sizes, axis, parents, children, roles, sources }: Spread, width: number): Relays {
-  const [rows, relayRows] = [new Int32Array(sizes[axis]), new Int32Array(children.length)];
-  if (sources) return { relayed: new Uint8Array(0), relayRows };
-  for (let at = 0; at < parents.length; at++) if (roles[at] === Role.RELAY) rows[parents[at]] = (at + 1) * width;
-  for (let at = 0; at < children.length; at++) relayRows[at] = rows[children[at]];
-  return { relayed: new Uint8Array((parents.length + 1) * width), relayRows };
-}
-
 /** The bits of a variant, above which comes the size of a family that is written out, or 0. */
-const [FEEDS_RELAYS, IS_RELAY, SIZE] = [1, 2, 4];
+const [FEEDS_RELAYS, IS_RELAY, SCALING, SIZE] = [1, 2, 4, 8];
 
-function relayingOf({ firstChild, roles }: Spread, { relayRows }: Relays, parent: number): number {
-  let rows = 0;
-  for (let at = firstChild[parent]; at < firstChild[parent + 1]; at++) rows |= relayRows[at];
-  return (roles[parent] === Role.RELAY ? IS_RELAY : 0) + (rows === 0 ? 0 : FEEDS_RELAYS);
+/** Only ones are written, since the threads share `flags`. */
+function raiseFlags(flags: Uint8Array, own: Uint8Array): void {
+  for (let at = 0; at < flags.length; at++) if (own[at] > flags[at]) flags[at] = 1;
 }
 
 /** The lists in which the looped form of the text keeps a value for each child. */
@@ -169,8 +152,9 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
   prepare(job) {
     const tiling = new Tiling(job);
     const { receipts, sources = receipts, weights, reserves = weights, givers, spent } = job;
-    const relays = relaysOf(job, tiling.width);
-    const tally = reused('tally', new Int32Array(1));
+    const isRelay = (parent: number): boolean => job.roles[parent] === Role.RELAY;
+    const relays = new Relays(job, tiling.width, job.sources ? undefined : isRelay);
+    const tally = reused('tally', new Int32Array(3));
     const filled = job.filled && reused('filled', new Uint8Array(job.filled.length));
     const { floor = 0, ceiling = 0, least = 0, most = 0 } = job.bounds ?? {};
     const settings = Float64Array.of(
@@ -179,6 +163,7 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
       job.pass,
       -Number.MAX_VALUE,
       tiling.width,
+      MARGIN,
     );
     const bounds = Float64Array.of(floor, ceiling, least, most, Math.max(floor, least), Math.min(ceiling, most));
     const shape = shapeOf(job);
@@ -189,7 +174,7 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
         bindings: {
           ...listsFor(job),
           ...{ givers, spent, filled, tally, setback, apportion, roundHalfAway },
-          ...{ relayed: reused('relayed', relays.relayed), relayRows: reused('relayRows', relays.relayRows) },
+          ...{ relayed: relays.flags, relayRows: relays.rows },
           ...{
             roles: reused('roles', job.roles),
             settings: reused('settings', settings),
@@ -197,21 +182,41 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
           },
         },
         textOf(variant) {
-          const [feedsRelays, isRelay] = [FEEDS_RELAYS, IS_RELAY].map((bit) => (variant & bit) !== 0);
-          return spreadText(new Siblings(Math.floor(variant / SIZE) || undefined), shape, { isRelay, feedsRelays });
+          const family = new Siblings(Math.floor(variant / SIZE) || undefined);
+          if (variant & SCALING) return scalingText(family, shape.marksFilled);
+          return spreadText(family, shape, {
+            isRelay: (variant & IS_RELAY) > 0,
+            feedsRelays: (variant & FEEDS_RELAYS) > 0,
+          });
         },
         repays: () => tiling.isLarge,
       },
     );
     // Locks and whole shares make a long text, which takes as much longer to compile.
     const effort = shape.hasLocks || shape.isWhole ? 6 : 1;
+    const mayScale = scales(shape) && !(shape.hasSources || shape.hasLocks || shape.marksGivers || shape.marksSpent);
+    /** Whether the short cut has served all of this chunk so far. */
+    let isRegular = false;
     const visit = tiling.visitor(
-      (parent, size) => (tiling.isCommon(size, effort) ? size * SIZE : 0) + relayingOf(job, relays, parent),
-      trips.run.bind(trips),
+      (parent, size) =>
+        (tiling.isCommon(size, effort) ? size * SIZE : 0) +
+        (isRelay(parent) ? IS_RELAY : 0) +
+        (relays.areFedBy(parent) ? FEEDS_RELAYS : 0),
+      (variant, first, past, from, to) => {
+        if (!isRegular) return void trips.run(variant, first, past, from, to);
+        isRegular = trips.run(variant - (variant % SIZE) + SCALING, first, past, from, to);
+        if (isRegular) return;
+        const [, parent, at] = tally;
+        relays.catchUp(parent, at, to);
+        trips.run(variant, parent, parent + 1, at, to);
+        trips.run(variant, parent + 1, past, from, to);
+      },
     );
     return (chunk) => {
       const found = { setbacks: [], count: 0, stop: false, handedDown: false };
       underWay = { job, found };
+      isRegular = mayScale;
+      relays.clear();
       const handedBefore = tally[0];
       try {
         visit(chunk);
@@ -220,7 +225,7 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
       } finally {
         underWay = undefined;
       }
-      for (let child = 0; job.filled && child < job.filled.length; child++) if (filled?.[child]) job.filled[child] = 1;
+      if (job.filled && filled) raiseFlags(job.filled, filled);
       found.handedDown = tally[0] > handedBefore;
       return found.count > 0 || found.handedDown ? found : undefined;
     };

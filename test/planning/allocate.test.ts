@@ -16,6 +16,7 @@ import {
   maybe,
   nodesOf,
   readCells,
+  setCell,
   shapes,
 } from './cubes.ts';
 import { allocate, Deadlock, split } from './exact-allocation.ts';
@@ -345,4 +346,44 @@ test('locks hold on a cube large enough for the kernels to be written out by fam
     ALLOCATE plan USING spread
     LIMIT t TO 5 TO 13; SHOW TOTAL(plan)`);
   expect(total.trim()).toBe('20,000,000');
+});
+
+const awkward = fc.oneof(amount, amount, amount, fc.constantFrom(0, 1, -1, 1e-170, -1e-13, 1e12, 1e160, -1e300));
+
+const withEdits = shapes.chain((shape) =>
+  fc.record({
+    shape: fc.constant(shape),
+    statuses: fc.tuple(...shape.map(statusIn)),
+    cells: cellsOf(shape, maybe(fc.integer({ min: 1, max: 999 }), 2)),
+    edits: fc.array(fc.tuple(fc.tuple(...shape.map(({ length }) => fc.nat(length - 1))), maybe(awkward)), {
+      maxLength: 6,
+    }),
+  }),
+);
+
+test('decimals spread by themselves get the bits and the deadlocks that a copy for a basis gives', () => {
+  fc.assert(
+    fc.property(withEdits, ({ shape, statuses, cells, edits }) => {
+      const relations = shape.map((_, axis) => `RELATION p${axis} OPERATOR PROPORTIONAL`).join('\n');
+      const [own, byCopy] = ['', 'BASIS copy'].map((basis) => {
+        const notices = [];
+        const engine = new Engine({ onNotice: (notice) => notices.push(notice) });
+        engine.run(`${defineDimensions(shape)}
+          ${defineVariable('plan', 'DECIMAL', shape)}; ${defineVariable('copy', 'DECIMAL', shape)}
+          ${fillVariable('plan', shape, cells)}\n${rollUp(shape)}
+          AGGREGATE plan USING roll; ${edits.map(([at, value]) => setCell('plan', at, value)).join('; ')}
+          copy = plan; ${limitAll(statuses)}
+          plan = plan * 1.1; DEFINE spread AGGMAP\nALLOCMAP\n${relations}\nDEADLOCK SKIP\nEND
+          copy = plan`);
+        try {
+          engine.run(`ALLOCATE plan ${basis} USING spread`);
+        } catch (error) {
+          notices.push(error.message);
+        }
+        return { cells: readCells(engine, 'plan'), notices };
+      });
+      expect(own).toEqual(byCopy);
+    }),
+    RUNS,
+  );
 });

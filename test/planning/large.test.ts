@@ -60,3 +60,19 @@ test.each([
   const map = `ALLOCMAP\nRELATION up OPERATOR ${operator}\nDEADLOCK SKIP`;
   expect(differences(type, data, map, (name) => `LIMIT node TO 1; ALLOCATE ${name} USING map`)).toBe(0);
 });
+
+test.each(['<col node>', '<node col>'])('decimals over %s, a few of them awkward, are spread as by a copy', (axes) => {
+  engine.run(`ALLSTAT; DEFINE own DECIMAL ${axes}; DEFINE copy DECIMAL ${axes}; DEFINE other DECIMAL ${axes}
+    own = IF noise LT 400 THEN NA ELSE noise / 7
+    CONSIDER map\nAGGMAP\nRELATION up\nEND
+    AGGREGATE own USING map
+    own = IF REM(col, 3001) NE 77 OR noise GT 300 THEN own ELSE IF noise LT 100 THEN NA ELSE noise - 200
+    LIMIT node TO 1; own = IF REM(col, 5003) EQ 9 THEN NA ELSE own * 1.1
+    ALLSTAT; copy = own; other = own
+    CONSIDER map\nALLOCMAP\nRELATION up OPERATOR PROPORTIONAL\nDEADLOCK SKIP\nEND
+    LIMIT node TO 1; ALLOCATE own USING map; ALLOCATE other BASIS copy USING map; ALLSTAT`);
+  const counts = ['own NE other', 'own NE copy'].map((test) => engine.evaluate(`COUNT(${test})`).values[0]);
+  engine.run('DELETE own copy other');
+  expect(counts[0]).toBe(0);
+  expect(counts[1]).toBeGreaterThan(1e6);
+});
