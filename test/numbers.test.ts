@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { newEngine } from './transcript.ts';
+import { failureOf, newEngine } from './transcript.ts';
 
 test.each([
   'ABS(x)',
@@ -57,4 +57,13 @@ test('random numbers have the stated mean and spread, and a failed statement dra
   const seed = scalar('RANDOM.SEED.1');
   expect(() => engine.run('u = RANDOM / (n - 5)')).toThrow('division by zero');
   expect(scalar('RANDOM.SEED.1')).toBe(seed);
+});
+
+test.each([3, 3000])('an overflow inside a sum over %i cells is refused, unless the sum is NA anyway', (cells) => {
+  const engine = newEngine();
+  engine.run(`DEFINE d DIMENSION INTEGER; MAINTAIN d ADD ${cells}; DEFINE big DECIMAL <d>; DEFINE gap DECIMAL <d>
+    DEFINE result DECIMAL <d>; big = 1e308`);
+  for (const formula of ['big * 10 - big * 10', '1 + big * 10', 'big * 10 + 1', '1 / (big * 10 + 1)'])
+    expect(failureOf(engine, `result = ${formula}`).message).toContain('too large');
+  expect(engine.evaluate('big * 10 + gap').values).toEqual(Array(cells).fill(null));
 });

@@ -226,9 +226,8 @@ export class Fusion {
         tables[axis] = stride;
         continue;
       }
-      const table = (tables[axis] as Int32Array | undefined) ?? new Int32Array(slots.length);
-      for (let step = 0; step < slots.length; step++) table[step] += Math.max(slots[step], 0) * stride;
-      tables[axis] = table;
+      tables[axis] ??= new Int32Array(slots.length);
+      addOffsets(tables[axis] as Int32Array, slots, stride);
     }
     return walkOf(base, tables);
   }
@@ -393,4 +392,8 @@ function isSafe(read: Location, written: Location): boolean {
     return a.slots.every((slot) => !taken.has(slot));
   };
   return pairs.every(same) || pairs.some((pair) => !same(pair) && apart(pair));
+}
+
+function addOffsets(table: Int32Array, slots: Int32Array, stride: number): void {
+  for (let step = 0; step < slots.length; step++) table[step] += Math.max(slots[step], 0) * stride;
 }

@@ -70,13 +70,12 @@ export function checked(result: Expr, session?: Session): Expr {
 }
 
 function sum(session: Session, adding: boolean, left: Expr, right: Expr, place?: Place): Expr {
-  const [a, b] = inCommonUnits([left, right], place);
+  // Two overflows could cancel, so one side keeps its check.
+  const [a, b] = inCommonUnits(beforeCheck.has(left) ? [unchecked(left), right] : [left, unchecked(right)], place);
   const [plain, skipping] = adding
     ? [operators.add, operators.addSkippingNA]
     : [operators.subtract, operators.subtractSkippingNA];
-  // Two overflows could cancel, so one side keeps its check.
-  const sides = beforeCheck.has(a) ? [unchecked(a), b] : [a, unchecked(b)];
-  return checked(apply(session.option(NASKIP2) ? skipping : plain, a.type, ...sides), session);
+  return checked(apply(session.option(NASKIP2) ? skipping : plain, a.type, a, b), session);
 }
 
 /** That of a constant, and otherwise NA. What a rate or a divisor only makes smaller needs no check. */
