@@ -34,6 +34,8 @@ export class Composite extends Named {
   readonly dropped = new Set<number>();
   /** It was made for one selection, and has all of it. */
   isAnswer = false;
+  /** It is no variable's, and has had tuples appended that it may have had already. Looking one up finds only one of them. */
+  mayRepeat = false;
   /** Called when its last variable has gone. */
   onUnused: (() => void) | undefined;
   private table: Int32Array = new Int32Array(16);

@@ -1,44 +1,62 @@
 // The cells of a space that hold a value, as rows.
+import { unrolled } from '../kernels/unrolled.ts';
 import { type Dimension, ranksOf } from './dimension.ts';
 import { type Cells, Layout } from './layout.ts';
-import { pick, straightList } from './slot-lists.ts';
+import { isStraight, pick, straightList } from './slot-lists.ts';
 import type { Space } from './space.ts';
 import { isNA } from './types.ts';
 
-/** Short calls let V8 swap in optimised code early. */
-const CALL_ROWS = 1 << 13;
+// Neither of these has a branch, which scattered NA would often mispredict.
+const markNumbers = unrolled<[marks: Float64Array, cells: Float64Array]>({
+  parameters: 'marks, cells',
+  reads: `const mark# = marks[@] + +(cells[@] >= ${-Number.MAX_VALUE});`,
+  writes: 'marks[@] = mark#;',
+});
+
+const listFrom = unrolled<[cells: Float64Array, least: number, offset: number, rows: Int32Array]>({
+  parameters: 'cells, least, offset, rows',
+  reads: 'const passes# = +(cells[@] >= least);',
+  writes: 'rows[count] = offset + @; count = (count + passes#) | 0;',
+});
+
+const BLOCK_ROWS = 1 << 13;
 
 /** The cells of the space at which some array holds a value. An array may go over the space several times. */
 export function filledRows(size: number, arrays: readonly Cells[]): Int32Array {
-  const isFilled = new Uint8Array(size);
-  for (const cells of arrays) {
-    for (let start = 0; start < cells.length; start += size) {
-      if (cells instanceof Float64Array) {
-        for (let from = 0; from < size; from += CALL_ROWS)
-          markNumbers(isFilled.subarray(from, from + CALL_ROWS), cells, start + from);
-      } else for (let index = 0; index < size; index++) isFilled[index] |= Number(!isNA(cells[start + index]));
-    }
-  }
   // Pages that are never written cost nothing.
   const rows = new Int32Array(size);
+  const [only] = arrays;
+  if (arrays.length === 1 && only instanceof Float64Array && only.length === size) {
+    return rows.subarray(0, listFrom(size, only, -Number.MAX_VALUE, 0, rows));
+  }
+  const marks = new Float64Array(Math.min(size, BLOCK_ROWS));
   let count = 0;
-  for (let from = 0; from < size; from += CALL_ROWS)
-    count = listMarked(isFilled, from, Math.min(from + CALL_ROWS, size), rows, count);
+  for (let from = 0; from < size; from += BLOCK_ROWS) {
+    const length = Math.min(BLOCK_ROWS, size - from);
+    marks.fill(0);
+    for (const cells of arrays) {
+      for (let start = from; start < cells.length; start += size) {
+        if (cells instanceof Float64Array) markNumbers(length, marks, cells.subarray(start));
+        else for (let index = 0; index < length; index++) marks[index] += Number(!isNA(cells[start + index]));
+      }
+    }
+    count += listFrom(length, marks, 0.5, from, rows.subarray(count));
+  }
   return rows.subarray(0, count);
 }
 
-// Neither of these has a branch, which scattered NA would often mispredict.
-function markNumbers(marks: Uint8Array, cells: Float64Array, first: number): void {
-  for (let index = 0; index < marks.length; index++) {
-    marks[index] |= Number(cells[first + index] >= -Number.MAX_VALUE);
-  }
+/** Puts the cells at some places in `found`. */
+export function cellsAt(cells: Float64Array, places: Int32Array, found: Float64Array): Float64Array {
+  if (isStraight(places)) found.set(cells.subarray(0, places.length));
+  else gather(places.length, cells, places, found);
+  return found;
 }
 
-function listMarked(marks: Uint8Array, from: number, to: number, indexes: Int32Array, known: number): number {
-  let count = known;
-  for (let index = from; index < to; count += marks[index++]) indexes[count] = index;
-  return count;
-}
+const gather = unrolled<[cells: Float64Array, places: Int32Array, found: Float64Array]>({
+  parameters: 'cells, places, found',
+  reads: 'const value# = cells[places[@]];',
+  writes: 'found[@] = value#;',
+});
 
 /** Where a dimension stands at each of some rising places in a space. `ranked` gives its rank among the values covered, and not its slot. */
 export function slotsAt(space: Space, dimension: Dimension, places: Int32Array, ranked = false): Int32Array {
@@ -46,7 +64,7 @@ export function slotsAt(space: Space, dimension: Dimension, places: Int32Array, 
   const course = space.courses[axis];
   const slots = course.slots[course.dimensions.indexOf(dimension)];
   const list = course.covered?.[course.dimensions.indexOf(dimension)] ?? slots;
-  if (list.length === 1) return new Int32Array(places.length).fill(ranked ? 0 : list[0]);
+  if (list.length === 1) return ranked ? new Int32Array(places.length) : new Int32Array(places.length).fill(list[0]);
   const byStep = !ranked
     ? slots
     : list === slots
@@ -54,24 +72,32 @@ export function slotsAt(space: Space, dimension: Dimension, places: Int32Array, 
       : pick(ranksOf(dimension, list), slots);
   if (slots.length === places.length && slots.length === space.size) return byStep;
   const [found, stride] = [new Int32Array(places.length), new Layout(space.sizes).strides[axis]];
-  for (let from = 0; from < places.length; from += CALL_ROWS) {
-    stepsAt(places.subarray(from, from + CALL_ROWS), stride | 0, byStep, found.subarray(from, from + CALL_ROWS));
-  }
+  if ((space.size / stride) * LONG_STRETCH <= places.length) fillStretches(places, stride, byStep, found);
+  else stepsAt(places.length, places, 1 / stride, 1 / (stride * byStep.length), byStep, found);
   return found;
 }
 
-/** It divides only when a place has left the run of one step, or the round of all steps. */
-function stepsAt(places: Int32Array, stride: number, byStep: Int32Array, found: Int32Array): void {
-  const round = Math.imul(stride, byStep.length);
-  for (let row = 0, start = 0, end = 0, value = 0; row < places.length; row++) {
-    const place = places[row];
-    if (place - start >= round) start = place - (place % round);
-    if (stride === 1) value = byStep[place - start];
-    else if (place >= end) {
-      const step = ((place - start) / stride) | 0;
-      value = byStep[step];
-      end = start + Math.imul(step + 1, stride);
+/** Finding the end of the places at one step, and filling them, costs as much as this many places one by one. */
+const LONG_STRETCH = 64;
+
+function fillStretches(places: Int32Array, stride: number, byStep: Int32Array, found: Int32Array): void {
+  for (let row = 0; row < places.length; ) {
+    const [first, line] = [row, Math.floor(places[row] / stride)];
+    for (let past = Math.min(row + stride, places.length); row < past; ) {
+      const middle = (row + past) >>> 1;
+      if (places[middle] < (line + 1) * stride) row = middle + 1;
+      else past = middle;
     }
-    found[row] = value;
+    found.fill(byStep[line % byStep.length], first, row);
   }
 }
+
+/** It multiplies where it would divide. The half keeps a product from being rounded past a whole number. */
+const stepsAt = unrolled<
+  [places: Int32Array, perStep: number, perRound: number, byStep: Int32Array, found: Int32Array]
+>({
+  parameters: 'places, perStep, perRound, byStep, found',
+  reads: `const place# = places[@] + 0.5,
+    value# = byStep[(((place# * perStep) | 0) - Math.imul((place# * perRound) | 0, byStep.length)) | 0];`,
+  writes: 'found[@] = value#;',
+});

@@ -1,9 +1,10 @@
 // Picks the tuples of a composite that lie in some lists, and remembers the last few picks.
 import { product } from '../kernels/lanes.ts';
+import { unrolled } from '../kernels/unrolled.ts';
 import type { Composite } from './composite.ts';
 import { type Dimension, ranksOf } from './dimension.ts';
 import { pick, sameOrder, straightList, trimmed } from './slot-lists.ts';
-import { sortRows } from './tuple-groups.ts';
+import { type KeyColumn, sortRows } from './tuple-groups.ts';
 import { TupleIndex } from './tuple-index.ts';
 
 /** Looking a tuple up costs about as much as scanning this many. */
@@ -66,7 +67,8 @@ export class Selections {
     const known = alike.find(({ isSorted }) => isSorted !== anyOrder) ?? (anyOrder ? alike[0] : undefined);
     if (known) return known;
     const combinations = product(lists.map(({ length }) => length));
-    if (combinations === 0 || (combinations * PROBE_COST < slotCount && (composite.isHashed || this.index))) {
+    const canProbe = !composite.mayRepeat && (composite.isHashed || this.index);
+    if (combinations === 0 || (combinations * PROBE_COST < slotCount && canProbe)) {
       return new TupleCourse(composite, lists, this.probeAll(lists), true);
     }
     const few = this.index?.select(lists)?.filter((tuple) => !dropped.has(tuple));
@@ -92,7 +94,7 @@ export class Selections {
     return course;
   }
 
-  /** The tuples in the lists, by index. The narrowest list goes first, so that the others see few. */
+  /** The tuples in the lists, by index. */
   private sift(lists: readonly Int32Array[], ranks: readonly Int32Array[]): Int32Array {
     const { composite } = this;
     const { bases, columns, slotCount, dropped } = composite;
@@ -100,13 +102,10 @@ export class Selections {
       lists[at].length === base.slotCount ? slotCount : composite.countIn(at, lists[at]),
     );
     const narrowed = [...bases.keys()].filter((base) => shares[base] < slotCount).sort((a, b) => shares[a] - shares[b]);
-    let tuples = straightList(slotCount);
-    let kept: Int32Array | undefined;
-    for (const base of narrowed) {
-      kept ??= new Int32Array(shares[base] + 1);
-      tuples = kept.subarray(0, keepRanked(tuples, columns[base], ranks[base], kept));
-    }
-    if (kept) tuples = trimmed(kept, tuples.length);
+    const tuples = ranked(
+      slotCount,
+      narrowed.map((base) => ({ column: columns[base], ranks: ranks[base] })),
+    );
     return dropped.size > 0 ? tuples.filter((tuple) => !dropped.has(tuple)) : tuples;
   }
 
@@ -127,12 +126,19 @@ export class Selections {
   }
 }
 
-function keepRanked(tuples: Int32Array, column: Int32Array, ranks: Int32Array, kept: Int32Array): number {
-  let count = 0;
-  for (let index = 0; index < tuples.length; index++) {
-    const tuple = tuples[index];
-    kept[count] = tuple;
-    count += ~ranks[column[tuple]] >>> 31;
-  }
-  return count;
+/** Those of the first `count` tuples that have a rank in each column. The narrowest should go first, so that the others see few. */
+export function ranked(count: number, keys: readonly Omit<KeyColumn, 'size'>[]): Int32Array {
+  let tuples = straightList(count);
+  if (keys.length === 0) return tuples;
+  // Pages that are never written cost nothing.
+  const kept = new Int32Array(count);
+  for (const { column, ranks } of keys)
+    tuples = kept.subarray(0, keepRanked(tuples.length, tuples, column, ranks, kept));
+  return trimmed(kept, tuples.length);
 }
+
+const keepRanked = unrolled<[tuples: Int32Array, column: Int32Array, ranks: Int32Array, kept: Int32Array]>({
+  parameters: 'tuples, column, ranks, kept',
+  reads: 'const tuple# = tuples[@], isKept# = ~ranks[column[tuple#]] >>> 31;',
+  writes: 'kept[count] = tuple#; count = (count + isKept#) | 0;',
+});

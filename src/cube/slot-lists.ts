@@ -1,4 +1,5 @@
 // Set operations on ordered lists of slots. Each takes time in proportion to its lists, however large the dimension.
+import { unrolled } from '../kernels/unrolled.ts';
 import { type Dimension, rankFinder } from './dimension.ts';
 import { withRoom } from './members.ts';
 
@@ -181,9 +182,15 @@ export function straightList(length: number): Int32Array {
 
 let counting = NO_SLOTS;
 
+const gather = unrolled<[values: Int32Array, indexes: Int32Array, picked: Int32Array]>({
+  parameters: 'values, indexes, picked',
+  reads: 'const value# = values[indexes[@]];',
+  writes: 'picked[@] = value#;',
+});
+
 export function pick(values: Int32Array, indexes: Int32Array): Int32Array {
   const picked = new Int32Array(indexes.length);
-  for (let index = 0; index < indexes.length; index++) picked[index] = values[indexes[index]];
+  gather(indexes.length, values, indexes, picked);
   return picked;
 }
 

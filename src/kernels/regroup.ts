@@ -4,6 +4,7 @@ import { endianness } from 'node:os';
 import type { Kernel } from './kernel.ts';
 import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
+import { compileLoop, type Loop, unrolled } from './unrolled.ts';
 
 export type FreeFold = 'sum' | 'count' | 'least' | 'greatest';
 
@@ -15,7 +16,7 @@ export interface Regrouping {
   readonly slabs: number;
   readonly sourceSteps: number;
   readonly targetSteps: number;
-  /** Pairs of steps: the source's `from[i]` goes into the target's `into[i]`. */
+  /** Pairs of steps: the source's `from[i]` goes into the target's `into[i]`, unless that is -1. */
   readonly from: Int32Array;
   readonly into: Int32Array;
   readonly fold: FreeFold;
@@ -23,118 +24,125 @@ export interface Regrouping {
   readonly isFirst: boolean;
   /** The target's empty cells are to be NA. */
   readonly isLast: boolean;
+  /** The target is not emptied first. */
+  readonly goesOn?: boolean;
 }
 
-/** For each pair, folds `run` neighbouring cells into as many. */
-type Loop = (source: Float64Array, target: Float64Array, from: Int32Array, into: Int32Array, run: number) => void;
-
-const addPresent: Loop = (source, target, from, into, run) => {
-  for (let pair = 0; pair < from.length; pair++) {
-    for (let at = from[pair] * run, to = into[pair] * run, end = at + run; at < end && to >= 0; at++, to++) {
-      if (!Number.isNaN(source[at])) target[to] += source[at] + 0;
-    }
-  }
+/** No value leaves a cell `empty`. The texts take `value#` into `target[to#]`, from a variable's own cells and later. */
+export const FOLDS: Readonly<Record<FreeFold, { empty: number; first: string; next?: string }>> = {
+  sum: { empty: -0, first: 'if (value# === value#) target[to#] += value# + 0;', next: 'target[to#] += value#;' },
+  count: { empty: -0, first: 'if (value# === value#) target[to#]++;', next: 'target[to#] += value#;' },
+  least: { empty: Infinity, first: 'if (value# < target[to#]) target[to#] = value#;' },
+  greatest: { empty: -Infinity, first: 'if (value# > target[to#]) target[to#] = value#;' },
 };
 
-const countPresent: Loop = (source, target, from, into, run) => {
-  for (let pair = 0; pair < from.length; pair++) {
-    for (let at = from[pair] * run, to = into[pair] * run, end = at + run; at < end && to >= 0; at++, to++) {
-      if (!Number.isNaN(source[at])) target[to]++;
-    }
-  }
-};
+type Ends = [source: Float64Array, target: Float64Array, start: number, goal: number];
 
-const add: Loop = (source, target, from, into, run) => {
-  if (run === 1) {
-    for (let pair = 0; pair < from.length; pair++) target[into[pair]] += source[from[pair]];
-    return;
-  }
-  for (let pair = 0; pair < from.length; pair++) {
-    const at = Math.imul(from[pair], run);
-    const to = Math.imul(into[pair], run);
-    for (let step = 0; step < run; step++) target[(to + step) | 0] += source[(at + step) | 0];
-  }
-};
+/** The two inner loops of a fold: along neighbouring cells, and along the pairs. */
+class Loops {
+  private runs: Loop<Ends> | undefined;
+  private pairs: Loop<[...Ends, from: Int32Array, into: Int32Array, run: number]> | undefined;
 
-const takeLeast: Loop = (source, target, from, into, run) => {
-  for (let pair = 0; pair < from.length; pair++) {
-    for (let at = from[pair] * run, to = into[pair] * run, end = at + run; at < end && to >= 0; at++, to++) {
-      if (source[at] < target[to]) target[to] = source[at];
-    }
+  constructor(private readonly writes: string) {}
+
+  get alongRun(): NonNullable<Loops['runs']> {
+    const reads = 'const value# = source[(start + @) | 0], to# = (goal + @) | 0;';
+    this.runs ??= compileLoop({ parameters: 'source, target, start, goal', reads, writes: this.writes });
+    return this.runs;
   }
-};
 
-const takeGreatest: Loop = (source, target, from, into, run) => {
-  for (let pair = 0; pair < from.length; pair++) {
-    for (let at = from[pair] * run, to = into[pair] * run, end = at + run; at < end && to >= 0; at++, to++) {
-      if (source[at] > target[to]) target[to] = source[at];
-    }
+  get alongPairs(): NonNullable<Loops['pairs']> {
+    this.pairs ??= compileLoop({
+      parameters: 'source, target, start, goal, from, into, run',
+      reads: `const value# = source[(start + Math.imul(from[@], run)) | 0], step# = into[@],
+        to# = (goal + Math.imul(step#, run)) | 0;`,
+      writes: `if (step# >= 0) ${this.writes}`,
+    });
+    return this.pairs;
   }
-};
-
-/** No value leaves a cell `empty`. Only a fan from a variable's own cells may lead to -1, which leaves a pair out. */
-export const FOLDS: Readonly<Record<FreeFold, { empty: number; first: Loop; next: Loop }>> = {
-  sum: { empty: -0, first: addPresent, next: add },
-  count: { empty: -0, first: countPresent, next: add },
-  least: { empty: Infinity, first: takeLeast, next: takeLeast },
-  greatest: { empty: -Infinity, first: takeGreatest, next: takeGreatest },
-};
-
-/** Short calls let V8 swap in optimised code early. */
-const CALL_CELLS = 1 << 14;
-/** A chunk's part of the target stays in the cache from being emptied to being finished. */
-const CHUNK_CELLS = 1 << 15;
-
-function repeated(steps: Int32Array, times: number, stride: number): Int32Array {
-  const all = new Int32Array(steps.length * times);
-  for (let time = 0, at = 0; time < times; time++) {
-    for (let step = 0; step < steps.length; step++) all[at++] = steps[step] < 0 ? -1 : steps[step] + time * stride;
-  }
-  return all;
 }
+
+const loops = new Map<string, Loops>();
 
 const HIGH_WORD = endianness() === 'LE' ? 1 : 0;
 const NAN_BITS = 0x7ff80000;
 
-function markEmpty(words: Int32Array, from: number, to: number, empty: number): void {
-  for (let at = from + HIGH_WORD; at < to; at += 2) {
-    const difference = words[at] ^ empty;
-    words[at] |= ~((difference | -difference) >> 31) & NAN_BITS;
-  }
-}
-
 /** Makes the empty cells NA. The high word tells them, since sums are whole. */
-function settle({ buffer, byteOffset, length }: Float64Array, fold: FreeFold): void {
-  const words = new Int32Array(buffer, byteOffset, length * 2);
-  const empty = new Int32Array(Float64Array.of(FOLDS[fold].empty).buffer)[HIGH_WORD];
-  for (let from = 0; from < words.length; from += CALL_CELLS) {
-    markEmpty(words, from, Math.min(from + CALL_CELLS, words.length), empty);
-  }
+const markEmpty = unrolled<[words: Int32Array, start: number, empty: number]>({
+  parameters: 'words, start, empty',
+  reads: `const at# = (start + @) * 2 + ${HIGH_WORD}, word# = words[at#], other# = word# ^ empty;`,
+  writes: `words[at#] = word# | (~((other# | ((0 - other#) | 0)) >> 31) & ${NAN_BITS});`,
+});
+
+/** A chunk's part of the target stays in the cache from being emptied to being finished. */
+const CHUNK_CELLS = 1 << 15;
+const LEAST_WIDTH = 1024;
+const CALL_PAIRS = 1 << 11;
+/** With shorter runs, or with fewer cells in all, the loop along the pairs does it all, which saves compiling another. */
+const LONG_RUN = 12;
+const MANY_CELLS = 1 << 17;
+
+/** A chunk has several small slabs, or a stretch of the runs of one large slab. */
+function chunksOf({ run, slabs, from, targetSteps }: Pick<Regrouping, 'run' | 'slabs' | 'from' | 'targetSteps'>): {
+  together: number;
+  width: number;
+  pieces: number;
+} {
+  const together = Math.max(1, Math.min(slabs, Math.floor(CHUNK_CELLS / (run * Math.max(from.length, targetSteps)))));
+  const pieces = Math.ceil(run / Math.max(LEAST_WIDTH, CHUNK_CELLS / targetSteps));
+  return { together, pieces, width: Math.ceil(run / pieces) };
 }
 
-/** Small slabs go together, as if they were one with the pairs repeated. */
-function slabsPerChunk({ run, slabs, from, targetSteps }: Regrouping): number {
-  return Math.max(1, Math.min(slabs, Math.floor(CHUNK_CELLS / (run * Math.max(from.length, targetSteps, 1)))));
+/** Folds `length` neighbouring cells for each pair. The slab starts at `start` in the source, and `goal` in the target. */
+type SlabFold = (
+  job: Pick<Regrouping, 'source' | 'target' | 'from' | 'into' | 'run'>,
+  loops: Loops,
+  start: number,
+  goal: number,
+  length: number,
+) => void;
+
+const byRuns: SlabFold = ({ source, target, from, into, run }, { alongRun }, start, goal, length) => {
+  for (let pair = 0; pair < from.length; pair++) {
+    if (into[pair] >= 0) alongRun(0, length, 0, source, target, start + from[pair] * run, goal + into[pair] * run);
+  }
+};
+
+const byPairs: SlabFold = ({ source, target, from, into, run }, { alongPairs }, start, goal, length) => {
+  for (let pair = 0; pair < from.length; pair += CALL_PAIRS) {
+    const past = Math.min(pair + CALL_PAIRS, from.length);
+    for (let at = 0; at < length; at++)
+      alongPairs(pair, past, 0, source, target, start + at, goal + at, from, into, run);
+  }
+};
+
+/** A loop of its own keeps its caller from growing hot, and being compiled with all that it calls. */
+function times(count: number, work: (index: number) => unknown): void {
+  for (let index = 0; index < count; index++) work(index);
 }
 
 export const regroupKernel: Kernel<Regrouping, never> = {
   name: 'regroup',
-  prepare(job) {
-    const { run, slabs, sourceSteps, targetSteps, fold } = job;
-    const together = slabsPerChunk(job);
-    const from = together > 1 ? repeated(job.from, together, sourceSteps) : job.from;
-    const into = together > 1 ? repeated(job.into, together, targetSteps) : job.into;
-    const loop = FOLDS[fold][job.isFirst ? 'first' : 'next'];
-    const pairsPerCall = Math.ceil(CALL_CELLS / run);
+  prepare({ source, target, slabs, sourceSteps, targetSteps, from, into, ...rest }) {
+    const job = { source, target, from, into, run: rest.run | 0 };
+    const { empty, first, next = first } = FOLDS[rest.fold];
+    const [text, { run }] = [rest.isFirst ? first : next, job];
+    const own = loops.get(text) ?? new Loops(text);
+    loops.set(text, own);
+    const { together, pieces, width } = chunksOf({ run, slabs, from, targetSteps });
+    const words = new Int32Array(target.buffer, target.byteOffset, rest.isLast ? target.length * 2 : 0);
+    const emptyWord = new Int32Array(Float64Array.of(empty).buffer)[HIGH_WORD];
+    const fold = run >= LONG_RUN && from.length * run * slabs >= MANY_CELLS ? byRuns : byPairs;
     return (chunk) => {
-      const [first, end] = [chunk * together, Math.min((chunk + 1) * together, slabs)];
-      const source = job.source.subarray(first * sourceSteps * run);
-      const target = job.target.subarray(first * targetSteps * run, end * targetSteps * run).fill(FOLDS[fold].empty);
-      for (let pair = 0, pairs = (end - first) * job.from.length; pair < pairs; pair += pairsPerCall) {
-        const past = Math.min(pair + pairsPerCall, pairs);
-        loop(source, target, from.subarray(pair, past), into.subarray(pair, past), run | 0);
-      }
-      if (job.isLast) settle(target, fold);
+      const [slab, column] = [Math.floor(chunk / pieces) * together, (chunk % pieces) * width];
+      const [count, length] = [Math.min(together, slabs - slab), Math.min(width, run - column) | 0];
+      const [start, goal] = [slab * sourceSteps * run + column, slab * targetSteps * run + column];
+      const [stretches, cells] = pieces > 1 ? [targetSteps, length] : [1, count * targetSteps * run];
+      if (!rest.goesOn) times(stretches, (at) => target.fill(empty, goal + at * run, goal + at * run + cells));
+      times(count, (at) =>
+        fold(job, own, (start + at * sourceSteps * run) | 0, (goal + at * targetSteps * run) | 0, length),
+      );
+      if (rest.isLast) times(stretches, (at) => markEmpty(cells, words, (goal + at * run) | 0, emptyWord));
       return undefined;
     };
   },
@@ -145,5 +153,6 @@ export function regroup(pool: Pool, job: Regrouping): void {
   if (target.length === 0) return;
   // The pairs are copied to each thread, so they must be few beside the cells.
   const isLarge = from.length * run * slabs >= PARALLEL_CELLS && run * slabs >= 16;
-  pool.run(regroupKernel, job, Math.ceil(slabs / slabsPerChunk(job)), isLarge && isShared(source) && isShared(target));
+  const { together, pieces } = chunksOf(job);
+  pool.run(regroupKernel, job, Math.ceil(slabs / together) * pieces, isLarge && isShared(source) && isShared(target));
 }

@@ -50,7 +50,10 @@ export function retireTotals(variable: Variable, pass: PlannedPass): number {
   if (pass.variants.every(({ method }) => !method)) return 0;
   const isLeftOut = leftOut(pass) ?? (() => false);
   const stale = sortedUnion(earlier ? [earlier.orphaned, earlier.slots.filter(isLeftOut)] : []);
-  const stored = kept(sortedUnion(hierarchies.map(({ totals }) => totals)), (slot) => !isLeftOut(slot));
+  const stored =
+    precomputed?.length === 0
+      ? precomputed
+      : kept(sortedUnion(hierarchies.map(({ totals }) => totals)), (slot) => !isLeftOut(slot));
   const slots = sortedUnion([stored, earlier ? without(dimension, earlier.slots, stale) : stored]);
   const totals = recordTotals(variable, relation, slots);
   if (!precomputed) recorded.set(totals, hierarchies);

@@ -1,7 +1,7 @@
 // The cells in status at which some measure is not NA, as rows or as columns. A sparse measure costs only its tuples.
 
 import type { Dimension } from '../../cube/dimension.ts';
-import { filledRows, slotsAt } from '../../cube/filled-cells.ts';
+import { cellsAt, filledRows, slotsAt } from '../../cube/filled-cells.ts';
 import type { Cells } from '../../cube/layout.ts';
 import { inStatus, type Space } from '../../cube/space.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -75,9 +75,7 @@ export function columnsOf(session: Session, measures: ReadonlyMap<string, Expr>)
     return [keyOf(dimension), { values: axisOf(dimension).values, indexes: filled.indexesAlong(dimension) }];
   });
   const values = [...measures.keys()].map((key, index) => {
-    const [cells, column] = [filled.cells[index] as Float64Array, session.machine.memory.forCaller(places.length)];
-    for (let row = 0; row < places.length; row++) column[row] = cells[places[row]];
-    return [key, column];
+    return [key, cellsAt(filled.cells[index] as Float64Array, places, session.machine.memory.forCaller(places.length))];
   });
   return { count: places.length, keys: Object.fromEntries(keys), values: Object.fromEntries(values) };
 }

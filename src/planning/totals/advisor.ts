@@ -12,7 +12,7 @@ const MOST_STORED = 12;
 /** AUTO stores up to this share of the number of leaf tuples. */
 const AUTO_SHARE = 1 / 3;
 /** A request takes as long as a pass over this many tuples anyway. */
-const OVERHEAD = 4096;
+const OVERHEAD = 1 << 14;
 /** A set is worth its upkeep only if it is this many times smaller than the one that would serve instead. */
 const LEAST_GAIN = 4;
 
@@ -80,8 +80,10 @@ function choose(composite: Composite, dimensions: readonly Grains[], share: numb
   const chosen: Candidate[] = [];
   while (chosen.length < MOST_STORED) {
     const gains = candidates.map(({ size, cost }, at) => {
-      if (size > room || (size + OVERHEAD) * LEAST_GAIN > cost) return 0;
-      const saved = served[at].reduce((sum, other) => sum + other.weight * Math.max(other.cost - size, 0), 0);
+      // The sample tells too few if the data is skewed, and the smaller sets to come need room too.
+      if (size * 2 > room || size * LEAST_GAIN > cost || OVERHEAD * 2 > cost) return 0;
+      const steps = Math.max(size, OVERHEAD);
+      const saved = served[at].reduce((sum, other) => sum + other.weight * Math.max(other.cost - steps, 0), 0);
       // Making a set takes a pass over its source, so a tiny one is not free.
       return saved / (size + cost / 4);
     });

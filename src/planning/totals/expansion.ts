@@ -6,6 +6,7 @@ import type { TupleCourse } from '../../cube/selections.ts';
 import { Groups, pick, straightList } from '../../cube/slot-lists.ts';
 import { groupRows, type KeyColumn, sortRows } from '../../cube/tuple-groups.ts';
 import type { Machine } from '../../kernels/machine.ts';
+import { inCalls, unrolled } from '../../kernels/unrolled.ts';
 import type { Fan } from './grains.ts';
 
 /** How one base gets to its list: the key gives each row a class, and the fan leads from classes to the list. */
@@ -22,14 +23,65 @@ export interface Expansion {
   readonly course: TupleCourse;
 }
 
+const invert = unrolled<[order: Int32Array, places: Int32Array]>({
+  parameters: 'order, places',
+  reads: 'const row# = order[@];',
+  writes: 'places[row#] = @;',
+});
+
 function inverted(order: Int32Array): Int32Array {
   const places = new Int32Array(order.length);
-  for (let place = 0; place < order.length; place++) places[order[place]] = place;
+  invert(order.length, order, places);
   return places;
 }
 
-function markChanges(column: Int32Array, changes: Int32Array): void {
-  for (let row = 1; row < column.length; row++) changes[row] |= column[row] ^ column[row - 1];
+const markChanges = unrolled<[column: Int32Array, changes: Int32Array]>({
+  parameters: 'column, changes',
+  reads: 'const change# = changes[@ + 1] | (column[@ + 1] ^ column[@]);',
+  writes: 'changes[@ + 1] = change#;',
+});
+
+const CALL_ROWS = 1 << 8;
+
+/** Each run of rows gives one new row for each target that it reaches. */
+class Fanning {
+  readonly from: Int32Array;
+  readonly into: Int32Array;
+  /** For each new row: a row of its run, and its target. */
+  readonly models: Int32Array;
+  readonly targets: Int32Array;
+  made = 0;
+  /** By target, its last new row. It is of the present run if it is not before `firstOfRun`. */
+  private readonly latest: Int32Array;
+  private firstOfRun = 0;
+  private pair = 0;
+
+  constructor(targets: number, pairs: number) {
+    [this.from, this.into, this.models, this.targets] = Array.from({ length: 4 }, () => new Int32Array(pairs));
+    this.latest = new Int32Array(targets).fill(-1);
+  }
+
+  take(classes: Int32Array, changes: Int32Array, { starts, items }: Groups, first: number, past: number): void {
+    const { latest, from, into, models, targets } = this;
+    let { made, firstOfRun, pair } = this;
+    for (let row = first; row < past; row++) {
+      if (changes[row] !== 0) firstOfRun = made;
+      for (let at = starts[classes[row]], end = starts[classes[row] + 1]; at < end; at++, pair++) {
+        const target = items[at];
+        let place = latest[target];
+        if (place < firstOfRun) {
+          latest[target] = place = made++;
+          models[place] = row;
+          targets[place] = target;
+        }
+        from[pair] = row;
+        into[pair] = place;
+      }
+    }
+    this.made = made;
+    this.firstOfRun = firstOfRun;
+    this.pair = pair;
+  }
 }
 
 function pairCount(classes: Int32Array, starts: Int32Array): number {
@@ -38,63 +90,38 @@ function pairCount(classes: Int32Array, starts: Int32Array): number {
   return count;
 }
 
-/** Each run of rows gives one new row for each target that it reaches. `models` are rows of the run. */
-function fanOut(classes: Int32Array, changes: Int32Array, { starts, items }: Groups, count: number, pairs: number) {
-  const from = new Int32Array(pairs);
-  const into = new Int32Array(pairs);
-  const models = new Int32Array(pairs);
-  const targets = new Int32Array(pairs);
-  const latest = new Int32Array(count).fill(-1);
-  let made = 0;
-  for (let row = 0, pair = 0, first = 0; row < classes.length; row++) {
-    if (changes[row] !== 0) first = made;
-    for (let at = starts[classes[row]], end = starts[classes[row] + 1]; at < end; at++) {
-      const target = items[at];
-      if (latest[target] < first) {
-        models[made] = row;
-        targets[made] = target;
-        latest[target] = made++;
-      }
-      from[pair] = row;
-      into[pair++] = latest[target];
-    }
-  }
-  return { from, into, models: models.subarray(0, made), targets: targets.subarray(0, made) };
-}
-
 export function expand({ memory, pool }: Machine, rows: Int32Array, ascents: readonly Ascent[]): Expansion {
   const keys = ascents.map(({ key }) => key);
   const groups = groupRows(rows, keys);
   const { firsts } = groups;
-  const classes = keys.map((key) => ({ ...key, column: pick(key.column, firsts) }));
+  const classes = keys.map(({ column, ranks, size }) => ({ column: pick(column, firsts), ranks, size }));
   const sorted = sortRows(straightList(firsts.length), classes);
   const steps: Fan[] = [{ from: rows, into: pick(inverted(sorted), groups.into), count: firsts.length }];
-  let columns = classes.map(({ ranks, column }) => pick(ranks, pick(column, sorted)));
-  // A base that holds one value throughout is left out until the end.
-  const moves = ascents.map(({ key, list }) => key.size > 1 || list.length > 1);
-  for (const [base, { key, fan }] of ascents.entries()) {
-    if (!moves[base]) continue;
+  // A column holds classes until its base has had its turn, and then slots. A base with one value throughout has none.
+  let columns = ascents.map(({ key, list }, base) =>
+    key.size > 1 || list.length > 1 ? pick(key.ranks, pick(classes[base].column, sorted)) : undefined,
+  );
+  for (const [base, { key, fan, list }] of ascents.entries()) {
     const own = columns[base];
+    if (!own) continue;
     const above = new Groups(fan.into, fan.from, key.size);
     const pairs = pairCount(own, above.starts);
     memory.check(pairs * 24);
     const changes = new Int32Array(own.length);
-    for (const [other, column] of columns.entries()) if (other !== base && moves[other]) markChanges(column, changes);
-    const { from, into, models, targets } = fanOut(own, changes, above, fan.count, pairs);
-    const order = new Groups(straightList(targets.length), targets, fan.count).items;
+    for (const column of columns) if (column && column !== own) markChanges(own.length - 1, column, changes);
+    const fanning = new Fanning(fan.count, pairs);
+    inCalls(own.length, CALL_ROWS, (first, past) => fanning.take(own, changes, above, first, past));
+    const { from, into, made, models, targets } = fanning;
+    const order = new Groups(straightList(made), targets, fan.count).items;
     const kept = pick(models, order);
-    steps.push({ from, into: pick(inverted(order), into), count: order.length });
-    columns = columns.map((column, other) =>
-      other === base ? pick(targets, order) : moves[other] ? pick(column, kept) : column,
-    );
-    moves[base] = fan.count > 1;
+    steps.push({ from, into: pick(inverted(order), into), count: made });
+    columns = columns.with(base, undefined).map((column) => column && pick(column, kept));
+    if (list.length > 1) columns[base] = pick(list, pick(targets, order));
     pool.poll();
   }
   const { count } = steps[steps.length - 1];
   const lists = ascents.map(({ list }) => list);
-  const slots = lists.map((list, base) =>
-    moves[base] ? pick(list, columns[base]) : new Int32Array(count).fill(list[0]),
-  );
+  const slots = lists.map((list, base) => columns[base] ?? new Int32Array(count).fill(list[0]));
   const bases = ascents.map(({ dimension }) => dimension);
   return { steps, course: Composite.of(bases, slots, lists).course(lists) };
 }

@@ -1,6 +1,7 @@
 // Arrays of totals on their way from one set to the next.
-import { Layout } from '../../cube/layout.ts';
+import type { Layout } from '../../cube/layout.ts';
 import { product } from '../../kernels/lanes.ts';
+import type { Machine } from '../../kernels/machine.ts';
 import type { Pool } from '../../kernels/pool.ts';
 import { type FreeFold, regroup } from '../../kernels/regroup.ts';
 import type { Fan } from './grains.ts';
@@ -12,30 +13,55 @@ export interface Block {
   readonly isOwn?: boolean;
 }
 
-/** A fold along one axis. */
+/** A fold along one axis of an array with these extents. */
 export interface Turn {
   readonly axis: number;
+  readonly extents: readonly number[];
   readonly fan: Fan;
-  /** Its result has NA in the empty cells. */
-  readonly isLast?: boolean;
 }
 
+/** With `isLast`, the target has NA in the empty cells. */
 export function foldAxis(
   pool: Pool,
-  { cells: source, layout, isOwn: isFirst = false }: Block,
-  { axis, fan: { from, into, count }, isLast = false }: Turn,
+  { cells: source, isOwn: isFirst = false }: Omit<Block, 'layout'>,
+  { axis, extents, fan: { from, into, count } }: Turn,
   fold: FreeFold,
-  allocate: (length: number) => Float64Array,
-): Block {
-  const folded = new Layout(layout.extents.with(axis, count));
-  const target = allocate(folded.size);
+  target: Float64Array,
+  isLast = false,
+): void {
   const shape = {
-    run: layout.strides[axis],
-    slabs: product(layout.extents.slice(axis + 1)),
-    sourceSteps: layout.extents[axis],
+    run: product(extents.slice(0, axis)),
+    slabs: product(extents.slice(axis + 1)),
+    sourceSteps: extents[axis],
   };
   regroup(pool, { source, target, ...shape, targetSteps: count, from, into, fold, isFirst, isLast });
-  return { cells: target, layout: folded };
+}
+
+/** The result of some turns, in an array of the allocator's, with NA in the empty cells. */
+export function foldAll({ memory, pool }: Machine, start: Block, turns: readonly Turn[], fold: FreeFold): Float64Array {
+  const sizes = turns.map(({ axis, extents, fan }) => product(extents.with(axis, fan.count)));
+  const size = sizes.pop() as number;
+  // Fresh pages cost more than the sums. What lies between takes turns at the two ends of one array, which is large
+  // enough to serve next for a formula over the result.
+  const needed = Math.max(0, ...sizes.map((own, index) => own + (sizes[index + 1] ?? 0)));
+  const result = memory.allocate(size);
+  let room: Float64Array | undefined;
+  try {
+    room = memory.allocate(memory.hasRoomFor(size * 16) && needed > 0 ? Math.max(needed, size) : needed);
+    let block: Omit<Block, 'layout'> = start;
+    for (const [index, turn] of turns.entries()) {
+      const first = index % 2 === 0 ? 0 : needed - sizes[index];
+      const cells = index === sizes.length ? result : room.subarray(first, first + sizes[index]);
+      foldAxis(pool, block, turn, fold, cells, cells === result);
+      block = { cells };
+    }
+  } catch (error) {
+    memory.release(result);
+    throw error;
+  } finally {
+    if (room) memory.release(room);
+  }
+  return result;
 }
 
 /** Whether any cell at some steps of one axis has a value. */

@@ -1,13 +1,14 @@
 // The way from a set of totals to those that a request lists. Where most of them have a value, the classes are laid out
 // as a rectangle, whose axes are then folded one by one. Otherwise the way leads through tuples.
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+import { ranked } from '../../cube/selections.ts';
 import { distinct, pick, straightList } from '../../cube/slot-lists.ts';
 import { offsetsOf } from '../../cube/tuple-groups.ts';
 import { product } from '../../kernels/lanes.ts';
 import type { Machine } from '../../kernels/machine.ts';
 import { type Ascent, type Expansion, expand } from './expansion.ts';
 import type { Fan, Grain } from './grains.ts';
-import type { TupleSet } from './tuple-set.ts';
+import { FEW_PASSES, type TupleSet } from './tuple-set.ts';
 
 /** A cell of a rectangle costs this many times less than a tuple. */
 const DENSITY = 16;
@@ -105,6 +106,16 @@ export class Route {
     // Every tuple of a set is of leaves, so a base that the request does not narrow needs no look.
     const isOpen = ({ size, grain }: Asked): boolean => set.source !== undefined && size === grain.size;
     if (asked.every(isOpen)) return set.everyTuple;
+    // A few passes cost less than what the composite prepares for many.
+    if (set.narrowPasses++ < FEW_PASSES && set.source) {
+      const narrowed = [...asked.entries()]
+        .filter(([, one]) => !isOpen(one))
+        .sort(([, a], [, b]) => a.size / a.grain.size - b.size / b.grain.size);
+      return ranked(
+        set.size,
+        narrowed.map(([base, { ranks }]) => ({ column: set.composite.columns[base], ranks })),
+      );
+    }
     const lists = asked.map((one, base) => {
       return isOpen(one)
         ? straightList(one.dimension.slotCount)

@@ -4,18 +4,17 @@ import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { copyWalk, Layout, type Region } from '../../cube/layout.ts';
 import { pick } from '../../cube/slot-lists.ts';
-import { isNA } from '../../cube/types.ts';
 import { basesOf, type Variable, type Watcher } from '../../cube/variable.ts';
 import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
-import { offsetAt, product } from '../../kernels/lanes.ts';
+import { product } from '../../kernels/lanes.ts';
 import type { Machine } from '../../kernels/machine.ts';
 import { FOLDS, type FreeFold } from '../../kernels/regroup.ts';
 import { Shelf } from './cache.ts';
-import { type Block, foldAxis, holdsAny, magnitudeOf, type Turn } from './folds.ts';
+import { type Block, foldAll, foldAxis, holdsAny, magnitudeOf, type Turn } from './folds.ts';
 import type { Fan, Grains } from './grains.ts';
 import type { TupleSet } from './tuple-set.ts';
 import { TupleSets } from './tuple-sets.ts';
-import { carry, offsetOf, WriteLog, type Writes } from './writes.ts';
+import { offsetOf, WriteLog, type Writes } from './writes.ts';
 
 const MOST_BLOCKS = 64;
 /** Carrying a write into the sets costs about as much as passing over this many cells. */
@@ -106,18 +105,13 @@ export class SetValues implements Watcher {
     let folded = this.shelf.items.find((other) => other.set === set && other.fold === fold);
     if (folded) this.makeRoom(folded);
     else {
-      const allocate = (length: number): Float64Array => this.machine.memory.forCaller(length);
-      folded = new Folded(
-        set,
-        fold,
-        foldAxis(
-          this.machine.pool,
-          this.in(source, fold),
-          { axis: this.axis, fan: { ...set.link, count: set.size + (set.size >> 5) } },
-          fold,
-          allocate,
-        ),
-      );
+      const below = this.in(source, fold);
+      const { extents } = below.layout;
+      const turn = { axis: this.axis, extents, fan: { ...set.link, count: set.size + (set.size >> 3) } };
+      const layout = new Layout(extents.with(this.axis, turn.fan.count));
+      const cells = this.machine.memory.forCaller(layout.size);
+      foldAxis(this.machine.pool, below, turn, fold, cells);
+      folded = new Folded(set, fold, { cells, layout });
     }
     return this.shelf.put(folded, isStored).block;
   }
@@ -134,10 +128,9 @@ export class SetValues implements Watcher {
     fold: FreeFold,
   ): Float64Array {
     const { axis } = this;
-    const { memory, pool } = this.machine;
     const start = this.in(set, fold);
     // What shrinks the block most goes first.
-    const growthOf = ({ axis, fan }: Turn): number => fan.count / start.layout.extents[axis];
+    const growthOf = ({ axis, fan }: Omit<Turn, 'extents'>): number => fan.count / start.layout.extents[axis];
     const others = fans
       .map((fan, at) => ({ axis: at < axis ? at : at + 1, fan }))
       .sort((a, b) => growthOf(a) - growthOf(b));
@@ -147,40 +140,25 @@ export class SetValues implements Watcher {
       .map(({ size, fan }, at) => ({ axis: axis + at, fan, size }))
       .filter(({ size, fan }) => size !== 1 || fan.count !== 1)
       .sort((a, b) => a.fan.count / a.size - b.fan.count / b.size);
-    let block = start;
-    try {
-      for (const [index, turn] of [...whole, ...parts].entries()) {
-        const { cells, layout } = block;
-        const extents =
-          index === whole.length ? layout.extents.toSpliced(axis, 1, ...split.map(({ size }) => size)) : undefined;
-        const isLast = index === whole.length + parts.length - 1;
-        block = foldAxis(
-          pool,
-          extents ? { cells, layout: new Layout(extents) } : block,
-          { ...turn, isLast },
-          fold,
-          (length) => memory.allocate(length),
-        );
-        if (cells !== start.cells) memory.release(cells);
-      }
-    } catch (error) {
-      if (block !== start) memory.release(block.cells);
-      throw error;
+    const turns: Turn[] = [];
+    let { extents } = start.layout;
+    for (const [index, turn] of [...whole, ...parts].entries()) {
+      if (index === whole.length) extents = extents.toSpliced(axis, 1, ...split.map(({ size }) => size));
+      turns.push({ ...turn, extents });
+      extents = extents.with(turn.axis, turn.fan.count);
     }
-    return block.cells;
+    return foldAll(this.machine, start, turns, fold);
   }
 
   cell(offset: number): void {
-    if (this.mayNote(1)) this.log.add(this.variable.cells, this.variable.layout, [offset]);
+    if (this.mayNote(1))
+      this.log.addCell(this.variable.cells as Float64Array | undefined, this.variable.layout, offset);
   }
 
   region(region: Region): void {
-    const { sizes, layout } = region;
-    const count = product(sizes);
-    if (!this.mayNote(count === layout.size ? Infinity : count)) return;
-    const offsets = new Int32Array(count);
-    for (let index = 0; index < count; index++) offsets[index] = offsetAt(region, sizes, index);
-    this.log.add(this.variable.cells, layout, offsets);
+    const count = product(region.sizes);
+    if (!this.mayNote(count === region.layout.size ? Infinity : count)) return;
+    this.log.addRegion(this.variable.cells as Float64Array | undefined, region);
   }
 
   dispose(): void {
@@ -241,14 +219,14 @@ export class SetValues implements Watcher {
         if ((fold === 'sum' && !isExact) || !set.adopt(bases)) continue;
         set.catchUp();
         this.makeRoom(folded);
-        const there = { ...writes, tuples: tuplesIn(set) };
-        const doubtful = carry(folded.block, this.axis, fold, there);
+        const tuples = tuplesIn(set);
+        const doubtful = writes.carry(this.machine.pool, folded.block, fold, tuples);
         const source =
           set.source === sets.own
             ? own
             : [...carried].find((one) => one.set === set.source && one.fold === fold)?.block;
-        if (doubtful?.length && source) this.settle(folded, source, there, doubtful);
-        if (doubtful?.length === 0 || (doubtful && source)) carried.add(folded);
+        if (source) writes.settle(set, folded.block, source, fold, tuples, doubtful);
+        if (source || doubtful.length === 0) carried.add(folded);
       }
     } finally {
       for (const folded of pending) if (!carried.has(folded)) shelf.remove(folded);
@@ -261,28 +239,10 @@ export class SetValues implements Watcher {
       const base = composite.bases.indexOf(grains.dimension);
       if (base >= 0)
         return composite.countIn(base, grains.totals) > 0 && grains.hasTotalIn(pick(composite.columns[base], tuples));
-      return [...new Set(planes)].some((plane) =>
+      return [...new Set(planes ?? [0])].some((plane) =>
         grains.isTotal(variable.slotsAt(offsetOf(layout, axis, 0, plane))[at]),
       );
     });
-  }
-
-  /** Empties the sums of zero that have no value left below them. */
-  private settle({ set, block }: Folded, source: Block, { tuples, planes }: Writes, doubtful: readonly number[]): void {
-    const { axis } = this;
-    const inDoubt = new Map<number, Set<number>>();
-    for (const at of doubtful) {
-      inDoubt.set(tuples[at], (inDoubt.get(tuples[at]) ?? new Set<number>()).add(planes[at]));
-      block.cells[offsetOf(block.layout, axis, tuples[at], planes[at])] = FOLDS.sum.empty;
-    }
-    const below = set.below(inDoubt.keys());
-    for (const [index, tuple] of set.above(below).entries()) {
-      for (const plane of inDoubt.get(tuple) ?? []) {
-        const value = source.cells[offsetOf(source.layout, axis, below[index], plane)];
-        const isEmpty = source.isOwn ? isNA(value) : Object.is(value, FOLDS.sum.empty);
-        if (!isEmpty) block.cells[offsetOf(block.layout, axis, tuple, plane)] = 0;
-      }
-    }
   }
 
   private makeRoom(folded: Folded): void {

@@ -3,6 +3,7 @@
 import type { Composite } from '../../cube/composite.ts';
 import { pick, straightList } from '../../cube/slot-lists.ts';
 import { groupRows } from '../../cube/tuple-groups.ts';
+import { tally } from '../../cube/tuple-hashing.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { product } from '../../kernels/lanes.ts';
 import type { Memory } from '../../kernels/memory.ts';
@@ -18,6 +19,13 @@ const MOST_COMBINATIONS = 128;
 export interface Classes {
   readonly ranks: Int32Array;
   readonly size: number;
+}
+
+/** How often each number below `size` occurs. */
+function tallied(numbers: Int32Array, size: number): Int32Array {
+  const counts = new Int32Array(size);
+  tally(counts, numbers);
+  return counts;
 }
 
 export class Sample {
@@ -41,14 +49,9 @@ export class Sample {
     for (const [base, { ranks }] of classes.entries()) {
       if (pick(ranks, columns[base]).includes(-1)) rows = rows.filter((row) => ranks[columns[base][row]] >= 0);
     }
-    const { into, firsts } = groupRows(
-      rows,
-      classes.map(({ ranks, size }, base) => ({ column: columns[base], ranks, size })),
-    );
-    const counts = new Int32Array(firsts.length);
-    const met = [0, 0, 0, 0];
-    for (let at = 0; at < into.length; at++) met[Math.min(++counts[into[at]], 3)]++;
-    const [once, twice] = [met[1] - met[2], met[2] - met[3]];
+    const keys = classes.map(({ ranks, size }, base) => ({ column: columns[base], ranks, size }));
+    const { into, firsts } = groupRows(rows, keys, rows.length);
+    const [, once, twice] = tallied(tallied(into, firsts.length), into.length + 3);
     const unseen = once > 0 && share < 1 ? (once * once) / (2 * twice + (once * share) / (1 - share)) : 0;
     return Math.min(firsts.length + unseen, product(classes.map(({ size }) => size)));
   }

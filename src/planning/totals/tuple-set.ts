@@ -1,11 +1,16 @@
 // A set of totals over a composite, without their values, which lets all its variables share it. It has a grain for
 // each base, and is made from a finer set, down to the composite itself.
 import type { Composite } from '../../cube/composite.ts';
-import { withRoom } from '../../cube/members.ts';
-import { NO_SLOTS, pick, straightList } from '../../cube/slot-lists.ts';
+import { NO_SLOTS, pick, sameOrder, straightList } from '../../cube/slot-lists.ts';
 import { groupRows } from '../../cube/tuple-groups.ts';
 import { product } from '../../kernels/lanes.ts';
+import { unrolled } from '../../kernels/unrolled.ts';
 import type { Fan, Grain, Grains } from './grains.ts';
+
+/** Making a set costs about as much as this many passes that only pick some tuples out. */
+export const FEW_PASSES = 8;
+/** The share of a set's tuples that may be repeats. */
+const MOST_REPEATS = 1 / 16;
 
 export function mostTuplesOf(grains: readonly Grain[]): number {
   return product(grains.map(({ size }) => size));
@@ -15,18 +20,36 @@ export function servesAll(grains: readonly Grain[], wanted: readonly Grain[]): b
   return grains.every((grain, base) => grain.serves(wanted[base]));
 }
 
-function listMarked(into: Int32Array, marks: Uint8Array, first: number, found: number[]): void {
-  for (let at = 0; at < into.length; at++) if (marks[into[at] + 1] === 1) found.push(first + at);
+/** `list`, or a copy with room for `length` entries and a few more. */
+function withSpare(list: Int32Array, length: number): Int32Array {
+  if (length <= list.length) return list;
+  const longer = new Int32Array(length + (length >> 3));
+  longer.set(list);
+  return longer;
 }
 
+const chain = unrolled<[into: Int32Array, start: number, lasts: Int32Array, earlier: Int32Array]>({
+  parameters: 'into, start, lasts, earlier',
+  reads: 'const below# = (start + @) | 0, tuple# = (into[below#] + 1) | 0;',
+  writes: 'earlier[below#] = lasts[tuple#]; lasts[tuple#] = below# + 1;',
+});
+
 export class TupleSet {
+  /** How many requests have passed over all its tuples for the sake of a few. */
+  narrowPasses = 0;
   /** For each of the first `linked` tuples of the source, its tuple here, or -1 if it has a total or a deleted value. */
   private into: Int32Array = NO_SLOTS;
-  /** The same for the tuples past those of `into`, which would cost too much to copy for the sake of a few. */
-  private later: Int32Array = NO_SLOTS;
   private linked = 0;
+  /** The way back, for the first `chained`: the last that goes into each tuple, and the one before each. All are + 1. */
+  private lasts: Int32Array = NO_SLOTS;
+  private earlier: Int32Array = NO_SLOTS;
+  private chained = 0;
+  /** How many tuples it has been given since it was made. */
+  private added = 0;
+  /** A load writes the same tuples of several variables. */
+  private lastAsked = [NO_SLOTS, NO_SLOTS] as Int32Array[];
 
-  /** Its tuples are of the heads of classes. With no source, they are the variables' own. */
+  /** Its tuples are of the heads of classes, and a few may be there twice, each with a part of the total. With no source, they are the variables' own. */
   constructor(
     readonly composite: Composite,
     public grains: readonly Grain[],
@@ -38,7 +61,9 @@ export class TupleSet {
   }
 
   get bytes(): number {
-    return this.composite.bytes + this.into.byteLength + this.later.byteLength;
+    return (
+      this.composite.bytes + (this.into.length + this.lasts.length + this.earlier.length + this.lastAsked[1].length) * 4
+    );
   }
 
   get everyTuple(): Int32Array {
@@ -46,34 +71,31 @@ export class TupleSet {
   }
 
   get link(): Fan {
-    if (this.linked > this.into.length) {
-      const all = new Int32Array(this.linked);
-      all.set(this.into);
-      all.set(this.later.subarray(0, this.linked - this.into.length), this.into.length);
-      [this.into, this.later] = [all, NO_SLOTS];
-    }
-    return { from: straightList(this.linked), into: this.into, count: this.size };
+    return { from: straightList(this.linked), into: this.into.subarray(0, this.linked), count: this.size };
   }
 
   /** Its tuple for each of some of its source's, or -1. */
   above(tuples: Int32Array): Int32Array {
-    const { into, later } = this;
-    const found = new Int32Array(tuples.length);
-    for (let at = 0; at < tuples.length; at++) {
-      const below = tuples[at];
-      found[at] = below < 0 ? -1 : below < into.length ? into[below] : later[below - into.length];
-    }
+    const { into, lastAsked } = this;
+    if (sameOrder(tuples, lastAsked[0])) return lastAsked[1];
+    const found = tuples.includes(-1) ? tuples.map((below) => (below < 0 ? -1 : into[below])) : pick(into, tuples);
+    this.lastAsked = [tuples, found];
     return found;
   }
 
-  /** The tuples of its source that go into some of its own. */
-  below(tuples: Iterable<number>): Int32Array {
-    const marks = new Uint8Array(this.size + 1);
-    for (const tuple of tuples) marks[tuple + 1] = 1;
-    const found: number[] = [];
-    listMarked(this.into, marks, 0, found);
-    listMarked(this.later.subarray(0, this.linked - this.into.length), marks, this.into.length, found);
-    return Int32Array.from(found);
+  /** The tuples of its source that go into one of its own. */
+  *below(tuple: number): Generator<number> {
+    this.chainUp();
+    for (let next = this.lasts[tuple + 1]; next > 0; next = this.earlier[next - 1]) yield next - 1;
+  }
+
+  /** Makes `below` cost only what it finds. */
+  chainUp(): void {
+    const { linked, chained } = this;
+    if (chained === linked) return;
+    [this.lasts, this.earlier] = [withSpare(this.lasts, this.size + 1), withSpare(this.earlier, linked)];
+    chain(linked - chained, this.into, chained, this.lasts, this.earlier);
+    this.chained = linked;
   }
 
   /** Whether it holds under these hierarchies, as it does if they have only gained values. It then takes them on. */
@@ -99,17 +121,26 @@ export class TupleSet {
       rows = rows.filter((row) => ranks[columns[base][row]] >= 0);
     }
     const keys = grains.map(({ ranks, size }, base) => ({ column: columns[base], ranks, size }));
-    const { into, firsts } = groupRows(rows, keys, expected);
+    const { into, firsts } = groupRows(rows, keys, linked > 0 ? rows.length : expected);
     const heads = grains.map((grain, base) => grain.toHeads(pick(columns[base], firsts)));
-    if (linked === 0 && rows.length === source.size) {
-      composite.append(heads);
-      this.into = into;
-    } else {
-      const tuples = composite.addAll(heads, true);
-      const first = this.into.length;
-      this.later = withRoom(this.later, source.size - first).fill(-1, linked - first);
-      for (let at = 0; at < rows.length; at++) this.later[rows[at] - first] = tuples[into[at]];
+    if (linked === 0) composite.append(heads);
+    const tuples = linked === 0 ? into : pick(this.add(heads), into);
+    this.into = withSpare(this.into, source.size);
+    if (rows.length === source.size - linked) this.into.set(tuples, linked);
+    else {
+      this.into.fill(-1, linked);
+      for (let at = 0; at < rows.length; at++) this.into[rows[at]] = tuples[at];
     }
     this.linked = source.size;
+  }
+
+  /** Looking up even a few tuples takes a pass over all, so the first few are appended as if they were new. */
+  private add(heads: readonly Int32Array[]): Int32Array {
+    const { composite, size } = this;
+    this.added += heads[0].length;
+    if (composite.isHashed || this.added > size * MOST_REPEATS) return composite.addAll(heads, true);
+    composite.mayRepeat = true;
+    composite.append(heads);
+    return straightList(this.size).subarray(size);
   }
 }

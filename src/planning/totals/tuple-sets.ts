@@ -6,7 +6,7 @@ import type { Machine } from '../../kernels/machine.ts';
 import { Shelf } from './cache.ts';
 import type { Grain, Grains } from './grains.ts';
 import { Asked, Route } from './route.ts';
-import { mostTuplesOf, servesAll, TupleSet } from './tuple-set.ts';
+import { FEW_PASSES, mostTuplesOf, servesAll, TupleSet } from './tuple-set.ts';
 
 const MOST_SETS = 32;
 const MOST_ROUTES = 32;
@@ -14,6 +14,7 @@ const MOST_ROUTES = 32;
 const CHEAP_SET = 32;
 /** A pass over a set of no more tuples is over too soon to be worth saving. */
 const SMALL_SOURCE = 1 << 18;
+const LEAST_GAIN = 4;
 
 const known = new WeakMap<Composite, TupleSets>();
 
@@ -75,7 +76,10 @@ export class TupleSets {
   /** Makes these the sets that leave the cache last. */
   store(stored: NonNullable<TupleSets['stored']>): void {
     for (const set of this.sets.items) if (!stored.sets.includes(set)) this.sets.put(set, false);
-    for (const set of stored.sets.toReversed()) this.sets.put(this.use(set), true);
+    for (const set of stored.sets.toReversed()) {
+      this.use(set).chainUp();
+      this.sets.put(set, true);
+    }
     this.stored = stored;
   }
 
@@ -134,8 +138,10 @@ export class TupleSets {
     const source = this.smallestFor(wanted);
     const [most, room] = [mostTuplesOf(wanted), source.size / CHEAP_SET];
     const isSame = wanted.every((grain, base) => grain === (source.grains[base] ?? grain.grains.leaves));
-    const isNarrow = classes * 4 < most && most * 4 > source.size;
-    if (isSame || isNarrow || (source.source && source.size <= SMALL_SOURCE)) return source;
+    const isPoor = source.source ? source.size <= SMALL_SOURCE || most * LEAST_GAIN > source.size : false;
+    if (isSame || isPoor) return source;
+    const isNarrow = classes * LEAST_GAIN < most;
+    if (isNarrow && (most * LEAST_GAIN > source.size || source.narrowPasses < FEW_PASSES)) return source;
     let grains = wanted;
     for (;;) {
       const finer = grains.flatMap((grain, base) => {

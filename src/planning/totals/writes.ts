@@ -1,96 +1,159 @@
 // The writes that a variable has had since its sets of totals were last right, and how they are carried into a set.
-import type { Layout } from '../../cube/layout.ts';
+import { cellsAt } from '../../cube/filled-cells.ts';
+import type { Layout, Region } from '../../cube/layout.ts';
 import { withRoom } from '../../cube/members.ts';
-import { pick, straightList } from '../../cube/slot-lists.ts';
-import { groupRows, plainKey } from '../../cube/tuple-groups.ts';
-import { NA } from '../../cube/types.ts';
-import { product } from '../../kernels/lanes.ts';
-import { FOLDS, type FreeFold } from '../../kernels/regroup.ts';
+import { NO_SLOTS, straightList } from '../../cube/slot-lists.ts';
+import { isNA, NA } from '../../cube/types.ts';
+import { offsetAt, product } from '../../kernels/lanes.ts';
+import type { Pool } from '../../kernels/pool.ts';
+import { FOLDS, type FreeFold, regroup } from '../../kernels/regroup.ts';
 import type { Block } from './folds.ts';
-
-/** Distinct cells. A plane is a combination of steps on the axes other than the composite's. */
-export interface Writes {
-  readonly tuples: Int32Array;
-  readonly planes: Int32Array;
-  readonly before: Float64Array;
-  readonly after: Float64Array;
-}
+import type { TupleSet } from './tuple-set.ts';
 
 export function offsetOf({ strides, extents }: Layout, axis: number, tuple: number, plane: number): number {
   const run = strides[axis];
-  return run === 1
-    ? plane * extents[axis] + tuple
-    : (((plane / run) | 0) * extents[axis] + tuple) * run + (plane % run);
+  return (((plane / run) | 0) * extents[axis] + tuple) * run + (plane % run);
+}
+
+function planeAt({ strides, extents }: Layout, axis: number, offset: number): number {
+  const run = strides[axis];
+  return ((offset / (run * extents[axis])) | 0) * run + (offset % run);
+}
+
+/** Distinct cells of a variable. A plane is a combination of steps on the axes other than the composite's. */
+export class Writes {
+  readonly tuples: Int32Array;
+  /** Undefined if there is only one. */
+  readonly planes: Int32Array | undefined;
+  readonly after: Float64Array;
+  private readonly blanked: number[] = [];
+  private readonly changes: Partial<Record<FreeFold, Float64Array>>;
+
+  constructor(
+    { cells, layout }: Block,
+    private readonly axis: number,
+    offsets: Int32Array,
+    readonly before: Float64Array,
+  ) {
+    const hasPlanes = layout.size > layout.extents[axis];
+    this.tuples = hasPlanes ? offsets.map((offset) => layout.slotAt(offset, axis)) : offsets;
+    this.planes = hasPlanes ? offsets.map((offset) => planeAt(layout, axis, offset)) : undefined;
+    this.after = cellsAt(cells, offsets, new Float64Array(offsets.length));
+    this.changes = { sum: differences(before, this.after, this.blanked) };
+  }
+
+  /** Carries them into a set's block. `tuples` are their tuples there, or -1. Returns those that leave a cell in doubt. */
+  carry(pool: Pool, { cells, layout }: Block, fold: FreeFold, tuples: Int32Array): number[] {
+    const { axis, planes, before, after, changes } = this;
+    const into = planes
+      ? tuples.map((tuple, at) => (tuple < 0 ? -1 : offsetOf(layout, axis, tuple, planes[at])))
+      : tuples;
+    if (fold === 'count') changes.count ??= after.map((value, at) => Number(isNA(before[at])) - Number(isNA(value)));
+    const source = changes[fold] ?? after;
+    const shape = { run: 1, slabs: 1, sourceSteps: source.length, targetSteps: cells.length };
+    const from = straightList(source.length);
+    regroup(pool, { source, target: cells, ...shape, from, into, fold, isFirst: false, isLast: false, goesOn: true });
+    // A sum of zero may have no value left below it, and a least or greatest value may be the one that has gone.
+    return changes[fold]
+      ? this.blanked.filter((at) => into[at] >= 0 && cells[into[at]] === 0)
+      : Array.from(from).filter((at) => into[at] >= 0 && cells[into[at]] === before[at]);
+  }
+
+  /** Works out the cells in doubt anew, from the block of the set's source. */
+  settle(set: TupleSet, block: Block, source: Block, fold: FreeFold, tuples: Int32Array, doubtful: number[]): void {
+    const { axis, planes } = this;
+    const { empty } = FOLDS[fold];
+    const join = fold === 'least' ? Math.min : fold === 'greatest' ? Math.max : undefined;
+    const settled = new Set<number>();
+    for (const at of doubtful) {
+      const plane = planes?.[at] ?? 0;
+      const offset = offsetOf(block.layout, axis, tuples[at], plane);
+      if (settled.has(offset)) continue;
+      settled.add(offset);
+      block.cells[offset] = empty;
+      for (const below of set.below(tuples[at])) {
+        const value = source.cells[offsetOf(source.layout, axis, below, plane)];
+        if (source.isOwn ? isNA(value) : Object.is(value, empty)) continue;
+        block.cells[offset] = join?.(block.cells[offset], value) ?? 0;
+        if (!join) break;
+      }
+    }
+  }
+}
+
+function differences(before: Float64Array, after: Float64Array, blanked: number[]): Float64Array {
+  const changes = new Float64Array(after.length);
+  for (let at = 0; at < changes.length; at++) {
+    changes[at] = (after[at] || 0) - (before[at] || 0);
+    if (Number.isNaN(after[at])) blanked.push(at);
+  }
+  return changes;
+}
+
+/** Moves the first entry for each offset to the front, and counts them. `seen` has a bit for each cell. */
+function keepFirsts(offsets: Int32Array, values: Float64Array, count: number, seen: Int32Array): number {
+  let kept = 0;
+  for (let at = 0; at < count; at++) {
+    const offset = offsets[at];
+    offsets[kept] = offset;
+    values[kept] = values[at];
+    kept += (~seen[offset >>> 5] >>> offset) & 1;
+    seen[offset >>> 5] |= 1 << offset;
+  }
+  return kept;
 }
 
 export class WriteLog {
   count = 0;
-  private tuples: Int32Array = new Int32Array(0);
-  private planes: Int32Array = new Int32Array(0);
-  private before: number[] = [];
+  private offsets: Int32Array = NO_SLOTS;
+  private before = new Float64Array(0);
+  /** That of the offsets. Only the composite's axis changes from one to the next. */
+  private layout: Layout | undefined;
 
   constructor(private readonly axis: number) {}
 
-  /** Notes cells that are about to be written. */
-  add(cells: ArrayLike<unknown> | undefined, { strides, extents }: Layout, offsets: ArrayLike<number>): void {
-    const [run, length] = [strides[this.axis], extents[this.axis]];
-    this.tuples = withRoom(this.tuples, this.count + offsets.length);
-    this.planes = withRoom(this.planes, this.count + offsets.length);
-    for (let at = 0; at < offsets.length; at++, this.count++) {
-      const line = (offsets[at] / run) | 0;
-      this.tuples[this.count] = line % length;
-      this.planes[this.count] = ((line / length) | 0) * run + (offsets[at] % run);
-      this.before.push(cells ? (cells[offsets[at]] as number) : NA);
-    }
+  /** Notes a cell that is about to be written. */
+  addCell(cells: Float64Array | undefined, layout: Layout, offset: number): void {
+    this.makeRoom(layout, 1);
+    this.offsets[this.count] = offset;
+    this.before[this.count++] = cells ? cells[offset] : NA;
+  }
+
+  addRegion(cells: Float64Array | undefined, region: Region): void {
+    const { sizes, lanes, base } = region;
+    const length = product(sizes);
+    this.makeRoom(region.layout, length);
+    const offsets = this.offsets.subarray(this.count, this.count + length);
+    const before = this.before.subarray(this.count, this.count + length).fill(NA);
+    if (lanes.length === 1 && base === 0 && typeof lanes[0] !== 'number') offsets.set(lanes[0].subarray(0, length));
+    else for (let index = 0; index < length; index++) offsets[index] = offsetAt(region, sizes, index);
+    if (cells) cellsAt(cells, offsets, before);
+    this.count += length;
   }
 
   clear(): void {
-    [this.count, this.before] = [0, []];
+    this.count = 0;
   }
 
-  /** Empties the log, and returns the cells that now differ from what they first held. */
-  take({ cells, layout }: Block): Writes {
-    const { axis, tuples, planes, before } = this;
-    const keys = [plainKey(tuples, layout.extents[axis]), plainKey(planes, product(layout.extents.with(axis, 1)))];
-    const now = (row: number): number => cells[offsetOf(layout, axis, tuples[row], planes[row])];
-    const rows = groupRows(straightList(this.count), keys, this.count).firsts.filter(
-      (row) => !Object.is(before[row], now(row)),
-    );
+  /** Empties the log. Each cell counts once, from what it first held. */
+  take(own: Block): Writes {
+    this.makeRoom(own.layout, 0);
+    const { axis, offsets, before } = this;
+    const count = keepFirsts(offsets, before, this.count, new Int32Array((own.layout.size >>> 5) + 1));
     this.clear();
-    const writes = {
-      tuples: pick(tuples, rows),
-      planes: pick(planes, rows),
-      before: new Float64Array(rows.length),
-      after: new Float64Array(rows.length),
-    };
-    for (let at = 0; at < rows.length; at++) {
-      writes.before[at] = before[rows[at]];
-      writes.after[at] = now(rows[at]);
-    }
-    return writes;
+    return new Writes(own, axis, offsets.slice(0, count), before.slice(0, count));
   }
-}
 
-/**
- * Carries writes into a set, whose own tuples they name. It returns those after which a sum may have no value left
- * below it, or undefined if a least or greatest value may have gone.
- */
-export function carry({ cells, layout }: Block, axis: number, fold: FreeFold, writes: Writes): number[] | undefined {
-  const { tuples, planes, before, after } = writes;
-  const blanked: number[] = [];
-  for (let at = 0; at < tuples.length; at++) {
-    if (tuples[at] < 0) continue;
-    const offset = offsetOf(layout, axis, tuples[at], planes[at]);
-    const held = cells[offset];
-    const old = before[at];
-    const value = after[at];
-    if (fold === 'sum') {
-      cells[offset] = held - (old || 0) + (value || 0);
-      if (Number.isNaN(value)) blanked.push(at);
-    } else if (fold === 'count')
-      cells[offset] = held + Number(Number.isNaN(old)) - Number(Number.isNaN(value)) || FOLDS.count.empty;
-    else if (old === held) return undefined;
-    else if (fold === 'least' ? value < held : value > held) cells[offset] = value;
+  private makeRoom(layout: Layout, more: number): void {
+    const { axis, count, layout: old } = this;
+    if (old && old !== layout && layout.extents.length > axis + 1) {
+      for (let at = 0; at < count; at++) this.offsets[at] = layout.translate(this.offsets[at], old);
+    }
+    this.layout = layout;
+    this.offsets = withRoom(this.offsets, count + more);
+    if (this.before.length >= this.offsets.length) return;
+    const before = new Float64Array(this.offsets.length);
+    before.set(this.before);
+    this.before = before;
   }
-  return blanked.filter((at) => cells[offsetOf(layout, axis, tuples[at], planes[at])] === 0);
 }
