@@ -10,7 +10,7 @@ import { Named } from './named.ts';
 import { Selections, type TupleCourse } from './selections.ts';
 import { NO_SLOTS, negativesIn, pick, straightList } from './slot-lists.ts';
 import { groupRows, plainKey } from './tuple-groups.ts';
-import { compare, enter, firstCandidates, likelyRows, stir, stirColumn, TOGETHER, tally } from './tuple-hashing.ts';
+import { compare, enter, firstCandidates, scanFor, stir, stirColumn, TOGETHER, tally } from './tuple-hashing.ts';
 
 /** Looking up this many combinations costs about as much as a pass over one tuple each. */
 const RECTANGLE_COST = 8;
@@ -332,7 +332,7 @@ export class Composite extends Named {
     const tuples = new Int32Array(columns[0].length);
     if (this.slotCount === 0 || tuples.length === 0) return tuples.fill(-1);
     if (!this.isHashed && tuples.length * FEW_PROBES < this.slotCount && this.scans++ < MOST_SCANS)
-      return this.scanFor(columns);
+      return scanFor(this.columns, this.slotCount, columns);
     if (this.hashed < this.slotCount) this.hash();
     const slots = new Int32Array(columns.length);
     const work = new Int32Array(Math.min(TOGETHER, tuples.length));
@@ -350,17 +350,6 @@ export class Composite extends Named {
       }
     }
     return tuples;
-  }
-
-  /** As `lookUp`, by a pass over the tuples that keeps those whose hash one of the rows has. */
-  private scanFor(columns: readonly Int32Array[]): Int32Array {
-    const likely = likelyRows(this.columns, this.slotCount, columns);
-    const few = Composite.of(
-      this.bases,
-      this.columns.map((column) => pick(column, likely)),
-    );
-    few.hash();
-    return few.lookUp(columns).map((at) => (at < 0 ? -1 : likely[at]));
   }
 
   /** Brings the table up to date, with room for one tuple more. */

@@ -28,49 +28,52 @@ export function compare(
   for (let at = 0; at < found.length; at++) differences[at] |= own[found[at] & ~(found[at] >> 31)] ^ column[from + at];
 }
 
-type Sieve = (
-  columns: readonly Int32Array[],
-  from: number,
-  to: number,
-  bits: Int32Array,
-  shift: number,
-  kept: Int32Array,
-  known: number,
-) => number;
+/** A word of `bits` has the chain of sought rows that starts at its entry in `firsts`. A link is a row + 1. */
+interface Sieve {
+  readonly sought: readonly Int32Array[];
+  readonly shift: number;
+  readonly bits: Int32Array;
+  readonly firsts: Int32Array;
+  readonly nexts: Int32Array;
+  readonly found: Int32Array;
+}
+type SieveLoop = (sieve: Sieve, columns: readonly Int32Array[], from: number, to: number) => void;
 
-/** By the number of columns: loops that set the bit of each row, and that list the rows whose bit is set. */
-const sieves = new Map<number, readonly [mark: Sieve, keep: Sieve]>();
+/** By the number of columns: a loop that puts rows in a sieve, and one that finds their equals. */
+const sieveLoops = new Map<number, readonly [SieveLoop, SieveLoop]>();
 
-function sievesFor(width: number): readonly [Sieve, Sieve] {
-  const names = Array.from({ length: width }, (_, base) => `c${base}`);
-  const hash = names.map((name, base) => `Math.imul(${name}[row], ${stir(base + 1, 0x2c1b3c6d) | 1})`).join(' ^ ');
-  const loop = (body: string): Sieve =>
+function sieveLoopsFor(width: number): readonly [SieveLoop, SieveLoop] {
+  const bases = Array.from({ length: width }, (_, base) => base);
+  const hash = bases.map((base) => `imul(c${base}[row], ${stir(base + 1, 0x2c1b3c6d) | 1})`).join(' ^ ');
+  const isEqual = bases.map((base) => `c${base}[row] === sought[${base}][link - 1]`).join(' && ');
+  const loop = (body: string): SieveLoop =>
     generate(
       {},
-      `return ([${names}], from, to, bits, shift, kept, length) => {
-      for (let row = from; row < to; row++) { const bit = (${hash}) >>> shift; ${body} }
-      return length;
+      `return ({ sought, shift, bits, firsts, nexts, found }, columns, from, to) => {
+      const imul = Math.imul, ${bases.map((base) => `c${base} = columns[${base}]`)};
+      for (let row = from; row < to; row++) { const bit = (${hash}) >>> shift, word = bit >>> 5; ${body} }
     };`,
     );
-  const pair = sieves.get(width) ?? [
-    loop('bits[bit >>> 5] |= 1 << bit;'),
-    loop('if ((bits[bit >>> 5] >>> bit) & 1) kept[length++] = row;'),
+  const pair = sieveLoops.get(width) ?? [
+    loop('bits[word] |= 1 << bit; nexts[row] = firsts[word]; firsts[word] = row + 1;'),
+    loop(`if ((bits[word] >>> bit) & 1)
+      for (let link = firsts[word]; link > 0; link = nexts[link - 1]) if (${isEqual}) found[link - 1] = row;`),
   ];
-  sieves.set(width, pair);
+  sieveLoops.set(width, pair);
   return pair;
 }
 
-/** Of the first `count` rows of some columns, those that the `sought` columns have too, and a few others. */
-export function likelyRows(columns: readonly Int32Array[], count: number, sought: readonly Int32Array[]): Int32Array {
-  const [mark, keep] = sievesFor(columns.length);
-  const width = Math.min(Math.ceil(Math.log2(sought[0].length * 32)), 30);
-  const [bits, kept] = [new Int32Array(2 ** (width - 5)), new Int32Array(count)];
-  mark(sought, 0, sought[0].length, bits, 32 - width, kept, 0);
-  let length = 0;
-  for (let from = 0; from < count; from += TOGETHER * 4) {
-    length = keep(columns, from, Math.min(from + TOGETHER * 4, count), bits, 32 - width, kept, length);
-  }
-  return kept.subarray(0, length);
+/** For each row of `sought`, its equal among the first `count` rows of some columns, or -1. It takes one pass. */
+export function scanFor(columns: readonly Int32Array[], count: number, sought: readonly Int32Array[]): Int32Array {
+  const [mark, match] = sieveLoopsFor(columns.length);
+  const { length } = sought[0];
+  const width = Math.min(Math.ceil(Math.log2(length * 64)), 30);
+  const [bits, firsts] = [new Int32Array(2 ** (width - 5)), new Int32Array(2 ** (width - 5))];
+  const [nexts, found] = [new Int32Array(length), new Int32Array(length).fill(-1)];
+  const sieve = { sought, shift: 32 - width, bits, firsts, nexts, found };
+  mark(sieve, sought, 0, length);
+  for (let from = 0; from < count; from += TOGETHER) match(sieve, columns, from, Math.min(from + TOGETHER, count));
+  return found;
 }
 
 export function tally(counts: Int32Array, slots: Int32Array): void {

@@ -14,8 +14,8 @@ export interface Request {
 }
 
 export interface Summing {
-  /** By label column, whether its texts must still get their codes in the order of the rows. */
-  readonly ordered: readonly boolean[];
+  /** By label column, if its texts must still get their codes in the order of the rows: some that need not. */
+  readonly exempt: readonly (readonly string[] | undefined)[];
   /** The decimal mark that the user gave. */
   readonly decimal?: string;
 }

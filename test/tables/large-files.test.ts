@@ -90,3 +90,50 @@ test('a large file whose rows seldom share a key keeps its order of values, its 
   expect(engine.value("sold(shop 'Shop 0' item 'An item called 0')")).toBe(2_000_000.2);
   expect(notices[0]).toContain('110,000 cells, total 110,055,956,000.1;');
 });
+
+test('values that come late in a large file are added in its order, after those that were there', () => {
+  const late = ['Z', 'store number 3', 'Old 2', 'A store with a long name', 'B', 'z', 'Old 1', 'C'];
+  const { engine } = engineWith(
+    {
+      'a.csv': table(`${late.map((store) => `${store};2024-1;1;1;\n`).join('')};;;;\n`).replace(
+        /Store number(.*)/g,
+        'S$1 and more padding',
+      ),
+    },
+    `${MODEL}\nMAINTAIN store ADD 'Old 1' 'S 10' 'Old 2'\n${LOAD}`,
+  );
+  const early = [0, 7, 3, 6, 2, 9, 5, 1, 8, 4].map((number) => `S ${number}`);
+  const added = ['Z', 'store number 3', 'A store with a long name', 'B', 'C'];
+  expect(engine.evaluate('store').values).toEqual(['Old 1', 'S 10', 'Old 2', ...early, ...added]);
+  expect(engine.value("units(store 'Z' month 'JAN24')")).toBe(2);
+});
+
+const GROUPED = `SELECT if(i % 97 = 0, NULL, if(i % 97 = 1, '', ['North', 'north ', 'The far south-west', 'Süd "1"'][1 + i % 4] || i % 53)) AS store,
+    DATE '2024-01-01' + (i % 7 * 31)::INT AS month, if(i % 97 < 2 OR i % 5 = 0, NULL, i % 11 - 3) AS units,
+    if(i % 97 < 2 OR i % 7 = 2, NULL, AMOUNT) AS sales FROM range(5000) t(i)`;
+
+test.each([
+  ['whole numbers', 'i'],
+  ['decimals that must be rounded', '(i / 1000)::DECIMAL(9, 3)'],
+  ['short doubles', 'i / 4'],
+  ['long doubles', 'i / 7'],
+])('a Parquet file of %s loads as its query does, each time it is written', (_, amount) => {
+  const [grouped, streamed] = [0, 1].map(() => engineWith({}, `${MODEL}\nDEFINE count INTEGER`));
+  for (const [turn, options] of ['APPEND', 'APPEND ADD', ''].entries()) {
+    const query = GROUPED.replace('AMOUNT', `${amount} + ${turn}`).replace(turn === 0 ? "'north '" : '?', "'East'");
+    const copy = `COPY (${query}) TO '${join(grouped.directory, 'a.parquet')}'`;
+    grouped.engine.run(`IMPORT count FROM SQL copy\nIMPORT units sales FROM FILE 'a.parquet' ${options}`, { copy });
+    streamed.engine.run(`IMPORT units sales FROM SQL query ${options}`, { query });
+    expect(grouped.notices.at(-1).replace('a.parquet', 'the query')).toBe(streamed.notices.at(-1));
+    for (const name of ['store', 'units', 'sales'])
+      expect(grouped.engine.evaluate(name).values).toEqual(streamed.engine.evaluate(name).values);
+  }
+});
+
+test('a query leaves nothing behind for the next', () => {
+  const { engine } = engineWith({}, 'DEFINE count INTEGER');
+  for (const count of [1, 2]) {
+    engine.run(`IMPORT count FROM SQL 'CREATE TABLE t AS FROM range(${count})'`);
+    expect(engine.value('count')).toBe(count);
+  }
+});

@@ -8,8 +8,10 @@ import { type FileRows, pourGroups } from './grouping.ts';
 import { pour } from './pour.ts';
 import { duckdb } from './vectors.ts';
 
-/** Fewer rows are not worth a table of groups. */
-const GROUPED_ROWS = 100_000;
+/** Fewer rows are not worth the queries that group them. */
+const GROUPED_ROWS = 2000;
+/** An eighth of DuckDB's own choice, which is no quicker and holds 150 MB more. */
+const BUFFER_BYTES = 4 << 20;
 
 function literal(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
@@ -62,14 +64,19 @@ async function withDatabase(
   const database = isOwn || !kept ? await open(link) : kept;
   const connection = await database.instance.connect();
   link.onCancel = () => connection.interrupt();
-  let isSound = false;
   try {
     await work(connection);
-    isSound = !existsSync(database.overflow);
+  } catch (error) {
+    // Some errors leave a database unusable.
+    if (database === kept)
+      kept = await connection.run('SELECT 1').then(
+        () => database,
+        () => undefined,
+      );
+    throw error;
   } finally {
     link.onCancel = undefined;
-    // Some errors leave a database unusable.
-    if (!isSound && database === kept) kept = undefined;
+    if (database === kept && existsSync(database.overflow)) kept = undefined;
     // Freeing a large table takes a while, for which the engine need not wait.
     setImmediate(() => {
       connection.closeSync();
@@ -101,7 +108,8 @@ async function scanColumns(
 export function scanDuckdb(job: DuckdbScan, link: Link): Promise<void> {
   return withDatabase(link, job.kind === 'duckdb', async (connection) => {
     if (job.kind === 'csv') {
-      const options = `delim = ${literal(job.delimiter)}, skip = ${job.skip}, strict_mode = true, compression = 'none'`;
+      const options = `delim = ${literal(job.delimiter)}, skip = ${job.skip}, strict_mode = true, compression = 'none',
+        buffer_size = ${BUFFER_BYTES}`;
       const from = csvRows(
         job.path,
         job.headers.map(() => 'VARCHAR'),

@@ -1,14 +1,14 @@
 // On the helper thread: DuckDB adds up a large file's rows by their keys' texts, on all threads, and the binder gets
 // one row for each group. Amounts are added as whole numbers, so no sum depends on thread timing. A cell that the
 // binder might read differently fails the query, and the source is then scanned row by row.
-import type { DuckDBConnection, DuckDBType } from '@duckdb/node-api';
-import { pick } from '../../cube/slot-lists.ts';
+import type { DuckDBConnection, DuckDBMaterializedResult, DuckDBType } from '@duckdb/node-api';
 import type { Link } from '../jobs.ts';
 import { readFigure } from '../load/number-text.ts';
-import { type Batch, newFigures, type Request, type Summing } from '../table.ts';
+import { newFigures, type Request, type Summing } from '../table.ts';
+import { FileOrder } from './file-order.ts';
 import { batchesOf } from './pour.ts';
-import { joinSpellings, spellingsOf } from './spellings.ts';
-import { CHUNK_ROWS, CodeDecoder, duckdb, LabelDecoder } from './vectors.ts';
+import { joinCodes, type Spellings, spellingsOf } from './spellings.ts';
+import { CodeDecoder, duckdb, INLINE_BYTES, LabelDecoder } from './vectors.ts';
 
 export interface FileRows {
   /** What follows FROM. */
@@ -23,9 +23,6 @@ export interface FileRows {
 const LEAST_PLACES = 2;
 const MOST_PLACES = 6;
 const PLACES_OF_DOUBLE = 4;
-const SAMPLED_ROWS = 10_000;
-/** With fewer, grouping by texts costs less than a second pass over a text file. */
-const MANY_GROUPS = 2_000_000;
 const PROGRESS_MS = 100;
 const IRREGULAR = "error('irregular')";
 
@@ -95,58 +92,41 @@ async function showingProgress<Result>(
   return work().finally(() => clearInterval(timer));
 }
 
-/** A column of the file, with the texts that it has shown from its first row on. */
-interface Met {
-  readonly column: number;
-  readonly decoder: LabelDecoder;
-  /** How many texts it has in all, as far as that is known and matters. */
-  count: number;
-}
-
-/** Reads the file from its start, until each column has shown all its texts. */
-async function meet(connection: DuckDBConnection, from: string, columns: readonly Met[]): Promise<void> {
-  const isShort = ({ decoder, count }: Met): boolean => decoder.count < count;
-  const left = columns.filter(isShort);
-  if (left.length === 0) return;
-  const result = await connection.stream(`SELECT ${left.map(({ column }) => `#${column + 1}`)} FROM ${from}`);
-  const codes = new Int32Array(CHUNK_ROWS);
-  for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
-    for (const [index, met] of left.entries()) if (isShort(met)) met.decoder.decode(chunk, index, codes, 0);
-    chunk.reset();
-    if (!left.some(isShort)) break;
-  }
-  result.closeSync();
-}
-
-/** Groups come in no order, and new values must be added in the order of the file. So their texts get its codes. */
-async function* inFileOrder(
+/** A column for each label, then the sums. A label that has spellings holds their codes. */
+async function group(
   connection: DuckDBConnection,
-  from: string,
-  groups: AsyncIterable<Batch>,
-  columns: readonly (Met | undefined)[],
-): AsyncGenerator<Batch> {
-  const batches: Batch[] = [];
-  for await (const batch of groups) batches.push(batch);
-  const texts = columns.map((met, index) => (met ? batches.flatMap(({ labels }) => labels[index].fresh) : []));
-  for (const [index, met] of columns.entries()) if (met) met.count = new Set(texts[index]).size;
-  await meet(
-    connection,
-    from,
-    columns.flatMap((met) => met ?? []),
-  );
-  const recodings = columns.map(
-    (met, index) => met && Int32Array.from(texts[index], (text) => met.decoder.codeOf(text)),
-  );
-  for (let batch = batches.shift(); batch; batch = batches.shift()) {
-    const { count } = batch;
-    const labels = batch.labels.map((own, index) => {
-      const [met, recoding] = [columns[index], recodings[index]];
-      return met && recoding
-        ? { codes: pick(recoding, own.codes.subarray(0, count)), fresh: met.decoder.fresh.splice(0) }
-        : own;
-    });
-    yield { ...batch, labels };
+  { from, types, head }: FileRows,
+  labels: readonly number[],
+  values: readonly string[],
+  sums: readonly string[],
+): Promise<{ result: DuckDBMaterializedResult; spellings: Spellings }> {
+  const keys = labels.map((_, index) => `k${index}`);
+  const cells = labels.map((column) => `#${column + 1}`);
+  const isText = labels.map((column) => types[column] instanceof duckdb().DuckDBVarCharType);
+  const groupsBy = (
+    cells: readonly string[],
+  ): string => `SELECT ${[...keys, ...sums.map((sum, index) => `${sum} AS s${index}`)]}
+    FROM (SELECT ${[...cells.map((cell, index) => `${cell} AS k${index}`), ...values]} FROM ${from}) GROUP BY ALL`;
+  let spellings: Spellings = [];
+  let groups = `(${groupsBy(cells)})`;
+  if (!head) {
+    // A pass over a few columns costs less than grouping by texts, and far less than handing them over.
+    spellings = await spellingsOf(
+      connection,
+      from,
+      cells.map((cell, index) => isText[index] && cell),
+    );
+    groups = `(${groupsBy(cells.map((cell, index) => (spellings[index] ? `hash(${cell})` : cell)))})`;
+  } else if (head.some((row) => labels.some((column) => Buffer.byteLength(row[column] ?? '') > INLINE_BYTES))) {
+    // Long texts are slow to hand over.
+    await connection.run(`CREATE TEMP TABLE groups AS ${groups}`);
+    spellings = await spellingsOf(connection, 'groups', keys);
+    groups = 'groups';
   }
+  const coded = keys.map((key, index) => (spellings[index] ? `c${index}.code` : key));
+  const joins = keys.map((key, index) => (spellings[index] ? joinCodes(index, head ? `hash(${key})` : key) : ''));
+  const query = `SELECT ${[...coded, ...sums.map((_, index) => `s${index}`)]} FROM ${groups} ${joins.join(' ')}`;
+  return { result: await connection.run(query), spellings };
 }
 
 /** Returns false, having sent nothing, if the columns do not lend themselves to it. */
@@ -159,39 +139,21 @@ export async function pourGroups(
   const { labels, figures, summing } = request;
   const addends = figures.flatMap((column) => (summing && addendOf(rows, column, summing)) ?? []);
   if (!summing || addends.length < figures.length) return false;
-  const columns = labels.map((column) => ({ column, decoder: new LabelDecoder(rows.types[column]), count: Infinity }));
-  const ordered = columns.map((met, index) => (summing.ordered[index] ? met : undefined));
-  // Most columns show all their texts within a few rows, and reading on is then quicker without them.
-  await meet(
-    connection,
-    `${rows.from} LIMIT ${SAMPLED_ROWS}`,
-    rows.head ? columns : ordered.flatMap((met) => met ?? []),
-  );
-  const hasFewGroups = rows.head && columns.reduce((most, { decoder }) => most * decoder.count, 1) < MANY_GROUPS;
-  const texts = [...new Set(labels)].filter((column) => rows.types[column] instanceof duckdb().DuckDBVarCharType);
+  const order = new FileOrder(connection, rows, labels, summing.exempt);
+  await order.sample();
   const sums = addends.map(({ sum }, index) => sum(`v${index}`));
   if (rows.count === undefined) sums.push('count(*)::DOUBLE');
-  const keys = labels.map((_, index) => `k${index}`);
-  const [result, spellings] = await showingProgress(connection, request, link, async () => {
-    const known = await spellingsOf(connection, rows.from, hasFewGroups ? [] : texts, !rows.head);
-    const cells = [
-      ...labels.map((column, index) => `${known.has(column) ? 'hash' : ''}(#${column + 1}) AS ${keys[index]}`),
-      ...addends.map(({ value }, index) => `${value} AS v${index}`),
-    ];
-    const groups = `SELECT ${[...keys, ...sums.map((sum, index) => `${sum} AS s${index}`)]} FROM (SELECT ${cells} FROM ${rows.from}) GROUP BY ALL`;
-    const coded = labels.map((column, index) => `${keys[index]}${known.has(column) ? 's.code' : ''}`);
-    const joins = labels.map((column, index) => (known.has(column) ? joinSpellings(keys[index], column) : ''));
-    const query = `SELECT ${[...coded, ...sums.map((_, index) => `s${index}`)]} FROM (${groups}) ${joins.join(' ')}`;
-    return [await connection.run(query), known] as const;
+  const values = addends.map(({ value }, index) => `${value} AS v${index}`);
+  const { result, spellings } = await showingProgress(connection, request, link, () =>
+    group(connection, rows, labels, values, sums),
+  );
+  const decoders = labels.map((column, index) => {
+    const texts = spellings[index];
+    return texts ? new CodeDecoder(texts) : new LabelDecoder(rows.types[column]);
   });
-  const decoders = labels.map((column) => {
-    const known = spellings.get(column);
-    return known ? new CodeDecoder(known) : new LabelDecoder(rows.types[column]);
-  });
-  const grouped = { labels: keys.map((_, index) => index), figures: sums.map((_, index) => keys.length + index) };
-  const groups = batchesOf(result, grouped, link, decoders);
+  const grouped = { labels: labels.map((_, index) => index), figures: sums.map((_, index) => labels.length + index) };
   let uncovered = rows.count ?? 0;
-  for await (const batch of ordered.some(Boolean) ? inFileOrder(connection, rows.from, groups, ordered) : groups) {
+  for await (const batch of order.recode(batchesOf(result, grouped, link, decoders))) {
     const covered = uncovered + sumOf(batch.figures[figures.length]?.digits ?? new Float64Array(0));
     const distinctRows = decoders.every(({ isOneToOne }) => isOneToOne) ? result.rowCount : undefined;
     link.send({

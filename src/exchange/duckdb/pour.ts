@@ -4,6 +4,7 @@ import type { Link } from '../jobs.ts';
 import { BATCH_ROWS, type Batch, newFigures, type Request } from '../table.ts';
 import { CHUNK_ROWS, duckdb, FigureDecoder, LabelDecoder, type NameDecoder } from './vectors.ts';
 
+/** They have no line numbers. */
 export async function* batchesOf(
   result: DuckDBResult,
   request: Request,
@@ -20,7 +21,7 @@ export async function* batchesOf(
   };
   let next: Promise<DuckDBDataChunk | null> = fetch();
   try {
-    for (let rows = 0; more; ) {
+    while (more) {
       const codes = labelDecoders.map(() => new Int32Array(room));
       const figures = figureDecoders.map(() => newFigures(room));
       let count = 0;
@@ -37,8 +38,7 @@ export async function* batchesOf(
         chunk.reset();
       }
       const labels = labelDecoders.map(({ fresh }, index) => ({ codes: codes[index], fresh: fresh.splice(0) }));
-      yield { count, labels, figures, lines: numbersAfter(rows, count) };
-      rows += count;
+      yield { count, labels, figures, lines: new Float64Array(0) };
     }
   } finally {
     if (more) link.onCancel?.();
@@ -47,16 +47,14 @@ export async function* batchesOf(
   }
 }
 
-function numbersAfter(last: number, count: number): Float64Array {
-  const numbers = new Float64Array(count);
-  for (let at = 0; at < count; at++) numbers[at] = last + at + 1;
-  return numbers;
-}
-
 export async function pour(result: DuckDBResult, request: Request, link: Link, expectedRows?: number): Promise<void> {
   let rows = 0;
   for await (const batch of batchesOf(result, request, link)) {
-    rows += batch.count;
-    link.send({ kind: 'batch', batch: { ...batch, fraction: expectedRows && Math.min(1, rows / expectedRows) } });
+    const lines = new Float64Array(batch.count);
+    for (let row = 0; row < lines.length; row++) lines[row] = ++rows;
+    link.send({
+      kind: 'batch',
+      batch: { ...batch, lines, fraction: expectedRows && Math.min(1, rows / expectedRows) },
+    });
   }
 }

@@ -2,36 +2,35 @@
 // can group by hashes, which is far quicker than by texts, and then give each group its texts' codes.
 import type { DuckDBConnection } from '@duckdb/node-api';
 
-/** More would cost more than they save. */
-const MOST_SPELLINGS = 400_000;
+/** More in a column would cost more than they save. */
+const MOST_SPELLINGS = 200_000;
 
-/** A file that holds each column apart gets a scan for each, and a text file one for all. */
-function distinctTexts(from: string, columns: readonly number[], isColumnar: boolean): string {
-  const scan = (column: number): string =>
-    `SELECT ${column}, t FROM (SELECT #${column + 1} AS t FROM ${from} GROUP BY t)`;
-  if (isColumnar) return columns.map(scan).join(' UNION ALL ');
-  const keys = columns.map((column) => `k${column}`);
-  return `SELECT [${columns}][list_position([${keys.map((key) => `grouping(${key})`)}], 0)], coalesce(${keys})
-    FROM (SELECT ${columns.map((column) => `#${column + 1} AS k${column}`)} FROM ${from}) GROUP BY GROUPING SETS (${keys})`;
-}
+/** For each column, its texts in the order of their codes, unless they cannot go by their hashes. */
+export type Spellings = readonly (readonly string[] | undefined)[];
 
-/** By column, its texts in the order of their codes. One whose texts cannot go by their hashes is left out. */
+/** A column that is not wanted is false. */
 export async function spellingsOf(
   connection: DuckDBConnection,
   from: string,
-  columns: readonly number[],
-  isColumnar: boolean,
-): Promise<Map<number, string[]>> {
-  if (columns.length === 0) return new Map();
-  await connection.run(`CREATE TEMP TABLE spellings AS
-    SELECT place, hash(t) AS h, coalesce(t, '') AS t, (row_number() OVER (PARTITION BY place) - 1)::INT AS code
-    FROM (FROM (${distinctTexts(from, columns, isColumnar)}) LIMIT ${MOST_SPELLINGS}) AS texts(place, t)`);
-  const lists = await connection.runAndReadAll(`SELECT place, list(t ORDER BY code) FROM spellings GROUP BY place
-    HAVING count(DISTINCT h) = count(*) AND (SELECT count(*) FROM spellings) < ${MOST_SPELLINGS}`);
-  return new Map(lists.getRowsJS() as [number, string[]][]);
+  columns: readonly (string | false)[],
+): Promise<Spellings> {
+  if (!columns.some(Boolean)) return [];
+  const lists = columns.flatMap((column, index) => (column ? `list(DISTINCT ${column}) AS t${index}` : []));
+  await connection.run(`CREATE TEMP TABLE spellings AS SELECT ${lists} FROM ${from}`);
+  const texts = columns.map((column, index) => {
+    const [count, hashes] = [`len(t${index})`, `list_unique(list_transform(t${index}, lambda text: hash(text)))`];
+    return column
+      ? `CASE WHEN ${count} <= ${MOST_SPELLINGS} AND ${hashes} = ${count} THEN to_json(t${index}) END`
+      : 'NULL';
+  });
+  const [row] = await (await connection.run(`SELECT ${texts} FROM spellings`)).getRows();
+  return row.map((json) =>
+    json ? (JSON.parse(json as string) as (string | null)[]).map((text) => text ?? '') : undefined,
+  );
 }
 
-/** What joins the hashes in `key` to their codes, which are then `<key>s.code`. */
-export function joinSpellings(key: string, column: number): string {
-  return `LEFT JOIN (FROM spellings WHERE place = ${column}) AS ${key}s ON ${key}s.h = ${key}`;
+/** What joins the hashes of a column's texts to their codes, which are then `c<index>.code`. */
+export function joinCodes(index: number, hash: string): string {
+  const codes = `SELECT hash(unnest(t${index})) AS h, unnest(range(len(t${index})))::INT AS code FROM spellings`;
+  return `LEFT JOIN (${codes}) AS c${index} ON c${index}.h = ${hash}`;
 }

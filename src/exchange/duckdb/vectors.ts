@@ -10,7 +10,7 @@ const bindings = lazyLibrary<typeof import('@duckdb/node-bindings')>('@duckdb/no
 
 /** A string takes four words: its length, then its bytes if they fit, or else its first four bytes and its address. */
 const STRING_WORDS = 4;
-const INLINE_BYTES = 12;
+export const INLINE_BYTES = 12;
 /** No system maps memory in smaller pages, so all of a page can be read if a string starts in it. */
 const PAGE_BYTES = 4096;
 
@@ -212,6 +212,10 @@ export class LabelDecoder implements NameDecoder {
       }
     }
     vector.putForNulls(into, blank);
+  }
+
+  has(text: string): boolean {
+    return this.byText.has(text);
   }
 
   codeOf(text: string): number {

@@ -7,7 +7,7 @@ import { isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { formatNumber, PLAIN } from '../../report/number.ts';
-import { type Batch, counted, folded, listed, repeatedTitle, shown, TOTAL_NAME } from '../table.ts';
+import { type Batch, counted, folded, listed, repeatedTitle, type Summing, shown, TOTAL_NAME } from '../table.ts';
 import { TupleTable } from '../tuple-table.ts';
 import { acrossColumns } from './across.ts';
 import { FigureColumn } from './figures.ts';
@@ -45,6 +45,8 @@ interface Shape {
 }
 
 const WARMED_ROWS = 256;
+/** To list more would slow down a small import. */
+const MOST_EXEMPT = 50_000;
 
 class Binder implements Pass {
   readonly shapes: Shape[] = [];
@@ -92,7 +94,7 @@ class Binder implements Pass {
     return this.reading.headers.flatMap((header, column) => (this.used.has(column) || header === '' ? [] : column));
   }
 
-  get ordered(): boolean[] | undefined {
+  get exempt(): Summing['exempt'] | undefined {
     const { plan, shapes, keys, namings } = this;
     const adds = shapes.every(({ tallies }) =>
       tallies.every(({ naming, duplicates }) => !naming && duplicates === 'SUM'),
@@ -102,7 +104,10 @@ class Binder implements Pass {
     if (!adds || plan.across || (plan.appends && !areOwn)) return undefined;
     return [...keys.keys()].flatMap((dimension) => {
       const columns = plan.columns.get(dimension) ?? [dimension.name];
-      return columns.map(() => plan.appends && !(dimension instanceof TimeDimension));
+      if (!plan.appends || dimension instanceof TimeDimension) return columns.map(() => undefined);
+      const { order } = dimension.members;
+      // Only new values have an order to keep.
+      return [order.length > MOST_EXEMPT ? [] : Array.from(order, (slot) => dimension.label(slot))];
     });
   }
 

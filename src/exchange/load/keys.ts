@@ -4,9 +4,10 @@ import type { Dimension } from '../../cube/dimension.ts';
 import { negativesIn, pick, straightList } from '../../cube/slot-lists.ts';
 import type { Variable } from '../../cube/variable.ts';
 
+/** A negative step leaves -1, for good. */
 function addSteps(offsets: Int32Array, steps: Int32Array, stride: number): void {
   for (let group = 0; group < offsets.length; group++) {
-    offsets[group] = steps[group] < 0 || offsets[group] < 0 ? -1 : offsets[group] + steps[group] * stride;
+    offsets[group] = (offsets[group] + Math.imul(steps[group], stride)) | ((offsets[group] | steps[group]) >> 31);
   }
 }
 
@@ -29,9 +30,8 @@ export class Keys {
     // The next load then need not copy a large array for the sake of a few new tuples.
     const tuples = Math.min(...variable.axes.map((axis) => (axis instanceof Composite ? axis.slotCount : Infinity)));
     const { strides } = variable.fit((tuples >> 16) << 10);
-    if (steps.length === 1) return steps[0].slice();
-    const offsets = new Int32Array(this.count);
-    for (const [axis, own] of steps.entries()) addSteps(offsets, own, strides[axis]);
+    const offsets = steps[0]?.slice() ?? new Int32Array(this.count);
+    for (let axis = 1; axis < steps.length; axis++) addSteps(offsets, steps[axis], strides[axis]);
     return offsets;
   }
 

@@ -9,6 +9,7 @@ import {
   quotingFix,
   type Request,
   type Source,
+  type Summing,
   shown,
   TOTAL_NAME,
   textOf,
@@ -51,8 +52,8 @@ export interface Pass {
   read(batch: Batch): void;
   /** Takes in the rows that are not in `Reading.passedOver`. */
   keep(batch: Batch): void;
-  /** Present if it only adds up rows. By label column, it says whether the order of the texts matters. */
-  readonly ordered?: readonly boolean[];
+  /** Present if it only adds up rows. */
+  readonly exempt?: Summing['exempt'];
 }
 
 const AGAIN = Symbol('scan again');
@@ -185,11 +186,11 @@ export class Reading {
         this.above = new Map(
           this.request.labels.flatMap((column, input) => (filled.includes(column) ? [[input, -1]] : [])),
         );
-        const { ordered } = pass;
+        const { exempt } = pass;
         const isPlain = this.filters.length + filled.length === 0;
         return {
           ...this.request,
-          summing: ordered && isPlain ? { ordered, decimal: this.options.decimal } : undefined,
+          summing: exempt && isPlain ? { exempt, decimal: this.options.decimal } : undefined,
         };
       },
       take: (batch) => this.take(batch, pass as Work),

@@ -14,8 +14,45 @@ export type Duplicates = 'SUM' | 'LAST' | 'ERROR';
 /** No row has had this key and a column of this variable. */
 const UNMET = Number.NEGATIVE_INFINITY;
 
-/** Short calls let V8 swap in optimised code early. */
-const CALL_GROUPS = 1 << 12;
+function markFilled(values: Float64Array, marks: Uint8Array): void {
+  for (let group = 0; group < marks.length; group++) if (values[group] > UNMET) marks[group] = 1;
+}
+
+/** Moves the groups that are to be written to the front, and counts them. */
+function keepWritten(values: Float64Array, offsets: Int32Array, skipsBlanks: boolean): number {
+  let count = 0;
+  for (let group = 0; group < offsets.length; group++) {
+    const value = values[group];
+    if (offsets[group] < 0 || value === UNMET || (skipsBlanks && Number.isNaN(value))) continue;
+    offsets[count] = offsets[group];
+    values[count++] = value;
+  }
+  return count;
+}
+
+/** The total is what users tie out, so what each addition rounds away is kept too. */
+function summaryOf(values: Float64Array): [total: number, count: number, largest: number] {
+  let total = 0;
+  let lost = 0;
+  let count = 0;
+  let largest = 0;
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
+    if (Number.isNaN(value)) continue;
+    const sum = total + value;
+    lost += Math.abs(total) >= Math.abs(value) ? total - sum + value : value - sum + total;
+    total = sum;
+    count++;
+    if (Math.abs(value) > largest) largest = Math.abs(value);
+  }
+  return [total + lost, count, largest];
+}
+
+function addOld(cells: Float64Array, offsets: Int32Array, values: Float64Array): void {
+  for (let index = 0; index < values.length; index++) {
+    if (!Number.isNaN(cells[offsets[index]])) values[index] += cells[offsets[index]];
+  }
+}
 
 function scatterTo(cells: Float64Array, offsets: Int32Array, values: Float64Array): void {
   for (let index = 0; index < offsets.length; index++) cells[offsets[index]] = values[index];
@@ -78,70 +115,43 @@ export class Tally {
     this.unfilled = first + incoming.length;
   }
 
+  /** Whether some of the first groups have no value. */
+  private hasGaps(groupCount: number): boolean {
+    const values = this.values.subarray(0, groupCount);
+    return values.includes(NA) || values.includes(UNMET);
+  }
+
   /** Marks the groups that have a value. */
   markFilled(marks: Uint8Array): void {
-    const { values } = this;
-    for (let group = 0; group < marks.length; group++) marks[group] |= Number(values[group] > UNMET);
+    if (this.hasGaps(marks.length)) markFilled(this.values, marks);
+    else marks.fill(1);
   }
 
   /** Writes every group in one go. `cellOf` says what an id stands for. */
   store(keys: Keys, adds: boolean, cellOf?: (id: number) => Cell): void {
-    const { variable, values } = this;
-    const groupCount = keys.count;
-    if (this.rests) this.round(groupCount, this.rests);
-    const offsets = keys.offsetsIn(variable);
-    let count = 0;
-    for (let from = 0; from < groupCount; from += CALL_GROUPS) {
-      count = this.settle(offsets, from, Math.min(from + CALL_GROUPS, groupCount), count, adds);
-    }
+    const { variable } = this;
+    if (this.rests) this.round(keys.count, this.rests);
+    const all = keys.offsetsIn(variable);
+    const count = this.hasGaps(keys.count) ? keepWritten(this.values, all, adds || !variable.cells) : keys.count;
+    const [offsets, values] = [all.subarray(0, count), this.values.subarray(0, count)];
+    let largest: number;
+    [this.total, this.cellCount, largest] = summaryOf(values);
     if (count === 0) return;
-    const cells = variable.open({
-      layout: variable.layout,
-      sizes: [count],
-      base: 0,
-      lanes: [offsets.subarray(0, count)],
-    });
+    if (adds && variable.cells) {
+      addOld(variable.cells as Float64Array, offsets, values);
+      [, , largest] = summaryOf(values);
+    }
+    const limit = largestOf(variable.type);
+    if (!cellOf && largest > limit) {
+      const cell = variable.cellName(offsets[values.findIndex((value) => Math.abs(value) > limit)]);
+      throw new DmlError(`the sum for ${cell} is too large: ${capacityOf(variable.type)}`, { errorName: 'OVERFLOW' });
+    }
+    if (variable.type === SHORTDECIMAL) values.set(new Float32Array(values));
+    const cells = variable.open({ layout: variable.layout, sizes: [count], base: 0, lanes: [offsets] });
     if (cellOf) {
       for (let index = 0; index < count; index++)
         (cells as Cell[])[offsets[index]] = isNA(values[index]) ? NA : cellOf(values[index]);
-    } else scatterTo(cells as Float64Array, offsets.subarray(0, count), values);
-  }
-
-  /** Moves the groups that are to be written to the front, after the `known` that are there, with their final values. */
-  private settle(offsets: Int32Array, from: number, to: number, known: number, adds: boolean): number {
-    const { variable, values, naming } = this;
-    const old = adds && !naming ? (variable.cells as Float64Array | undefined) : undefined;
-    const limit = naming ? Infinity : largestOf(variable.type);
-    const isSingle = variable.type === SHORTDECIMAL;
-    const skipsBlanks = adds || !variable.cells;
-    let total = +this.total;
-    let cellCount = 0;
-    // The total is what users tie out, so what each addition rounds away is added back.
-    let lost = 0;
-    let count = known;
-    for (let group = from; group < to; group++) {
-      const offset = offsets[group];
-      let value = values[group];
-      const isBlank = Number.isNaN(value);
-      if (offset < 0 || value === UNMET || (isBlank && skipsBlanks)) continue;
-      if (!isBlank) {
-        cellCount++;
-        const sum = total + value;
-        lost += Math.abs(total) >= Math.abs(value) ? total - sum + value : value - sum + total;
-        total = sum;
-      }
-      if (old && !Number.isNaN(old[offset])) value += old[offset];
-      if (Math.abs(value) > limit) {
-        throw new DmlError(`the sum for ${variable.cellName(offset)} is too large: ${capacityOf(variable.type)}`, {
-          errorName: 'OVERFLOW',
-        });
-      }
-      offsets[count] = offset;
-      values[count++] = isSingle ? Math.fround(value) : value;
-    }
-    this.total = total + lost;
-    this.cellCount += cellCount;
-    return count;
+    } else scatterTo(cells as Float64Array, offsets, values);
   }
 
   private sum(groups: Int32Array, incoming: Float64Array): void {
