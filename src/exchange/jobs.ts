@@ -48,10 +48,18 @@ export interface Merge {
   readonly bottom: number;
 }
 
+/** A whole number whose format puts zeros in front, and the text that it shows. */
+export interface PaddedCode {
+  readonly row: number;
+  readonly column: number;
+  readonly text: string;
+}
+
 export interface StoredSheet {
   readonly name: string;
   readonly rows: readonly Field[][];
   readonly merges: readonly Merge[];
+  readonly codes: readonly PaddedCode[];
 }
 
 export type Message =

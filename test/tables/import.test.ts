@@ -210,6 +210,19 @@ describe('workbooks', () => {
     ).toEqual({ [month]: 1 });
   });
 
+  test.each([
+    ['0000', ['0010', '1234567']],
+    ['[$-409]0000_);(0000)', ['0010', '1234567']],
+    ['000\\-00', ['000-10', '12345-67']],
+    ['&quot;CC-&quot;#000', ['CC-010', 'CC-1234567']],
+    ['#,##0.00', ['10', '1234567']],
+    ['0&quot; kg&quot;', ['10', '1234567']],
+  ])('numbers in the format %s are the names %j, and stay numbers as amounts', (format, [small, large]) => {
+    const [ten, many] = [{ xml: 's="2"><v>10</v>' }, { xml: 's="2" t="n"><f>A2+1234557</f><v>1234567</v>' }];
+    const bytes = workbook({ Data: sheetXml([HEADER, [ten, many], [many, ten], [11, 1]]) }, '', format);
+    expect(load(bytes, '', ACCOUNTS, 'a.xlsx')).toEqual({ [small]: 1234567, [large]: 10, 11: 1 });
+  });
+
   test('a merged name belongs to each of its rows, and a merged amount counts once', () => {
     const merges = '<mergeCells><mergeCell ref="A2:A4"/><mergeCell ref="B3:B4"/></mergeCells>';
     expect(read({ Data: sheetXml([HEADER, ['a', 1], [null, 2], [], ['b', 4]], merges) })).toEqual({ a: 3, b: 4 });

@@ -1,7 +1,7 @@
 // A workbook as a source: which of its sheets holds the table, and where on that sheet.
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Helper } from '../helper.ts';
-import type { StoredSheet } from '../jobs.ts';
+import type { PaddedCode, StoredSheet } from '../jobs.ts';
 import { folded, listed, type Source, shown, textOf, type Visitor } from '../table.ts';
 import { findHeader, HEAD_ROWS, RowBatcher } from './rows.ts';
 
@@ -28,14 +28,19 @@ export class WorkbookSource implements Source {
 
   scan(visitor: Visitor): void {
     const { sheet, header } = this.find(visitor.sought);
-    const { rows, merges } = sheet;
+    const { rows, merges, codes } = sheet;
     this.sheet = sheet.name;
+    const spell = (isName: (code: PaddedCode) => boolean): void => {
+      for (const { row, column, text } of codes.filter(isName)) rows[row][column] = text;
+    };
+    spell(({ row }) => row === header);
     const headers = rows[header].map((field) => textOf(field).trim());
     for (const { column, top, bottom } of merges) {
       if (top < header && bottom >= header) headers[column] = textOf(rows[top][column] ?? '').trim();
     }
     const batcher = new RowBatcher(headers, visitor);
     const names = new Set(batcher.request.labels);
+    spell(({ column }) => names.has(column) || visitor.wantsRows === true);
     // A name that is merged down over several rows belongs to each. An amount counts once.
     for (const { column, top, bottom } of merges) {
       const name = rows[top]?.[column];

@@ -1,11 +1,13 @@
 // On the helper thread: the stored values of an xlsx workbook. read-excel-file parses it. It sets no limits, ignores
-// merged cells and reads an error as a blank, so the sheets' XML is looked over first.
+// merged cells and formats, and reads an error as a blank, so the sheets' XML is looked over first.
 import { readFileSync } from 'node:fs';
 import { DAY_MS, UNIX_EPOCH_DAY } from '../../cube/calendar.ts';
 import { lazyLibrary } from '../../errors/library.ts';
-import type { Link, Merge } from '../jobs.ts';
+import type { Link, Merge, PaddedCode } from '../jobs.ts';
 import { UNCALCULATED } from '../spreadsheet-text.ts';
 import { counted, type Field, folded, isoText } from '../table.ts';
+import { codeStyles, codesIn } from './padded-codes.ts';
+import { attributeOf, columnNumber, tagsIn } from './xml-tags.ts';
 
 const fflate = lazyLibrary<typeof import('fflate')>('fflate');
 
@@ -23,6 +25,7 @@ const NO_VALUE =
 const ROW_OR_CELL = /<(?:\w+:)?(?:row|c)\s(?:[^<>]*?\s)?r\s*=\s*["']([^"'\d<>]*)([^"'<>]*)["'][^<>]*?(\/?)>/g;
 const MERGE = /<(?:\w+:)?mergeCell\s[^<>]*?ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)/g;
 const WORKBOOK = 'xl/workbook.xml';
+const STYLES = 'xl/styles.xml';
 const EMPTY_SHEET = '<worksheet><sheetData/></worksheet>';
 
 /** As text, an error or a formula with no stored value cannot pass for a blank. */
@@ -34,12 +37,6 @@ function withErrorsAsText(xml: string): string {
       const others = attributes.replace(/\st=["']\w+["']/, '');
       return `<${prefix}c${others} t="str"><${prefix}v>${UNCALCULATED}</${prefix}v></${prefix}c>`;
     });
-}
-
-function columnNumber(letters: string): number {
-  let number = 0;
-  for (let at = 0; at < letters.length; at++) number = number * 26 + letters.charCodeAt(at) - 64;
-  return number;
 }
 
 /** The cells in the rectangle that the library would fill in. */
@@ -101,15 +98,15 @@ function textIn(part: Uint8Array | undefined): string {
 
 /** The part that holds each sheet, in the order of the tabs. */
 function sheetParts(parts: Record<string, Uint8Array>): string[] {
-  const tags = (part: string, tag: string): string[] =>
-    textIn(parts[part]).match(new RegExp(`<(?:\\w+:)?${tag}\\s[^<]*`, 'g')) ?? [];
-  const attribute = (tag: string, name: string): string =>
-    new RegExp(`\\s${name}\\s*=\\s*["']([^"']*)`).exec(tag)?.[1] ?? '';
+  const tags = (part: string, name: string): string[] => tagsIn(textIn(parts[part]), name);
   const targets = new Map(
-    tags('xl/_rels/workbook.xml.rels', 'Relationship').map((tag) => [attribute(tag, 'Id'), attribute(tag, 'Target')]),
+    tags('xl/_rels/workbook.xml.rels', 'Relationship').map((tag) => [
+      attributeOf(tag, 'Id'),
+      attributeOf(tag, 'Target'),
+    ]),
   );
   return tags(WORKBOOK, 'sheet').map((tag) => {
-    const target = targets.get(attribute(tag, '\\w+:id')) ?? '';
+    const target = targets.get(attributeOf(tag, '\\w+:id')) ?? '';
     return target.startsWith('/') ? target.slice(1) : `xl/${target}`;
   });
 }
@@ -135,6 +132,7 @@ export async function readWorkbook(path: string, wanted: string | undefined, lin
   };
   const names = wanted === undefined ? undefined : (await parse({})).map(({ sheet }) => folded(sheet));
   const [sheets, merges] = [{} as Record<string, Uint8Array>, [] as Merge[][]];
+  const [styles, codes] = [codeStyles(textIn(parts[STYLES])), [] as PaddedCode[][]];
   let cells = 0;
   for (const [index, file] of files.entries()) {
     if (names && names[index] !== folded(wanted as string)) continue;
@@ -144,7 +142,7 @@ export async function readWorkbook(path: string, wanted: string | undefined, lin
       const span = `its sheets span ${counted(cells, 'cell')}, and the limit is ${MAX_CELLS.toLocaleString('en-US')}`;
       throw new Error(`${span}: name one with SHEET, delete stray cells far from the table, or ${SMALLER}`);
     }
-    merges[index] = mergesIn(xml);
+    [merges[index], codes[index]] = [mergesIn(xml), codesIn(xml, styles)];
     sheets[file] = Buffer.from(withErrorsAsText(xml));
   }
   for (const [index, { sheet, data }] of (await parse(sheets)).entries()) {
@@ -154,6 +152,7 @@ export async function readWorkbook(path: string, wanted: string | undefined, lin
       name: sheet,
       rows: (data ?? []).map((row) => row.map(fieldOf)),
       merges: merges[index] ?? [],
+      codes: codes[index] ?? [],
     });
   }
 }
