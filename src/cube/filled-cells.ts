@@ -27,7 +27,8 @@ export function filledRows(size: number, arrays: readonly Cells[]): Int32Array {
   const rows = new Int32Array(size);
   const [only] = arrays;
   if (arrays.length === 1 && only instanceof Float64Array && only.length === size) {
-    return rows.subarray(0, listFrom(size, only, -Number.MAX_VALUE, 0, rows));
+    const count = listFrom(size, only, -Number.MAX_VALUE, 0, rows);
+    return count === size ? straightList(size) : rows.subarray(0, count);
   }
   const marks = new Float64Array(Math.min(size, BLOCK_ROWS));
   let count = 0;

@@ -188,8 +188,12 @@ const gather = unrolled<[values: Int32Array, indexes: Int32Array, picked: Int32A
   writes: 'picked[@] = value#;',
 });
 
-export function pick(values: Int32Array, indexes: Int32Array): Int32Array {
-  const picked = new Int32Array(indexes.length);
+/** The values at the indexes, which `picked` may replace. */
+export function pick(
+  values: Int32Array,
+  indexes: Int32Array,
+  picked: Int32Array = new Int32Array(indexes.length),
+): Int32Array {
   gather(indexes.length, values, indexes, picked);
   return picked;
 }

@@ -3,6 +3,7 @@
 import { generate } from './generate.ts';
 
 const STEPS = [0, 1, 2, 3];
+/** Short calls let V8 swap in optimised code early. */
 const CALL_STEPS = 1 << 12;
 
 export interface Step {
@@ -49,9 +50,4 @@ export function unrolled<Parameters extends unknown[]>(
     }
     return count;
   };
-}
-
-/** Short calls let V8 swap in optimised code early. */
-export function inCalls(length: number, most: number, work: (first: number, past: number) => void): void {
-  for (let first = 0; first < length; first += most) work(first, Math.min(first + most, length));
 }

@@ -6,7 +6,6 @@ import type { TupleCourse } from '../../cube/selections.ts';
 import { Groups, pick, straightList } from '../../cube/slot-lists.ts';
 import { groupRows, type KeyColumn, sortRows } from '../../cube/tuple-groups.ts';
 import type { Machine } from '../../kernels/machine.ts';
-import { inCalls, unrolled } from '../../kernels/unrolled.ts';
 import type { Fan } from './grains.ts';
 
 /** How one base gets to its list: the key gives each row a class, and the fan leads from classes to the list. */
@@ -23,24 +22,16 @@ export interface Expansion {
   readonly course: TupleCourse;
 }
 
-const invert = unrolled<[order: Int32Array, places: Int32Array]>({
-  parameters: 'order, places',
-  reads: 'const row# = order[@];',
-  writes: 'places[row#] = @;',
-});
-
-function inverted(order: Int32Array): Int32Array {
-  const places = new Int32Array(order.length);
-  invert(order.length, order, places);
-  return places;
+function markChanges(column: Int32Array, changes: Int32Array): void {
+  for (let row = 1; row < column.length; row++) changes[row] |= column[row] ^ column[row - 1];
 }
 
-const markChanges = unrolled<[column: Int32Array, changes: Int32Array]>({
-  parameters: 'column, changes',
-  reads: 'const change# = changes[@ + 1] | (column[@ + 1] ^ column[@]);',
-  writes: 'changes[@ + 1] = change#;',
-});
+/** Replaces each key by the next place for that key. */
+function takePlaces(keys: Int32Array, next: Int32Array): void {
+  for (let row = 0; row < keys.length; row++) keys[row] = next[keys[row]]++;
+}
 
+/** Short calls let V8 swap in optimised code early. */
 const CALL_ROWS = 1 << 8;
 
 /** Each run of rows gives one new row for each target that it reaches. */
@@ -84,6 +75,13 @@ class Fanning {
   }
 }
 
+/** Each entry of a list, from its start up to that of the next. */
+function repeated(list: Int32Array, starts: Int32Array): Int32Array {
+  const column = new Int32Array(starts[list.length]);
+  for (let at = 0; at < list.length; at++) column.fill(list[at], starts[at], starts[at + 1]);
+  return column;
+}
+
 function pairCount(classes: Int32Array, starts: Int32Array): number {
   let count = 0;
   for (let row = 0; row < classes.length; row++) count += starts[classes[row] + 1] - starts[classes[row]];
@@ -96,7 +94,13 @@ export function expand({ memory, pool }: Machine, rows: Int32Array, ascents: rea
   const { firsts } = groups;
   const classes = keys.map(({ column, ranks, size }) => ({ column: pick(column, firsts), ranks, size }));
   const sorted = sortRows(straightList(firsts.length), classes);
-  const steps: Fan[] = [{ from: rows, into: pick(inverted(sorted), groups.into), count: firsts.length }];
+  const steps: Fan[] = [
+    {
+      from: rows,
+      into: pick(new Groups(straightList(sorted.length), sorted, sorted.length).items, groups.into, groups.into),
+      count: firsts.length,
+    },
+  ];
   // A column holds classes until its base has had its turn, and then slots. A base with one value throughout has none.
   let columns = ascents.map(({ key, list }, base) =>
     key.size > 1 || list.length > 1 ? pick(key.ranks, pick(classes[base].column, sorted)) : undefined,
@@ -108,15 +112,18 @@ export function expand({ memory, pool }: Machine, rows: Int32Array, ascents: rea
     const pairs = pairCount(own, above.starts);
     memory.check(pairs * 24);
     const changes = new Int32Array(own.length);
-    for (const column of columns) if (column && column !== own) markChanges(own.length - 1, column, changes);
+    for (const column of columns) if (column && column !== own) markChanges(column, changes);
     const fanning = new Fanning(fan.count, pairs);
-    inCalls(own.length, CALL_ROWS, (first, past) => fanning.take(own, changes, above, first, past));
+    for (let first = 0; first < own.length; first += CALL_ROWS) {
+      fanning.take(own, changes, above, first, Math.min(first + CALL_ROWS, own.length));
+    }
     const { from, into, made, models, targets } = fanning;
-    const order = new Groups(straightList(made), targets, fan.count).items;
-    const kept = pick(models, order);
-    steps.push({ from, into: pick(inverted(order), into), count: made });
-    columns = columns.with(base, undefined).map((column) => column && pick(column, kept));
-    if (list.length > 1) columns[base] = pick(list, pick(targets, order));
+    const places = targets.subarray(0, made);
+    const { starts, items } = new Groups(models.subarray(0, made), places, fan.count);
+    columns = columns.with(base, undefined).map((column) => column && pick(column, items));
+    if (list.length > 1) columns[base] = repeated(list, starts);
+    takePlaces(places, starts);
+    steps.push({ from, into: pick(places, into, into), count: made });
     pool.poll();
   }
   const { count } = steps[steps.length - 1];

@@ -160,6 +160,7 @@ export class Grains {
   /** The coarsest grain of whose classes each of the slots is made. */
   grainFor(slots: Int32Array): Grain {
     const { hierarchies, owners } = this;
+    if (slots.length === this.dimension.size) return this.leaves;
     const depths = hierarchies.map(() => 0);
     for (let index = 0; index < slots.length && depths.length > 0; index++) {
       const slot = slots[index];

@@ -11,8 +11,8 @@ import type { Fan, Grain } from './grains.ts';
 import { FEW_PASSES, type TupleSet } from './tuple-set.ts';
 
 /** A cell of a rectangle costs this many times less than a tuple. */
-const DENSITY = 16;
-const SMALL_RECTANGLE = 1 << 12;
+const DENSITY = 8;
+const SMALL_RECTANGLE = 1 << 13;
 const LARGEST_RECTANGLE = 1 << 24;
 
 /** What a request lists of one base, as classes of the coarsest grain that will do. */
