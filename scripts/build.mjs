@@ -33,10 +33,17 @@ await build({
   ...settings,
   outdir: 'dist',
   entryNames: '[name]',
-  entryPoints: ['src/index.ts', 'src/cli/prorata.ts', 'src/repl/repl.tsx', 'src/**/*-worker.ts'],
+  entryPoints: ['src/cli/compiled.ts', 'src/cli/prorata.ts', 'src/repl/repl.tsx', 'src/**/*-worker.ts'],
+  plugins: [
+    {
+      name: 'library',
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /^\.\.\/index\.ts$/ }, () => ({ path: './index.js', external: true })),
+    },
+  ],
 });
 
-// The command line as one function, and V8's code for it after a short run: see src/cli/prorata.ts.
+// The command line and the library as one function, and V8's code for it after a short run: see src/cli/compiled.ts.
 const { outputFiles } = await build({
   ...settings,
   splitting: false,
@@ -57,11 +64,19 @@ const ascii = outputFiles[0].text.replace(/[\x80-\uffff]/g, (unit) => {
 });
 const url = pathToFileURL('dist/command-line.js').href;
 const script = new Script(ascii, { filename: 'command-line.js' });
-const { main } = script.runInThisContext()(createRequire(url), url);
+const { main, library } = script.runInThisContext()(createRequire(url), url);
 const rehearsal = `DEFINE d DIMENSION TEXT; MAINTAIN d ADD 'a' 'b'; DEFINE v DECIMAL <d>; v = TOTAL(v) + 1
   DEFINE r RELATION d <d>; r(d 'a') = 'b'; v = 1; DEFINE up AGGMAP; AGGMAP 'RELATION r'; AGGREGATE v USING up
   DEFINE down AGGMAP; ALLOCMAP 'RELATION r OPERATOR PROPORTIONAL'; LIMIT d TO 'b'; ALLOCATE v USING down`;
 await main(['run', '-e', rehearsal]);
+const engine = new library.Engine();
+engine.runFile('scripts/sparse-rehearsal.dml');
+engine.columns('share');
+engine.close();
+writeFileSync(
+  'dist/index.js',
+  `import { library } from './compiled.js';\nexport const { ${Object.keys(library)} } = library;\n`,
+);
 writeFileSync('dist/command-line.js', ascii);
 writeFileSync('dist/command-line.cache', script.createCachedData());
 

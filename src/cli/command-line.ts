@@ -5,6 +5,8 @@ import { type BatchOptions, reporting, runBatch } from './batch.ts';
 import type { runInteractively } from './interactive.ts';
 import { Streams } from './streams.ts';
 
+export * as library from '../index.ts';
+
 const USAGE_ERROR = 2;
 const WRITE_HELP = 'attach the workspace for writing, and create it if it is missing; UPDATE saves it';
 

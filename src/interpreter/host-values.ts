@@ -1,5 +1,6 @@
 // Values as TypeScript has them, to and from cells.
 
+import { types } from 'node:util';
 import { DAY_MS, isInCalendar, UNIX_EPOCH_DAY, wholeSeconds } from '../cube/calendar.ts';
 import {
   BOOLEAN,
@@ -30,8 +31,8 @@ export function toValue(cell: Cell, type: DataType): Value {
 /** `what` is what the message calls the value. */
 export function unfit(value: unknown, what: string, wanted = 'no cell can hold'): DmlError {
   const isPlain = value === undefined || typeof value === 'number';
-  const kind = value instanceof Promise ? 'a promise' : typeof value === 'object' ? 'an object' : `a ${typeof value}`;
-  const date = value instanceof Date && (Number.isNaN(value.getTime()) ? 'an invalid date' : value.toISOString());
+  const kind = types.isPromise(value) ? 'a promise' : typeof value === 'object' ? 'an object' : `a ${typeof value}`;
+  const date = types.isDate(value) && (Number.isNaN(value.getTime()) ? 'an invalid date' : value.toISOString());
   return new DmlError(`${what} is ${isPlain ? value : date || kind}, which ${wanted}`);
 }
 
@@ -39,13 +40,13 @@ export function unfit(value: unknown, what: string, wanted = 'no cell can hold')
 export function typeOfValue(value: unknown): DataType | undefined {
   if (value === null || Number.isNaN(value)) return NA_TYPE;
   if (typeof value === 'number') return Number.isFinite(value) ? DECIMAL : undefined;
-  if (value instanceof Date) return isInCalendar(cellOf(value) as number) ? DATETIME : undefined;
+  if (types.isDate(value)) return isInCalendar(cellOf(value) as number) ? DATETIME : undefined;
   return typeof value === 'string' ? TEXT : typeof value === 'boolean' ? BOOLEAN : undefined;
 }
 
 /** A value as a cell of its own type. */
 export function cellOf(value: Value): Cell {
-  if (value instanceof Date) return wholeSeconds(value.getTime() / DAY_MS + UNIX_EPOCH_DAY);
+  if (types.isDate(value)) return wholeSeconds(value.getTime() / DAY_MS + UNIX_EPOCH_DAY);
   return typeof value === 'boolean' ? Number(value) : (value ?? NA);
 }
 

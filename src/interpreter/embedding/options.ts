@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import { DmlError } from '../../errors/dml-error.ts';
 import { didYouMean } from '../../errors/suggest.ts';
 import type { EngineOptions, FunctionOptions, LoadOptions } from '../api.ts';
@@ -24,7 +25,7 @@ const ENGINE_RULES: Readonly<Record<keyof EngineOptions, Rule>> = {
   memory: BYTES,
   batch: SWITCH,
   undoMemory: BYTES,
-  interrupt: ['an Int32Array of one cell', (value) => value instanceof Int32Array && value.length > 0],
+  interrupt: ['an Int32Array of one cell', (value) => types.isInt32Array(value) && value.length > 0],
   onOutput: CALLBACK,
   onNotice: CALLBACK,
   onProgress: CALLBACK,

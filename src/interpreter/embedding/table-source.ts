@@ -1,4 +1,5 @@
 // A caller's rows or columns, as a source for the binder that IMPORT uses.
+import { types } from 'node:util';
 import { MAX_CELLS } from '../../cube/layout.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import {
@@ -34,7 +35,7 @@ function fieldOf(value: unknown, { header }: Column, row: number): Field {
   if (value === null || value === undefined || Number.isNaN(value)) return '';
   if (typeof value === 'bigint') return String(value);
   if (typeof value === 'boolean') return Number(value);
-  if (value instanceof Date && typeOfValue(value)) return isoText(cellOf(value) as number);
+  if (types.isDate(value) && typeOfValue(value)) return isoText(cellOf(value) as number);
   throw unfit(value, `${NAME}, row ${row + 1}, column ${shown(header)}: the value`);
 }
 

@@ -1,0 +1,20 @@
+// Compiling the engine would take longer than most runs do, so the build leaves V8's code for it beside its text. Another
+// version of Node ignores that code, and compiles the text.
+import type * as commandLine from './command-line.ts';
+
+// An import of these would also load all that they export lazily.
+const { readFileSync } = process.getBuiltinModule('node:fs');
+const { createRequire } = process.getBuiltinModule('node:module');
+const { Script } = process.getBuiltinModule('node:vm');
+
+const file = new URL('./command-line.js', import.meta.url);
+const require = createRequire(file);
+/** Most runs use none of these, and each takes milliseconds to load. */
+const SELDOM_USED = /^node:(child_process|crypto|tty|v8|worker_threads|zlib)$/;
+const load = (name: string): unknown =>
+  SELDOM_USED.test(name) ? new Proxy({}, { get: (_, key) => require(name)[key] }) : require(name);
+
+const cachedData = readFileSync(new URL('./command-line.cache', file));
+const script = new Script(readFileSync(file, 'latin1'), { filename: file.href, cachedData });
+
+export const { main, library }: typeof commandLine = script.runInThisContext()(load, file.href);
