@@ -9,7 +9,9 @@ import type { Fan, Grain, Grains } from './grains.ts';
 
 /** Making a set costs about as much as this many passes that only pick some tuples out. */
 export const FEW_PASSES = 8;
-/** The share of a set's tuples that may be repeats. */
+/** A request takes as long as a pass over this many tuples anyway. */
+export const OVERHEAD = 1 << 14;
+/** The share of a set's tuples that may be repeats, besides those that no request would notice. */
 const MOST_REPEATS = 1 / 16;
 
 export function mostTuplesOf(grains: readonly Grain[]): number {
@@ -138,7 +140,7 @@ export class TupleSet {
   private add(heads: readonly Int32Array[]): Int32Array {
     const { composite, size } = this;
     this.added += heads[0].length;
-    if (composite.isHashed || this.added > size * MOST_REPEATS) return composite.addAll(heads, true);
+    if (composite.isHashed || this.added > size * MOST_REPEATS + OVERHEAD) return composite.addAll(heads, true);
     composite.mayRepeat = true;
     composite.append(heads);
     return straightList(this.size).subarray(size);
