@@ -189,6 +189,16 @@ export class Composite extends Named {
     this.version++;
   }
 
+  /** As `append` to an empty composite. It keeps the columns' whole buffers, which must be of one length, and nobody else's. */
+  adopt(columns: readonly Int32Array[]): void {
+    const whole = columns.map(({ buffer }) => new Int32Array(buffer));
+    this.charge((whole[0].length - this.columns[0].length) * whole.length * 4);
+    this.columns.splice(0, whole.length, ...whole);
+    this.makeRoom(0);
+    this.slotCount = columns[0].length;
+    this.version++;
+  }
+
   /** Gives an empty composite its distinct tuples, past the journal. */
   restore(columns: readonly Int32Array[]): void {
     this.columns.splice(0, columns.length, ...columns);

@@ -1,5 +1,5 @@
 // The loops over a composite's columns and its hash table, which holds a tuple's index + 1.
-import { generate } from '../kernels/generate.ts';
+import { generate, loopFunction } from '../kernels/generate.ts';
 
 /** Tuples go through a loop so many at a time. With their hashes at hand, the processor waits for many buckets at once. */
 export const TOGETHER = 2048;
@@ -28,51 +28,47 @@ export function compare(
   for (let at = 0; at < found.length; at++) differences[at] |= own[found[at] & ~(found[at] >> 31)] ^ column[from + at];
 }
 
-/** A word of `bits` has the chain of sought rows that starts at its entry in `firsts`. A link is a row + 1. */
-interface Sieve {
-  readonly sought: readonly Int32Array[];
-  readonly shift: number;
-  readonly bits: Int32Array;
-  readonly firsts: Int32Array;
-  readonly nexts: Int32Array;
-  readonly found: Int32Array;
-}
-type SieveLoop = (sieve: Sieve, columns: readonly Int32Array[], from: number, to: number) => void;
-
-/** By the number of columns: a loop that puts rows in a sieve, and one that finds their equals. */
-const sieveLoops = new Map<number, readonly [SieveLoop, SieveLoop]>();
-
-function sieveLoopsFor(width: number): readonly [SieveLoop, SieveLoop] {
-  const bases = Array.from({ length: width }, (_, base) => base);
-  const hash = bases.map((base) => `imul(c${base}[row], ${stir(base + 1, 0x2c1b3c6d) | 1})`).join(' ^ ');
-  const isEqual = bases.map((base) => `c${base}[row] === sought[${base}][link - 1]`).join(' && ');
-  const loop = (body: string): SieveLoop =>
-    generate(
-      {},
-      `return ({ sought, shift, bits, firsts, nexts, found }, columns, from, to) => {
-      const imul = Math.imul, ${bases.map((base) => `c${base} = columns[${base}]`)};
-      for (let row = from; row < to; row++) { const bit = (${hash}) >>> shift, word = bit >>> 5; ${body} }
-    };`,
-    );
-  const pair = sieveLoops.get(width) ?? [
-    loop('bits[word] |= 1 << bit; nexts[row] = firsts[word]; firsts[word] = row + 1;'),
-    loop(`if ((bits[word] >>> bit) & 1)
-      for (let link = firsts[word]; link > 0; link = nexts[link - 1]) if (${isEqual}) found[link - 1] = row;`),
-  ];
-  sieveLoops.set(width, pair);
-  return pair;
-}
-
-/** For each row of `sought`, its equal among the first `count` rows of some columns, or -1. It takes one pass. */
+/**
+ * For each row of `sought`, its equal among the first `count` rows of some columns, or -1. It takes one pass, in which
+ * a bit for each hash turns most rows away. A word of those bits has a chain of sought rows, and a link is a row + 1.
+ */
 export function scanFor(columns: readonly Int32Array[], count: number, sought: readonly Int32Array[]): Int32Array {
-  const [mark, match] = sieveLoopsFor(columns.length);
   const { length } = sought[0];
-  const width = Math.min(Math.ceil(Math.log2(length * 64)), 30);
-  const [bits, firsts] = [new Int32Array(2 ** (width - 5)), new Int32Array(2 ** (width - 5))];
-  const [nexts, found] = [new Int32Array(length), new Int32Array(length).fill(-1)];
-  const sieve = { sought, shift: 32 - width, bits, firsts, nexts, found };
-  mark(sieve, sought, 0, length);
-  for (let from = 0; from < count; from += TOGETHER) match(sieve, columns, from, Math.min(from + TOGETHER, count));
+  const width = Math.min(Math.ceil(Math.log2(length * 32)), 30);
+  const found = new Int32Array(length).fill(-1);
+  const arrays = {
+    ...Object.fromEntries(
+      columns.flatMap((column, base) => [
+        [`own${base}`, column],
+        [`sought${base}`, sought[base]],
+      ]),
+    ),
+    bits: new Int32Array(2 ** (width - 5)),
+    firsts: new Int32Array(2 ** (width - 5)),
+    nexts: new Int32Array(length),
+    found,
+  };
+  const run = (side: string, rows: number, statement: string): void => {
+    const hash = columns.map((_, base) => `Math.imul(${side}${base}[row], ${stir(base + 1, 0x2c1b3c6d) | 1})`);
+    const statements = `for (let row = from; row < to; row++) {
+      const bit = (${hash.join(' ^ ')}) >>> ${32 - width}, word = bit >>> 5;
+      ${statement}
+    }`;
+    const loop = generate<(from: number, to: number) => void>(
+      arrays,
+      `return ${loopFunction(Object.keys(arrays), 'from, to', statements)};`,
+      true,
+    );
+    for (let from = 0; from < rows; from += TOGETHER) loop(from, Math.min(from + TOGETHER, rows));
+  };
+  const isEqual = columns.map((_, base) => `own${base}[row] === sought${base}[link - 1]`).join(' && ');
+  run('sought', length, 'bits[word] |= 1 << bit; nexts[row] = firsts[word]; firsts[word] = row + 1;');
+  run(
+    'own',
+    count,
+    `if ((bits[word] >>> bit) & 1)
+    for (let link = firsts[word]; link > 0; link = nexts[link - 1]) if (${isEqual}) found[link - 1] = row;`,
+  );
   return found;
 }
 

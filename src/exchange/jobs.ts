@@ -74,6 +74,8 @@ export interface Link {
   readonly threads: number;
   choose(headers: readonly string[]): Request;
   send(message: Message): void;
+  /** Room for the next message's arrays, which is used again once the engine has dealt with that message. */
+  room(bytes: number): SharedArrayBuffer;
   /** Set by a job that can be stopped while it waits. */
   onCancel?: () => void;
 }

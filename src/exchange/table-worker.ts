@@ -9,7 +9,7 @@ import { writeWorkbook } from './write/xlsx.ts';
 const { port, control } = workerData as { port: MessagePort; control: Int32Array };
 
 /** The helper runs no further ahead than this many messages, so memory does not follow the size of the source. */
-const LEAD = 8;
+const LEAD = 4;
 const WATCH_MS = 50;
 
 function pulse(): void {
@@ -25,8 +25,11 @@ function buffersOf(message: Message): ArrayBuffer[] {
     ...labels.map(({ codes }) => codes),
     ...figures.flatMap(({ digits, places }) => [digits, places]),
   ];
-  return arrays.map(({ buffer }) => buffer as ArrayBuffer);
+  return arrays.map(({ buffer }) => buffer).filter((buffer) => buffer instanceof ArrayBuffer);
 }
+
+/** Fresh pages for each batch would cost as much as filling them. */
+const rooms: SharedArrayBuffer[] = [];
 
 function newLink(threads: number): Link {
   let sent = 0;
@@ -44,6 +47,11 @@ function newLink(threads: number): Link {
   return {
     threads,
     send,
+    room(bytes) {
+      const turn = sent % (LEAD + 1);
+      if (!(rooms[turn]?.byteLength >= bytes)) rooms[turn] = new SharedArrayBuffer(bytes);
+      return rooms[turn];
+    },
     choose(headers) {
       send({ kind: 'headers', headers }, 0);
       return receiveMessageOnPort(port)?.message.request;

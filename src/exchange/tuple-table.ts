@@ -1,6 +1,11 @@
 // Numbers the distinct tuples of 32-bit integers from 0, as they are first met. An entry is the tuple's number + 1 and
 // then the tuple itself, so a look-up reads one place in memory. The table is at most two thirds full.
 
+/** A composite may keep it, and then has room for the next few tuples. */
+function columnFor(count: number): Int32Array {
+  return new Int32Array(Math.ceil(count * 1.125));
+}
+
 export class TupleTable {
   count = 0;
   /** The sum of what `warm` has read, which keeps the compiler from dropping the reads. */
@@ -21,7 +26,7 @@ export class TupleTable {
 
   /** Takes the rows of some columns as tuples that are known to be new. `most` is how many there can be in all. */
   append(columns: readonly Int32Array[], most: number): void {
-    this.appended ??= columns.map(() => new Int32Array(most));
+    this.appended ??= columns.map(() => columnFor(most));
     for (const [word, column] of columns.entries()) this.appended[word].set(column, this.count);
     this.count += columns[0].length;
   }
@@ -55,7 +60,7 @@ export class TupleTable {
   columns(): Int32Array[] {
     const { entries, width, count } = this;
     if (this.appended) return this.appended.map((column) => column.subarray(0, count));
-    const columns = Array.from({ length: width }, () => new Int32Array(count));
+    const columns = Array.from({ length: width }, () => columnFor(count).subarray(0, count));
     for (let entry = 0; entry < entries.length; entry += width + 1) {
       if (entries[entry] === 0) continue;
       for (let word = 0; word < width; word++) columns[word][entries[entry] - 1] = entries[entry + 1 + word];

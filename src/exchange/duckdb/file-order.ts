@@ -32,6 +32,16 @@ function isShort(column: Column): boolean {
   return column.coded < texts.length;
 }
 
+function copyOf(batch: Batch): Batch {
+  const labels = batch.labels.map((column) => ({ ...column, codes: column.codes.slice() }));
+  const figures = batch.figures.map((column) => ({
+    ...column,
+    digits: column.digits.slice(),
+    places: column.places.slice(),
+  }));
+  return { ...batch, labels, figures };
+}
+
 export class FileOrder {
   private readonly columns: readonly Column[];
 
@@ -66,7 +76,7 @@ export class FileOrder {
       for (const [index, { exempt, texts }] of columns.entries()) {
         if (exempt) for (const text of batch.labels[index].fresh) texts.push(text);
       }
-      if (columns.some(isShort)) waiting.push(batch);
+      if (columns.some(isShort)) waiting.push(copyOf(batch));
       else yield this.recoded(batch);
     }
     await this.read(this.rows.from, isShort);

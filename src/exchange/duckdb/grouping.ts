@@ -124,7 +124,9 @@ async function group(
     groups = 'groups';
   }
   const coded = keys.map((key, index) => (spellings[index] ? `c${index}.code` : key));
-  const joins = keys.map((key, index) => (spellings[index] ? joinCodes(index, head ? `hash(${key})` : key) : ''));
+  const joins = keys.map((key, index) =>
+    spellings[index] ? joinCodes(spellings, index, head ? `hash(${key})` : key) : '',
+  );
   const query = `SELECT ${[...coded, ...sums.map((_, index) => `s${index}`)]} FROM ${groups} ${joins.join(' ')}`;
   return { result: await connection.run(query), spellings };
 }
@@ -149,12 +151,13 @@ export async function pourGroups(
   );
   const decoders = labels.map((column, index) => {
     const texts = spellings[index];
-    return texts ? new CodeDecoder(texts) : new LabelDecoder(rows.types[column]);
+    return texts ? new CodeDecoder(result.columnType(index), texts) : new LabelDecoder(rows.types[column]);
   });
   const grouped = { labels: labels.map((_, index) => index), figures: sums.map((_, index) => labels.length + index) };
   let uncovered = rows.count ?? 0;
   for await (const batch of order.recode(batchesOf(result, grouped, link, decoders))) {
-    const covered = uncovered + sumOf(batch.figures[figures.length]?.digits ?? new Float64Array(0));
+    const covered =
+      uncovered + (rows.count === undefined ? sumOf(batch.figures[figures.length].digits, batch.count) : 0);
     const distinctRows = decoders.every(({ isOneToOne }) => isOneToOne) ? result.rowCount : undefined;
     link.send({
       kind: 'batch',
@@ -165,8 +168,8 @@ export async function pourGroups(
   return true;
 }
 
-function sumOf(values: Float64Array): number {
+function sumOf(values: Float64Array, count: number): number {
   let sum = 0;
-  for (let at = 0; at < values.length; at++) sum += values[at];
+  for (let at = 0; at < count; at++) sum += values[at];
   return sum;
 }

@@ -1,10 +1,24 @@
 // On the helper thread: a result's chunks as batches, in their order.
 import type { DuckDBDataChunk, DuckDBResult } from '@duckdb/node-api';
 import type { Link } from '../jobs.ts';
-import { BATCH_ROWS, type Batch, newFigures, type Request } from '../table.ts';
+import { BATCH_ROWS, type Batch, type Figures, type Request } from '../table.ts';
 import { CHUNK_ROWS, duckdb, FigureDecoder, LabelDecoder, type NameDecoder } from './vectors.ts';
 
-/** They have no line numbers. */
+/** Each array starts at a multiple of eight bytes, since `rows` is one. */
+function arraysIn(link: Link, { labels, figures }: Request, rows: number): { codes: Int32Array[]; figures: Figures[] } {
+  const buffer = link.room(rows * (labels.length * 4 + figures.length * 9));
+  const first = rows * labels.length * 4;
+  return {
+    codes: labels.map((_, index) => new Int32Array(buffer, rows * index * 4, rows)),
+    figures: figures.map((_, index) => ({
+      digits: new Float64Array(buffer, first + rows * index * 9, rows),
+      places: new Int8Array(buffer, first + rows * (index * 9 + 8), rows),
+      texts: [],
+    })),
+  };
+}
+
+/** They have no line numbers, and each must be sent or copied before the next is asked for. */
 export async function* batchesOf(
   result: DuckDBResult,
   request: Request,
@@ -12,7 +26,7 @@ export async function* batchesOf(
   labelDecoders: readonly NameDecoder[] = request.labels.map((column) => new LabelDecoder(result.columnType(column))),
 ): AsyncGenerator<Batch> {
   const figureDecoders = request.figures.map((column) => new FigureDecoder(column, result.columnType(column)));
-  const room = Math.max(CHUNK_ROWS, Math.min(BATCH_ROWS, Math.floor((BATCH_ROWS * 8) / request.figures.length)));
+  const room = CHUNK_ROWS * Math.ceil(BATCH_ROWS / CHUNK_ROWS / Math.max(1, request.figures.length / 8));
   let [fetched, more] = [0, true];
   // A result that is complete hands its chunks over without a trip to another thread.
   const fetch = async (): Promise<DuckDBDataChunk | null> => {
@@ -22,8 +36,7 @@ export async function* batchesOf(
   let next: Promise<DuckDBDataChunk | null> = fetch();
   try {
     while (more) {
-      const codes = labelDecoders.map(() => new Int32Array(room));
-      const figures = figureDecoders.map(() => newFigures(room));
+      const { codes, figures } = arraysIn(link, request, room);
       let count = 0;
       while (count + CHUNK_ROWS <= room) {
         const chunk = await next;

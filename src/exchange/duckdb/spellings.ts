@@ -30,7 +30,9 @@ export async function spellingsOf(
 }
 
 /** What joins the hashes of a column's texts to their codes, which are then `c<index>.code`. */
-export function joinCodes(index: number, hash: string): string {
-  const codes = `SELECT hash(unnest(t${index})) AS h, unnest(range(len(t${index})))::INT AS code FROM spellings`;
+export function joinCodes(spellings: Spellings, index: number, hash: string): string {
+  const count = spellings[index]?.length ?? 0;
+  const type = count <= 2 ** 8 ? 'UTINYINT' : count <= 2 ** 16 ? 'USMALLINT' : 'INTEGER';
+  const codes = `SELECT hash(unnest(t${index})) AS h, unnest(range(len(t${index})))::${type} AS code FROM spellings`;
   return `LEFT JOIN (${codes}) AS c${index} ON c${index}.h = ${hash}`;
 }

@@ -162,14 +162,17 @@ export class CodeDecoder implements NameDecoder {
   readonly fresh: string[];
   readonly isOneToOne = true;
 
-  constructor(texts: readonly string[]) {
+  constructor(
+    private readonly type: DuckDBType,
+    texts: readonly string[],
+  ) {
     this.fresh = [...texts];
   }
 
   decode(chunk: DuckDBDataChunk, column: number, codes: Int32Array, first: number): void {
     const vector = new Vector(chunk, column);
     if (vector.hasNulls) throw new Error('it changed while it was being read');
-    codes.set(vector.words(1), first);
+    codes.set(vector.numbers(storageOf(this.type)), first);
   }
 }
 

@@ -266,6 +266,10 @@ function findGroups(table: TupleTable, words: Int32Array, skipped: Int32Array, g
   }
 }
 
+function translate(ids: Int32Array, slots: Int32Array): void {
+  for (let at = 0; at < ids.length; at++) ids[at] = slots[ids[at]];
+}
+
 /** Adds the new dimension values that some kept row has, and returns for each dimension the slot of each id. */
 function appendValues(
   { shapes, namings }: Binder,
@@ -313,10 +317,11 @@ export function readCells(plan: ImportPlan, reading: Reading): (poll: () => void
     const keys = binder.shapes.map(({ groups }) => groups.columns());
     const slots = appendValues(binder, keys, additions);
     for (const [index, { dimensions, groups, tallies }] of binder.shapes.entries()) {
-      const columns = dimensions.map(({ origin }, place) => {
-        const ids = keys[index][place];
-        return binder.namings.get(origin)?.hasNew ? pick(slots.get(origin) as Int32Array, ids) : ids;
-      });
+      const columns = keys[index];
+      for (const [place, { origin }] of dimensions.entries()) {
+        if (binder.namings.get(origin)?.hasNew) translate(columns[place], slots.get(origin) as Int32Array);
+      }
+      for (const tally of tallies) tally.settle(groups.count);
       const places = new Keys(dimensions, columns, groups.count, (composite) => {
         const marks = new Uint8Array(groups.count);
         for (const tally of tallies) if (tally.variable.axes.includes(composite)) tally.markFilled(marks);

@@ -22,7 +22,7 @@ export class Keys {
     private readonly filled: (composite: Composite) => Uint8Array,
   ) {}
 
-  /** The offset of each group's cell, or -1. Only a value other than NA adds a tuple to a composite. */
+  /** The offset of each group's cell, or -1, in a list that must not be changed. Only a value other than NA adds a tuple to a composite. */
   offsetsIn(variable: Variable): Int32Array {
     const steps = variable.axes.map((axis) =>
       axis instanceof Composite ? this.tuplesIn(axis) : this.columnsOf([axis])[0],
@@ -30,6 +30,7 @@ export class Keys {
     // The next load then need not copy a large array for the sake of a few new tuples.
     const tuples = Math.min(...variable.axes.map((axis) => (axis instanceof Composite ? axis.slotCount : Infinity)));
     const { strides } = variable.fit((tuples >> 16) << 10);
+    if (steps.length === 1) return steps[0];
     const offsets = steps[0]?.slice() ?? new Int32Array(this.count);
     for (let axis = 1; axis < steps.length; axis++) addSteps(offsets, steps[axis], strides[axis]);
     return offsets;
@@ -55,8 +56,8 @@ export class Keys {
       );
       for (let at = 0; at < lacking.length; at++) found[lacking[at]] = added[at];
       tuples = found;
-    } else if (areDistinct && composite.slotCount === 0) {
-      composite.append(columns);
+    } else if (areDistinct && composite.slotCount === 0 && this.count > 0 && this.tuples.size === 0) {
+      composite.adopt(columns);
       tuples = straightList(this.count);
     } else tuples = composite.addAll(columns, areDistinct);
     this.tuples.set(composite, tuples);

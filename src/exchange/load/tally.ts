@@ -38,7 +38,7 @@ function summaryOf(values: Float64Array): [total: number, count: number, largest
   let largest = 0;
   for (let index = 0; index < values.length; index++) {
     const value = values[index];
-    if (Number.isNaN(value)) continue;
+    if (!(value > -Infinity)) continue;
     const sum = total + value;
     lost += Math.abs(total) >= Math.abs(value) ? total - sum + value : value - sum + total;
     total = sum;
@@ -74,6 +74,8 @@ export class Tally {
   cellCount = 0;
   /** Where the room that `put` made and has not used starts. */
   private unfilled = Infinity;
+  /** Of the values, without their signs. */
+  private largest = 0;
   private rests: Float64Array | undefined;
   /** By group, the line that gave it its value, where a later one may clash with that. */
   private lines: Float64Array = new Float64Array(0);
@@ -115,27 +117,30 @@ export class Tally {
     this.unfilled = first + incoming.length;
   }
 
-  /** Whether some of the first groups have no value. */
-  private hasGaps(groupCount: number): boolean {
-    const values = this.values.subarray(0, groupCount);
-    return values.includes(NA) || values.includes(UNMET);
+  /** Call it when all rows have been read. */
+  settle(groupCount: number): void {
+    if (this.rests) this.round(groupCount, this.rests);
+    this.values = this.values.subarray(0, groupCount);
+    [this.total, this.cellCount, this.largest] = summaryOf(this.values);
   }
 
   /** Marks the groups that have a value. */
   markFilled(marks: Uint8Array): void {
-    if (this.hasGaps(marks.length)) markFilled(this.values, marks);
+    if (this.cellCount < marks.length) markFilled(this.values, marks);
     else marks.fill(1);
   }
 
   /** Writes every group in one go. `cellOf` says what an id stands for. */
   store(keys: Keys, adds: boolean, cellOf?: (id: number) => Cell): void {
     const { variable } = this;
-    if (this.rests) this.round(keys.count, this.rests);
-    const all = keys.offsetsIn(variable);
-    const count = this.hasGaps(keys.count) ? keepWritten(this.values, all, adds || !variable.cells) : keys.count;
-    const [offsets, values] = [all.subarray(0, count), this.values.subarray(0, count)];
-    let largest: number;
-    [this.total, this.cellCount, largest] = summaryOf(values);
+    let { values, largest } = this;
+    let offsets = keys.offsetsIn(variable);
+    if (this.cellCount < values.length) {
+      offsets = offsets.slice();
+      const kept = keepWritten(values, offsets, adds || !variable.cells);
+      [offsets, values] = [offsets.subarray(0, kept), values.subarray(0, kept)];
+    }
+    const count = values.length;
     if (count === 0) return;
     if (adds && variable.cells) {
       addOld(variable.cells as Float64Array, offsets, values);
