@@ -6,8 +6,8 @@ import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { sameItems } from '../../cube/lists.ts';
 import { eitherOf } from '../../cube/projection.ts';
-import { distinct, rankIn } from '../../cube/slot-lists.ts';
-import type { Space } from '../../cube/space.ts';
+import { distinct, rankIn, sameOrder } from '../../cube/slot-lists.ts';
+import { inStatus, type Space } from '../../cube/space.ts';
 import { isNA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { product } from '../../kernels/lanes.ts';
@@ -122,6 +122,8 @@ class OnDemand {
   private earlier: Earlier | undefined;
   /** What single reads last asked for, and the dimensions along which they have missed, fastest first. */
   private guess: { readonly version: number; box?: Box; readonly moving: Set<Dimension> } | undefined;
+  /** What the last report went through. */
+  private looped: Box | undefined;
 
   constructor(
     private readonly session: Session,
@@ -186,6 +188,17 @@ class OnDemand {
     if (loop.written?.variable !== variable || this.recomputes || this.request.from) return computed;
     const stored = loop.read(variable);
     return stored && computed && loop.join(operators.fill, [stored, computed]);
+  }
+
+  /** What has been seen to move counts only while the same values are looped over, as in each round of a FOR loop. */
+  planAhead(moving: readonly Dimension[]): void {
+    const { variable, guess, looped } = this;
+    const own = moving.filter((dimension) => dimension.status.length > 1 && variable.dimensions.includes(dimension));
+    this.looped = boxOver(own, inStatus);
+    const isSame =
+      looped?.size === own.length && own.every((one) => looped.has(one) && sameOrder(slotsIn(looped, one), one.status));
+    if (!isSame || guess?.version !== variable.version)
+      this.guess = { version: variable.version, moving: new Set(own) };
   }
 
   private now(): Moment {
@@ -298,7 +311,7 @@ export function withTotals(session: Session, request: Aggregating, recomputes: b
     support: totals.support,
     read: () => totals.read(),
     fuse: (loop) => totals.fuse(loop),
-    plansAhead: true,
+    planAhead: (moving) => totals.planAhead(moving),
     prepare: () => totals.prepare(),
   };
 }

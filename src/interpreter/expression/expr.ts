@@ -38,8 +38,11 @@ export interface Expr {
   readonly isCurrent?: boolean;
   /** Where it is a value of its one dimension: what `read` would give at each of some slots, with -1 for NA. */
   atSlots?(slots: Int32Array): Int32Array;
-  /** It works out the cells of a loop together, so that even a small one is better fused. */
-  readonly plansAhead?: boolean;
+  /**
+   * Present where it works out the cells of a loop together, so that even a small one is better fused. It is told that
+   * single reads will go through the status of these dimensions, fastest first.
+   */
+  planAhead?(moving: readonly Dimension[]): void;
   /** The variable that it reads, itself and not through its parts. */
   readonly variable?: Variable;
   /** Computes now what it would compute for the whole statement on its first read. */

@@ -26,7 +26,7 @@ const MOST_SPREAD_CELLS = 1 << 26;
 
 /** Whether a loop over the space repays generating it. */
 export function isWorthFusing(expr: Expr, { size }: Space): boolean {
-  return size >= FUSED_CELLS || (size >= PLANNED_CELLS && contains(expr, (part) => part.plansAhead));
+  return size >= FUSED_CELLS || (size >= PLANNED_CELLS && contains(expr, (part) => part.planAhead));
 }
 
 /** The axis of a coordinate that does not move. */

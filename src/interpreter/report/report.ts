@@ -9,7 +9,7 @@ import { type PageLabel, printTable, type Table, type TableColumn } from '../../
 import { repeatedIn } from '../commands/dimension-list.ts';
 import type { Binder } from '../expression/binder.ts';
 import { display } from '../expression/display.ts';
-import { contains } from '../expression/expr.ts';
+import { contains, forEachPart } from '../expression/expr.ts';
 import type { Command } from '../records.ts';
 import { bound, type Session } from '../session.ts';
 import { Arithmetic } from './arithmetic.ts';
@@ -175,6 +175,10 @@ export const REPORT: Command = {
       underAcross(session, plan.root, (spread) => {
         const plain = tableOf(session, plan, spread);
         const table = plan.words.has('ROWTOTALS') ? withRowTotals(plain) : plain;
+        const { across, down, pages } = table.grid;
+        const moving = [across, down, pages].flatMap(({ dimensions }) => dimensions);
+        for (const { expr } of nodesOf(plan.root, 'value'))
+          if (expr) forEachPart(expr, (part) => part.planAhead?.(moving));
         const goesOn = (): boolean => {
           session.machine.pool.poll();
           return session.outfile.isRead();
