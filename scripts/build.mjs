@@ -80,6 +80,15 @@ writeFileSync(
 writeFileSync('dist/command-line.js', ascii);
 writeFileSync('dist/command-line.cache', script.createCachedData());
 
+// DuckDB's API is nearly 200 files, which take longer to find than to run.
+await build({
+  bundle: true,
+  platform: 'node',
+  external: ['@duckdb/node-bindings'],
+  outfile: 'dist/duckdb-api.cjs',
+  entryPoints: ['@duckdb/node-api'],
+});
+
 // The script that EXPORT puts into an HTML page, with the parts of Chart.js that it uses.
 await build({ bundle: true, minify: true, outfile: 'dist/page.js', entryPoints: ['src/exchange/html-page/page.ts'] });
 

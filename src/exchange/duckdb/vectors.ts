@@ -5,7 +5,7 @@ import { shortestSingle } from '../../report/number.ts';
 import { type Figures, putField } from '../table.ts';
 import { KnownValues } from './known-values.ts';
 
-export const duckdb = lazyLibrary<typeof import('@duckdb/node-api')>('@duckdb/node-api');
+export const duckdb = lazyLibrary<typeof import('@duckdb/node-api')>('./duckdb-api.cjs');
 const bindings = lazyLibrary<typeof import('@duckdb/node-bindings')>('@duckdb/node-bindings');
 
 /** A string takes four words: its length, then its bytes if they fit, or else its first four bytes and its address. */

@@ -7,7 +7,7 @@ import { attempt } from '../../errors/system.ts';
 import type { Helper } from '../helper.ts';
 import { unguarded } from '../spreadsheet-text.ts';
 import type { Source, Visitor } from '../table.ts';
-import { likeliestDialect, parse } from './dialect.ts';
+import { type Dialect, likeliestDialect, parse } from './dialect.ts';
 import { Pace } from './pace.ts';
 import { RowBatcher } from './rows.ts';
 import { TextBlocks } from './text-blocks.ts';
@@ -70,17 +70,27 @@ export class CsvSource implements Source {
     );
   }
 
+  /** The first block, as it is and with plain line breaks, and its dialect from `start` on. */
+  private sniff(
+    blocks: TextBlocks,
+    sought: readonly string[],
+  ): Dialect & { first: string; plain: string; start: number } {
+    const { delimiter, skip = 0 } = this.options;
+    const first = blocks.next();
+    const plain = withPlainBreaks(first, blocks.position >= blocks.size);
+    let start = 0;
+    for (let line = 0; line < skip && start < plain.length; line++)
+      start = plain.indexOf('\n', start) + 1 || plain.length;
+    return { first, plain, start, ...likeliestDialect(plain.slice(start, start + HEAD_CHARACTERS), sought, delimiter) };
+  }
+
   private scanBlocks(blocks: TextBlocks, visitor: Visitor): void {
     const { size } = blocks;
-    const { delimiter: given, skip = 0 } = this.options;
+    const { skip } = this.options;
     const isLarge = size >= LARGE_BYTES && this.pace.allowsDuckdb && !visitor.wantsRows;
-    const first = isLarge ? this.helper.whileStarting(() => blocks.next()) : blocks.next();
-    let text = withPlainBreaks(first, blocks.position >= size);
-    let start = 0;
-    for (let line = 0; line < skip && start < text.length; line++) start = text.indexOf('\n', start) + 1 || text.length;
-
-    const head = text.slice(start, start + HEAD_CHARACTERS);
-    const { delimiter, rows, index } = likeliestDialect(head, visitor.sought, given);
+    const sniff = this.sniff.bind(this, blocks, visitor.sought);
+    const { first, plain, start, delimiter, rows, index } = isLarge ? this.helper.whileStarting(sniff) : sniff();
+    let text = plain;
     if (index < 0) throw new DmlError(`${this.name} is empty${skip ? ` after line ${skip}` : ''}`);
     const headers = rows[index].fields.map(unguarded);
     const body = start + rows[index].end;

@@ -25,7 +25,7 @@ export function parse(text: string, delimiter: string, preview = 0): ParsedRow[]
   return rows;
 }
 
-interface Dialect {
+export interface Dialect {
   readonly delimiter: string;
   readonly rows: readonly ParsedRow[];
   /** The index of the header among the rows. */
