@@ -10,7 +10,7 @@ import { duckdb } from './vectors.ts';
 
 /** Fewer rows are not worth the queries that group them. */
 const GROUPED_ROWS = 2000;
-/** An eighth of DuckDB's own choice, which is no quicker and holds 150 MB more. */
+/** DuckDB's own, larger buffers are no quicker, and take more memory. */
 const BUFFER_BYTES = 4 << 20;
 
 function literal(text: string): string {
@@ -68,11 +68,7 @@ async function withDatabase(
     await work(connection);
   } catch (error) {
     // Some errors leave a database unusable.
-    if (database === kept)
-      kept = await connection.run('SELECT 1').then(
-        () => database,
-        () => undefined,
-      );
+    if (database === kept && !(await connection.run('SELECT 1').catch(() => false))) kept = undefined;
     throw error;
   } finally {
     link.onCancel = undefined;

@@ -102,21 +102,18 @@ async function group(
 ): Promise<{ result: DuckDBMaterializedResult; spellings: Spellings }> {
   const keys = labels.map((_, index) => `k${index}`);
   const cells = labels.map((column) => `#${column + 1}`);
-  const isText = labels.map((column) => types[column] instanceof duckdb().DuckDBVarCharType);
-  const groupsBy = (
-    cells: readonly string[],
-  ): string => `SELECT ${[...keys, ...sums.map((sum, index) => `${sum} AS s${index}`)]}
-    FROM (SELECT ${[...cells.map((cell, index) => `${cell} AS k${index}`), ...values]} FROM ${from}) GROUP BY ALL`;
+  const outputs = [...keys, ...sums.map((sum, index) => `${sum} AS s${index}`)];
+  const groupsBy = (parts: readonly string[]): string => {
+    const inputs = [...parts.map((part, index) => `${part} AS k${index}`), ...values];
+    return `(SELECT ${outputs} FROM (SELECT ${inputs} FROM ${from}) GROUP BY ALL)`;
+  };
   let spellings: Spellings = [];
-  let groups = `(${groupsBy(cells)})`;
+  let groups = groupsBy(cells);
   if (!head) {
     // A pass over a few columns costs less than grouping by texts, and far less than handing them over.
-    spellings = await spellingsOf(
-      connection,
-      from,
-      cells.map((cell, index) => isText[index] && cell),
-    );
-    groups = `(${groupsBy(cells.map((cell, index) => (spellings[index] ? `hash(${cell})` : cell)))})`;
+    const texts = labels.map((column, index) => types[column] instanceof duckdb().DuckDBVarCharType && cells[index]);
+    spellings = await spellingsOf(connection, from, texts);
+    groups = groupsBy(cells.map((cell, index) => (spellings[index] ? `hash(${cell})` : cell)));
   } else if (head.some((row) => labels.some((column) => Buffer.byteLength(row[column] ?? '') > INLINE_BYTES))) {
     // Long texts are slow to hand over.
     await connection.run(`CREATE TEMP TABLE groups AS ${groups}`);
