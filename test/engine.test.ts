@@ -329,3 +329,20 @@ describe('functions', () => {
     expect(() => shop().defineFunction(name, { takes: [], gives: 'number' }, () => 1)).toThrow(DmlError);
   });
 });
+
+test('an expression that is asked for again follows definitions, options and parameters', () => {
+  const engine = new Engine();
+  engine.run('DEFINE rate DECIMAL; rate = 0; DEFINE share FORMULA 6 / rate');
+  expect(() => engine.value('share')).toThrow('zero');
+  engine.run('DIVIDEBYZERO = YES');
+  expect(engine.value('share')).toBeNull();
+  engine.run('rate = 2');
+  expect(engine.value('share')).toBe(3);
+  expect(engine.value('share', { share: 8 })).toBe(8);
+  engine.run('DELETE share');
+  expect(() => engine.value('share')).toThrow('SHARE');
+  engine.run("DEFINE share TEXT; share = 'half'");
+  expect(engine.value('share')).toBe('half');
+  engine.run('UNDO 3');
+  expect(engine.value('share')).toBe(3);
+});

@@ -1,7 +1,8 @@
 // Groups and sorts the rows of Int32 columns. Each loop does one simple thing to a block of rows, so that it is
 // compiled once and for all, and the processor can wait for many places in memory at once.
 import { product } from '../kernels/lanes.ts';
-import { Groups, isStraight, pick, straightList } from './slot-lists.ts';
+import { unrolled } from '../kernels/unrolled.ts';
+import { Groups, pick, straightList } from './slot-lists.ts';
 
 /** A column as a key: each slot in it stands for a rank below `size`. */
 export interface KeyColumn {
@@ -26,12 +27,21 @@ export function plainKey(column: Int32Array, slotCount: number): KeyColumn {
   return { column, ranks: straightList(slotCount), size: slotCount };
 }
 
-function addRanks(keys: Float64Array, rows: Int32Array, { column, ranks }: KeyColumn, stride: number): void {
-  for (let at = 0; at < rows.length; at++) keys[at] += ranks[column[rows[at]]] * stride;
-}
+type Ranking = [keys: Float64Array, rows: Int32Array, column: Int32Array, ranks: Int32Array, stride: number];
 
-function addRanksFrom(keys: Float64Array, first: number, { column, ranks }: KeyColumn, stride: number): void {
-  for (let at = 0; at < keys.length; at++) keys[at] += ranks[column[first + at]] * stride;
+const addRanks = unrolled<Ranking>({
+  parameters: 'keys, rows, column, ranks, stride',
+  reads: 'const key# = keys[@] + ranks[column[rows[@]]] * stride;',
+  writes: 'keys[@] = key#;',
+});
+
+/** Each row's place among all combinations of ranks, first column fastest. */
+function keysOf(rows: Int32Array, columns: readonly KeyColumn[], block: Float64Array): Float64Array {
+  const keys = block.subarray(0, rows.length).fill(0);
+  for (let at = 0, stride = 1; at < columns.length; stride *= columns[at++].size) {
+    if (columns[at].size > 1) addRanks(rows.length, keys, rows, columns[at].column, columns[at].ranks, stride);
+  }
+  return keys;
 }
 
 /** Numbers whole keys of up to 53 bits. An entry is a key + 1 and its number, and at most two thirds are taken. */
@@ -126,15 +136,9 @@ export function groupRows(rows: Int32Array, columns: readonly KeyColumn[], expec
   const table = isDirect ? new DirectTable(size) : new KeyTable(expected);
   const into = new Int32Array(rows.length);
   const block = new Float64Array(Math.min(BLOCK_ROWS, rows.length));
-  const straight = isStraight(rows);
+  const keyed = varying.slice(0, fitting);
   for (let from = 0; from < rows.length; from += BLOCK_ROWS) {
-    const some = rows.subarray(from, from + BLOCK_ROWS);
-    const keys = block.subarray(0, some.length).fill(0);
-    for (let at = 0, stride = 1; at < fitting; stride *= varying[at++].size) {
-      if (straight) addRanksFrom(keys, from, varying[at], stride);
-      else addRanks(keys, some, varying[at], stride);
-    }
-    table.number(keys, into.subarray(from, from + BLOCK_ROWS));
+    table.number(keysOf(rows.subarray(from, from + BLOCK_ROWS), keyed, block), into.subarray(from, from + BLOCK_ROWS));
   }
   if (fitting === varying.length) return { into, firsts: firstRows(rows, into, table.count) };
   // The groups so far stand in for the columns that made them.
@@ -146,18 +150,12 @@ export function groupRows(rows: Int32Array, columns: readonly KeyColumn[], expec
 /** Columns are sorted together while they have no more combinations than this, or than there are rows. */
 const MOST_BUCKETS = 1 << 16;
 
-function addSmallRanks(keys: Int32Array, rows: Int32Array, { column, ranks }: KeyColumn, stride: number): void {
-  for (let at = 0; at < keys.length; at++) keys[at] += Math.imul(ranks[column[rows[at]]], stride);
-}
-
 /** Each row's place among all combinations of ranks, first column fastest. There must be under 2^31 of them. */
 export function offsetsOf(rows: Int32Array, columns: readonly KeyColumn[]): Int32Array {
   const offsets = new Int32Array(rows.length);
-  for (let from = 0; from < rows.length; from += BLOCK_ROWS * 4) {
-    const [some, keys] = [rows, offsets].map((list) => list.subarray(from, from + BLOCK_ROWS * 4));
-    for (let at = 0, stride = 1; at < columns.length; stride *= columns[at++].size) {
-      if (columns[at].size > 1) addSmallRanks(keys, some, columns[at], stride);
-    }
+  const block = new Float64Array(Math.min(BLOCK_ROWS, rows.length));
+  for (let from = 0; from < rows.length; from += BLOCK_ROWS) {
+    offsets.set(keysOf(rows.subarray(from, from + BLOCK_ROWS), columns, block), from);
   }
   return offsets;
 }

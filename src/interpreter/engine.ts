@@ -4,7 +4,7 @@ import { Variable } from '../cube/variable.ts';
 import { DmlError } from '../errors/dml-error.ts';
 import { locate, type Source } from '../errors/place.ts';
 import { Cursor } from '../language/cursor.ts';
-import { readStatements, sourceOf } from '../language/reader.ts';
+import { readStatements, type Statement, sourceOf } from '../language/reader.ts';
 import type { Name } from '../language/syntax.ts';
 import { alreadyDefined } from '../workspace/catalog.ts';
 import type {
@@ -37,7 +37,7 @@ import { FAMILIES } from './families.ts';
 import { callHost, fromValue, unfit } from './host-values.ts';
 import { runScript } from './programs/script.ts';
 import { readScript } from './script-file.ts';
-import { Session } from './session.ts';
+import { bound, Session } from './session.ts';
 import { runAs } from './statement.ts';
 import { parseCells } from './tables/import.ts';
 import { Vocabulary } from './vocabulary.ts';
@@ -46,6 +46,7 @@ import { unsavedNotice, Workspaces } from './workspaces/state.ts';
 
 /** What `run` may hold for its result. V8 allows no text of twice this length. */
 const MAX_PRINTED = 2 ** 28;
+const KEPT_EXPRESSIONS = 64;
 
 function textSource(name: string, text: string): Source {
   if (typeof text !== 'string') throw unfit(text, `the ${name}`, 'is not text');
@@ -65,6 +66,8 @@ export class Engine {
   private readonly workspaces: Workspaces;
   private readonly batch: boolean;
   private readonly onStatement: EngineOptions['onStatement'];
+  /** Those that the caller has asked for lately, by their text. */
+  private readonly expressions = new Map<string, { statement: Statement; bind: (session: Session) => Expr }>();
   private printed = '';
   private state: 'idle' | 'busy' | 'closed' = 'idle';
   /** The workspaces whose changes were lost when the engine stopped, until `close` has said so. */
@@ -299,21 +302,33 @@ export class Engine {
   }
 
   private withBound<Result>(text: string, use: (expr: Expr) => Result): Result {
-    return this.asStatement(text, 'expression', (cursor) => {
-      const syntax = cursor.expression();
-      cursor.end();
-      return use(this.session.binder.bind(syntax));
-    });
+    const { session, expressions } = this;
+    let known = expressions.get(text);
+    if (!known) {
+      const statement = soleStatement(text, 'expression');
+      const bind = bound((binder) => {
+        const cursor = Cursor.over(statement.tokens);
+        const syntax = cursor.expression();
+        cursor.end();
+        return binder.bind(syntax);
+      });
+      if (expressions.size >= KEPT_EXPRESSIONS) expressions.clear();
+      known = { statement, bind };
+      expressions.set(text, known);
+    }
+    const { statement, bind } = known;
+    return this.running(statement, () => use(bind(session)));
   }
 
   /** Runs `use` on a text that is part of one statement, as a statement would run. */
   private asStatement<Result>(text: string, name: string, use: (cursor: Cursor) => Result): Result {
+    const statement = soleStatement(text, name);
+    return this.running(statement, () => use(Cursor.over(statement.tokens)));
+  }
+
+  private running<Result>(statement: Statement, work: () => Result): Result {
     const { session } = this;
-    const [statement, extra] = readStatements(textSource(name, text));
-    if (!statement || extra) throw new DmlError('expected one expression', { place: extra });
-    return runAs(session, statement, () =>
-      session.journal.atomically(() => session.afresh(() => use(Cursor.over(statement.tokens)))),
-    );
+    return runAs(session, statement, () => session.journal.atomically(() => session.afresh(work)));
   }
 
   private binderWith(parameters: Parameters): Binder {
@@ -344,6 +359,12 @@ export class Engine {
       if (this.state === 'busy') this.state = 'idle';
     }
   }
+}
+
+function soleStatement(text: string, name: string): Statement {
+  const [statement, extra] = readStatements(textSource(name, text));
+  if (!statement || extra) throw new DmlError('expected one expression', { place: extra });
+  return statement;
 }
 
 function busy(): DmlError {

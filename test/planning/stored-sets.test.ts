@@ -46,6 +46,7 @@ test.each([
     DEFINE full AGGMAP\nAGGMAP\n${relations}\nEND
     DEFINE lazy AGGMAP\nAGGMAP\n${relations}\nPRECOMPUTE AUTO\nEND
     ${AT_LEAVES}; dense = IF ${noise} LT 700 OR a GT 110 THEN NA ELSE REM(${noise} + ${lines || 0}, 3) - 1; thin = dense
+    DEFINE show.thin PROGRAM\nPROGRAM\nREPORT NOHEAD DOWN a thin\nEND
     ALLSTAT; AGGMAP SET lazy AS DEFAULT FOR thin; AGGREGATE thin`);
   for (const [round, [status, value]] of CHANGES.entries()) {
     engine.run(`${AT_LEAVES}; ${status}; LIMIT line TO ${1 + (round % 2)}; dense = ${value}; thin = 9; thin = dense
@@ -53,6 +54,7 @@ test.each([
     for (const asked of STATUSES) {
       engine.run(`ALLSTAT; ${asked}`);
       expect(engine.array('thin').values).toEqual(engine.array('dense').values);
+      expect(engine.run('show.thin')).toBe(engine.run('REPORT NOHEAD DOWN a dense'));
     }
   }
   engine.close();

@@ -85,6 +85,7 @@ export type Stamp = readonly unknown[];
 export class Answers implements Watcher {
   private readonly shelf: Shelf<Answer>;
   private readonly stamps = new WeakMap<Answer, Stamp>();
+  private latest: Stamp = [];
 
   private constructor(variable: Variable) {
     this.shelf = new Shelf(variable.resources.machine.memory, MOST_ANSWERS);
@@ -97,9 +98,8 @@ export class Answers implements Watcher {
 
   /** One for just this box is best: its tuples are those that a loop over the box runs along. In a larger one with tuples, a loop has to look each up. */
   find(stamp: Stamp, box: Box, takesLarger = true): Answer | undefined {
-    const fitting = this.shelf.items.filter((answer) => {
-      return sameItems(this.stamps.get(answer) as Stamp, stamp) && covers(answer, box);
-    });
+    const own = this.known(stamp);
+    const fitting = this.shelf.items.filter((answer) => this.stamps.get(answer) === own && covers(answer, box));
     const isExact = (answer: Answer): boolean =>
       [...box].every(([dimension, slots]) => sameOrder(slots, slotsIn(answer.box, dimension)));
     return fitting.findLast(isExact) ?? fitting.findLast((answer) => takesLarger || !answer.hasTuples);
@@ -107,11 +107,12 @@ export class Answers implements Watcher {
 
   /** Adds an answer, or says that it has been used. A stamp starts with FORCECALC and the map, and outdates others that do. */
   keep(stamp: Stamp, answer: Answer): void {
+    const own = this.known(stamp);
     for (const other of this.stamps.has(answer) ? [] : this.shelf.items) {
-      const own = this.stamps.get(other) as Stamp;
-      if (own[0] === stamp[0] && own[1] === stamp[1] && !sameItems(own, stamp)) this.shelf.remove(other);
+      const its = this.stamps.get(other) as Stamp;
+      if (its !== own && its[0] === own[0] && its[1] === own[1]) this.shelf.remove(other);
     }
-    this.stamps.set(answer, stamp);
+    this.stamps.set(answer, own);
     this.shelf.put(answer);
   }
 
@@ -125,5 +126,14 @@ export class Answers implements Watcher {
 
   dispose(): void {
     this.shelf.clear();
+  }
+
+  /** Stamps that are alike are one array. */
+  private known(stamp: Stamp): Stamp {
+    if (!sameItems(this.latest, stamp)) {
+      const stamps = this.shelf.items.map((answer) => this.stamps.get(answer) as Stamp);
+      this.latest = stamps.find((other) => sameItems(other, stamp)) ?? stamp;
+    }
+    return this.latest;
   }
 }

@@ -141,7 +141,10 @@ class OnDemand {
     const totalling = {
       machine: session.machine,
       name: variable.name,
-      grainsOf: (dimension: Dimension) => this.now().grains[variable.dimensions.indexOf(dimension)],
+      grainsOf: (dimensions: readonly Dimension[]) => {
+        const { grains } = this.now();
+        return dimensions.map((dimension) => grains[variable.dimensions.indexOf(dimension)]);
+      },
       isClosed: () => this.now().isStored,
     };
     return new Reach(source, totalling, source === own);

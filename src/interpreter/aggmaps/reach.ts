@@ -7,7 +7,6 @@ import { projectionOf } from '../../cube/projection.ts';
 import { sameLists, type TupleCourse } from '../../cube/selections.ts';
 import { pick } from '../../cube/slot-lists.ts';
 import type { Machine } from '../../kernels/machine.ts';
-import { hierarchiesAgree } from '../../planning/ancestry.ts';
 import { expand } from '../../planning/totals/expansion.ts';
 import type { Grains } from '../../planning/totals/grains.ts';
 import type { Route } from '../../planning/totals/route.ts';
@@ -35,8 +34,8 @@ export function routeTo(
 export interface Totalling {
   readonly machine: Machine;
   readonly name: string;
-  /** A dimension under every hierarchy that is in use now. */
-  grainsOf(dimension: Dimension): Grains;
+  /** Some dimensions under every hierarchy that is in use now. */
+  grainsOf(dimensions: readonly Dimension[]): Grains[];
   /** Whether the variable's composite is known to have a tuple for every total. */
   isClosed(): boolean;
 }
@@ -91,7 +90,7 @@ export class Reach extends Composite {
   }
 
   private get dimensions(): Grains[] {
-    return this.bases.map((base) => this.totalling.grainsOf(base));
+    return this.totalling.grainsOf(this.bases);
   }
 
   private isStoredIn(lists: readonly Int32Array[]): boolean {
@@ -101,9 +100,7 @@ export class Reach extends Composite {
   /** A route starts from leaves alone, so it will not do where a total has a tuple of its own. */
   private routeTo(lists: readonly Int32Array[]): Route | undefined {
     const { source, totalling, dimensions } = this;
-    const isPlain = ({ hierarchies, totals }: Grains, base: number): boolean =>
-      hierarchiesAgree(hierarchies) && source.countIn(base, totals) === 0;
-    if (!this.isOwn || !dimensions.every(isPlain)) return undefined;
+    if (!this.isOwn || !TupleSets.of(source, totalling.machine).hasOnlyLeaves(dimensions)) return undefined;
     return routeTo(totalling.machine, totalling.name, source, dimensions, lists);
   }
 }

@@ -86,7 +86,7 @@ export class Shelf<Item extends Cached> {
     const entry = { bytes, charged: item.release ? 0 : bytes, isStored, evict: () => this.remove(item) };
     cache.add(entry);
     entries.set(item, entry);
-    if (known) return item;
+    if (known || entries.size <= this.most) return item;
     const others = this.items.filter((other) => !entries.get(other)?.isStored);
     if (others.length > this.most) this.remove(others[0]);
     return item;

@@ -2,7 +2,7 @@
 // carried into each set when it is next needed, and many make it start afresh.
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import { copyWalk, Layout, type Region } from '../../cube/layout.ts';
+import { Layout, type Region } from '../../cube/layout.ts';
 import { pick } from '../../cube/slot-lists.ts';
 import { basesOf, type Variable, type Watcher } from '../../cube/variable.ts';
 import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
@@ -250,7 +250,9 @@ export class SetValues implements Watcher {
     if (layout.extents[this.axis] >= folded.set.size) return;
     const roomy = new Layout(layout.extents.with(this.axis, Math.ceil(folded.set.size * 1.125)));
     const block = { cells: new Float64Array(roomy.size).fill(FOLDS[folded.fold].empty), layout: roomy };
-    copyWalk(this.machine, layout.extents, cells, layout.whole, block.cells, roomy.whole);
+    const [from, to] = [layout, roomy].map(({ extents }) => product(extents.slice(0, this.axis + 1)));
+    for (let slab = 0; slab * from < cells.length; slab++)
+      block.cells.set(cells.subarray(slab * from, (slab + 1) * from), slab * to);
     folded.block = block;
   }
 }

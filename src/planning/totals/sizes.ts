@@ -32,6 +32,8 @@ export class Sample {
   private readonly seeds = Int32Array.of(1, 1);
   private readonly columns: Int32Array[];
   private readonly share: number;
+  /** By the ranks of some classes, whether a sampled tuple is in none. */
+  private readonly gapped = new WeakMap<Int32Array, boolean>();
 
   constructor({ columns, slotCount }: Composite) {
     const wanted = Math.max(LEAST_SAMPLE, SAMPLE_FACTOR * Math.sqrt(slotCount));
@@ -47,7 +49,8 @@ export class Sample {
     const { columns, share } = this;
     let rows = straightList(columns[0].length);
     for (const [base, { ranks }] of classes.entries()) {
-      if (pick(ranks, columns[base]).includes(-1)) rows = rows.filter((row) => ranks[columns[base][row]] >= 0);
+      if (!this.gapped.has(ranks)) this.gapped.set(ranks, pick(ranks, columns[base]).includes(-1));
+      if (this.gapped.get(ranks)) rows = rows.filter((row) => ranks[columns[base][row]] >= 0);
     }
     const keys = classes.map(({ ranks, size }, base) => ({ column: columns[base], ranks, size }));
     const { into, firsts } = groupRows(rows, keys, rows.length);

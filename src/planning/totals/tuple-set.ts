@@ -12,7 +12,7 @@ export const FEW_PASSES = 8;
 /** A request takes as long as a pass over this many tuples anyway. */
 export const OVERHEAD = 1 << 14;
 /** The share of a set's tuples that may be repeats, besides those that no request would notice. */
-const MOST_REPEATS = 1 / 16;
+const MOST_REPEATS = 1 / 4;
 
 export function mostTuplesOf(grains: readonly Grain[]): number {
   return product(grains.map(({ size }) => size));
@@ -103,6 +103,7 @@ export class TupleSet {
   /** Whether it holds under these hierarchies, as it does if they have only gained values. It then takes them on. */
   adopt(dimensions: readonly Grains[]): boolean {
     if (!this.source) return true;
+    if (this.grains.every(({ grains }, base) => grains === dimensions[base])) return this.source.adopt(dimensions);
     const grains = this.grains.map((grain, base) => dimensions[base].adopt(grain));
     if (!grains.every((grain) => grain !== undefined) || !this.source.adopt(dimensions)) return false;
     if (!servesAll(this.source.grains, grains)) return false;

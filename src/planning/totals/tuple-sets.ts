@@ -1,8 +1,10 @@
 // The sets of totals that one composite has at present, and the choice of the one that answers a request.
 import { Composite } from '../../cube/composite.ts';
+import { sameItems } from '../../cube/lists.ts';
 import { NO_SLOTS, sameOrder } from '../../cube/slot-lists.ts';
 import { product } from '../../kernels/lanes.ts';
 import type { Machine } from '../../kernels/machine.ts';
+import { hierarchiesAgree } from '../ancestry.ts';
 import { Shelf } from './cache.ts';
 import type { Grain, Grains } from './grains.ts';
 import { Asked, Route } from './route.ts';
@@ -25,6 +27,8 @@ export class TupleSets {
   private readonly retractions: number;
   /** The version of the composite that the routes are for. */
   private version = -1;
+  /** When `hasOnlyLeaves` last held. */
+  private ofLeaves: readonly unknown[] = [];
   private readonly sets: Shelf<TupleSet>;
   private readonly routes: Shelf<Route>;
 
@@ -54,6 +58,17 @@ export class TupleSets {
     this.sets.clear();
     this.routes.clear();
     this.stored = undefined;
+  }
+
+  /** Whether every tuple is of leaves, under hierarchies that agree. */
+  hasOnlyLeaves(dimensions: readonly Grains[]): boolean {
+    const { composite } = this.own;
+    const key = [composite.version, ...dimensions];
+    if (sameItems(key, this.ofLeaves)) return true;
+    const isPlain = ({ hierarchies, totals }: Grains, base: number): boolean =>
+      hierarchiesAgree(hierarchies) && composite.countIn(base, totals) === 0;
+    if (dimensions.every(isPlain)) this.ofLeaves = key;
+    return this.ofLeaves === key;
   }
 
   /** The set with just these grains. */
@@ -138,10 +153,11 @@ export class TupleSets {
     const source = this.smallestFor(wanted);
     const [most, room] = [mostTuplesOf(wanted), source.size / CHEAP_SET];
     const isSame = wanted.every((grain, base) => grain === (source.grains[base] ?? grain.grains.leaves));
-    const isPoor = source.source ? source.size <= SMALL_SOURCE || most * LEAST_GAIN > source.size : false;
-    if (isSame || isPoor) return source;
     const isNarrow = classes * LEAST_GAIN < most;
-    if (isNarrow && (most * LEAST_GAIN > source.size || source.narrowPasses < FEW_PASSES)) return source;
+    // The leaves may fill far fewer than `most`, so a pass over all of them is never spent without leaving a set.
+    const isPoor =
+      most * LEAST_GAIN > source.size ? isNarrow || source.source : source.source && source.size <= SMALL_SOURCE;
+    if (isSame || isPoor || (isNarrow && source.narrowPasses < FEW_PASSES)) return source;
     let grains = wanted;
     for (;;) {
       const finer = grains.flatMap((grain, base) => {

@@ -38,8 +38,9 @@ export class Writes {
     const hasPlanes = layout.size > layout.extents[axis];
     this.tuples = hasPlanes ? offsets.map((offset) => layout.slotAt(offset, axis)) : offsets;
     this.planes = hasPlanes ? offsets.map((offset) => planeAt(layout, axis, offset)) : undefined;
-    this.after = cellsAt(cells, offsets, new Float64Array(offsets.length));
-    this.changes = { sum: differences(before, this.after, this.blanked) };
+    const [after, sum] = [new Float64Array(offsets.length), new Float64Array(offsets.length)];
+    [this.after, this.changes] = [after, { sum }];
+    compare(cells, offsets, before, after, sum, this.blanked);
   }
 
   /** Carries them into a set's block. `tuples` are their tuples there, or -1. Returns those that leave a cell in doubt. */
@@ -81,13 +82,20 @@ export class Writes {
   }
 }
 
-function differences(before: Float64Array, after: Float64Array, blanked: number[]): Float64Array {
-  const changes = new Float64Array(after.length);
-  for (let at = 0; at < changes.length; at++) {
-    changes[at] = (after[at] || 0) - (before[at] || 0);
-    if (Number.isNaN(after[at])) blanked.push(at);
+function compare(
+  cells: Float64Array,
+  offsets: Int32Array,
+  before: Float64Array,
+  after: Float64Array,
+  changes: Float64Array,
+  blanked: number[],
+): void {
+  for (let at = 0; at < offsets.length; at++) {
+    const value = cells[offsets[at]];
+    after[at] = value;
+    changes[at] = (value || 0) - (before[at] || 0);
+    if (Number.isNaN(value)) blanked.push(at);
   }
-  return changes;
 }
 
 /** Moves the first entry for each offset to the front, and counts them. `seen` has a bit for each cell. */
