@@ -22,20 +22,21 @@ function notANumber(text: string): string {
 }
 
 /**
- * Reads the rows from `from` on into units, and returns the first that is still text or is past the limit. With
+ * Reads some rows into units, and returns the first that is still text or is past the limit. With
  * `isWhole`, it also stops at one that is no whole number of units.
  */
 function scalePlain(
   digits: Float64Array,
   places: Int8Array,
   from: number,
+  to: number,
   scale: number,
   isWhole: boolean,
   limit: number,
   units: Float64Array,
 ): number {
   const tens = TENS;
-  for (let row = from; row < digits.length; row++) {
+  for (let row = from; row < to; row++) {
     const value = digits[row];
     const shift = scale - places[row];
     if (places[row] < 0) return row;
@@ -45,7 +46,7 @@ function scalePlain(
     if ((isWhole && isInexact) || Math.abs(scaled) > limit) return row;
     units[row] = scaled;
   }
-  return digits.length;
+  return to;
 }
 
 /** A column of amounts, read into the units of a variable. */
@@ -74,7 +75,7 @@ export class FigureColumn {
   read({ count, figures }: Batch): void {
     const column = figures[this.input];
     const { digits, places, mark } = column;
-    const { scale } = this.type;
+    const { scale = 0 } = this.type;
     const limit = largestOf(this.type);
     if (mark && !this.convention.narrow([mark], mark, () => this.reading.where(0, this.header))) {
       this.reading.flag(0, { reason: `the column has ${DECIMAL_MARK.ways[mark]}` }, this.header);
@@ -82,16 +83,14 @@ export class FigureColumn {
     if (this.units.length < count) this.units = new Float64Array(count);
     const { units } = this;
     this.rests = undefined;
-    const plain = digits.subarray(0, count);
+    const isWhole = this.type.scale !== undefined;
     for (let row = 0; row < count; row++) {
-      row = scalePlain(plain, places, row, scale ?? 0, scale !== undefined, limit, units);
+      if (places[row] !== UNREAD) row = scalePlain(digits, places, row, count, scale, isWhole, limit, units);
       if (row === count) break;
       const text = places[row] === UNREAD ? this.parse(column, row) : undefined;
       const value = digits[row];
-      if (
-        scalePlain(digits.subarray(0, row + 1), places, row, scale ?? 0, scale !== undefined, Infinity, units) === row
-      )
-        units[row] = this.split(value, (scale ?? 0) - places[row], row, count);
+      if (scalePlain(digits, places, row, row + 1, scale, isWhole, Infinity, units) === row)
+        units[row] = this.split(value, scale - places[row], row, count);
       if (Math.abs(units[row]) > limit) {
         const reason = `${shown(text ?? String(value / TENS[places[row]]))} is too large: ${capacityOf(this.type)}`;
         this.reading.flag(row, { reason }, this.header);

@@ -15,7 +15,7 @@ import { TextBlocks } from './text-blocks.ts';
 const HEAD_CHARACTERS = 1 << 18;
 const LONGEST_ROW = 1 << 24;
 /** From here on, DuckDB saves more time than it takes to start. */
-const LARGE_BYTES = 8 << 20;
+const LARGE_BYTES = 4 << 20;
 
 export interface CsvOptions {
   readonly delimiter?: string;
