@@ -1,11 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import { closeSync, openSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { DuckDBInstance } from '@duckdb/node-api';
 import { Engine, quote } from 'prorata';
-import { agree, batch, inFolder, median, type Row, type Suite, timeAsync } from '../suite.ts';
+import { inDuckdb, numberFrom } from '../peers/duckdb-totals.ts';
+import { agree, type BatchRun, batch, inFolder, median, type Row, type Suite, timeAsync } from '../suite.ts';
 
 const ROWS = 5_000_000;
-const ROUNDS = 3;
+const ROUNDS = 5;
+const MEGABYTE = 1e6;
 const [STORES, PRODUCTS, MONTHS] = [100, 200, 24];
 
 const MODEL = `COMMAS = NO
@@ -34,52 +36,56 @@ function writeSales(path: string, rows: number): void {
   closeSync(file);
 }
 
-/** The time that DuckDB takes to group a file into a table, with the types given, and that table's sums. */
-async function groupInDuckdb(from: string): Promise<{ ms: number; cells: number; revenue: number }> {
-  const instance = await DuckDBInstance.create(':memory:');
-  const connection = await instance.connect();
-  const ms = await timeAsync(() =>
-    connection.run(
-      `CREATE OR REPLACE TABLE cells AS SELECT month, store, product, sum(units) AS units, sum(revenue) AS revenue FROM ${from} GROUP BY ALL`,
-    ),
-  );
-  const [[cells, revenue]] = (
-    await connection.runAndReadAll('SELECT count(*), sum(revenue)::DOUBLE FROM cells')
-  ).getRows();
-  connection.closeSync();
-  instance.closeSync();
-  return { ms, cells: Number(cells), revenue: Number(revenue) };
+/** DuckDB groups a file into a table, with the types given. */
+function groupingOf(path: string): string {
+  const types = "{month: 'VARCHAR', store: 'VARCHAR', product: 'VARCHAR', units: 'INTEGER', revenue: 'DECIMAL(14, 2)'}";
+  return `CREATE OR REPLACE TABLE cells AS SELECT month, store, product, sum(units) AS units, sum(revenue) AS revenue
+    FROM read_csv('${path.replaceAll("'", "''")}', header = true, auto_detect = false, columns = ${types}) GROUP BY ALL`;
 }
+
+/** Like a first IMPORT, it counts loading DuckDB and not starting Node. */
+const FIRST_QUERY = `const start = performance.now();
+  require('@duckdb/node-api').DuckDBInstance.create().then((instance) => instance.connect())
+    .then((connection) => connection.run(process.argv[1])).then(() => console.log(performance.now() - start))`;
+
+const inNewProcess = (query: string): number =>
+  Number(execFileSync(process.execPath, ['-e', FIRST_QUERY, query], { encoding: 'utf8' }));
 
 async function importing(table: Row[], folder: string): Promise<void> {
   const [large, small] = [join(folder, 'large.csv'), join(folder, 'small.csv')];
   writeSales(large, ROWS);
   writeSales(small, ROWS / 4);
-  const types = "{month: 'VARCHAR', store: 'VARCHAR', product: 'VARCHAR', units: 'INTEGER', revenue: 'DECIMAL(14, 2)'}";
-  const peer = await groupInDuckdb(
-    `read_csv('${large.replaceAll("'", "''")}', header = true, auto_detect = false, columns = ${types})`,
-  );
+  const peer = await inDuckdb(':memory:', async (connection) => ({
+    ms: await timeAsync(() => connection.run(groupingOf(large))),
+    cells: await numberFrom(connection, 'SELECT count(*) FROM cells'),
+    revenue: await numberFrom(connection, 'SELECT sum(revenue)::DOUBLE FROM cells'),
+  }));
   const load = (file: string): string => `IMPORT units revenue FROM FILE ${quote(file)} APPEND`;
   const engine = new Engine();
-  const warm = await timeAsync(async () =>
-    engine.run(`${engine.evaluate("EXISTS('units')").values[0] ? '' : MODEL}\n${load(large)}`),
-  );
+  engine.run(MODEL);
+  const warm = await timeAsync(async () => engine.run(load(large)));
   engine.close();
-  const runs = [];
-  while (runs.length < ROUNDS)
+  const [runs, peerRuns]: [BatchRun[], number[]] = [[], []];
+  while (runs.length < ROUNDS) {
     runs.push(await batch(`${MODEL}\n${load(large)}\nSHOW COUNT(units GT 0)\nSHOW TOTAL(revenue)`));
+    peerRuns.push(inNewProcess(groupingOf(large)));
+  }
   agree('the cells loaded', Number(runs[0].lines[0]), peer.cells, 0);
   agree('the revenue loaded', Number(runs[0].lines[1]), peer.revenue, 1e-15);
   const quarter = await batch(`${MODEL}\n${load(small)}`);
-  const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6)} MB`;
-  const work = `IMPORT 5 million CSV rows, ${megabytes(statSync(large).size)}`;
-  const beside = { peer: 'DuckDB reading and grouping them', peerMs: peer.ms };
+  const first = median(runs.map((run) => run.timesOf('IMPORT')[0]));
+  const work = `IMPORT 5 million CSV rows, ${Math.round(statSync(large).size / MEGABYTE)} MB, first run`;
+  const beside = { peer: 'DuckDB reading and grouping them, warm', peerMs: peer.ms };
   table.push(
-    { work, ms: warm, ...beside, goal: 1 / 1.5 },
+    { work, ms: first, peer: 'DuckDB, in a new process too', peerMs: median(peerRuns), goal: 1 / 1.5 },
+    { work: 'the same', ms: first, ...beside },
+    { work: 'again, through the library', ms: warm, ...beside, goal: 1 / 1.5 },
     {
-      work: `the same in a new process, at a peak of ${megabytes(runs[0].peakBytes)} (${megabytes(quarter.peakBytes)} for a quarter of the rows)`,
-      ms: median(runs.map((run) => run.timesOf('IMPORT')[0])),
-      ...beside,
+      work: 'its peak memory',
+      unit: 'MB',
+      ms: runs[0].peakBytes / MEGABYTE,
+      peer: 'a quarter of the rows',
+      peerMs: quarter.peakBytes / MEGABYTE,
     },
   );
 }
