@@ -81,36 +81,38 @@ const CALL_PAIRS = 1 << 11;
 /** With shorter runs, or with fewer cells in all, the loop along the pairs does it all, which saves compiling another. */
 const LONG_RUN = 12;
 const MANY_CELLS = 1 << 17;
+/** Slabs with fewer pairs go together, as if they were one with the pairs repeated, if there are many. */
+const FEW_PAIRS = 32;
 
 /** A chunk has several small slabs, or a stretch of the runs of one large slab. */
-function chunksOf({ run, slabs, from, targetSteps }: Pick<Regrouping, 'run' | 'slabs' | 'from' | 'targetSteps'>): {
-  together: number;
-  width: number;
-  pieces: number;
-} {
+function chunksOf({ run, slabs, from, targetSteps }: Regrouping): { together: number; pieces: number; width: number } {
   const together = Math.max(1, Math.min(slabs, Math.floor(CHUNK_CELLS / (run * Math.max(from.length, targetSteps)))));
-  const pieces = Math.ceil(run / Math.max(LEAST_WIDTH, CHUNK_CELLS / targetSteps));
+  const pieces = Math.ceil(run / Math.max(LEAST_WIDTH, Math.floor(CHUNK_CELLS / targetSteps)));
   return { together, pieces, width: Math.ceil(run / pieces) };
 }
 
-/** Folds `length` neighbouring cells for each pair. The slab starts at `start` in the source, and `goal` in the target. */
-type SlabFold = (
-  job: Pick<Regrouping, 'source' | 'target' | 'from' | 'into' | 'run'>,
-  loops: Loops,
-  start: number,
-  goal: number,
-  length: number,
-) => void;
+function repeated(steps: Int32Array, count: number, stride: number): Int32Array {
+  const all = new Int32Array(steps.length * count);
+  for (let slab = 0, at = 0; slab < count; slab++) {
+    for (let step = 0; step < steps.length; step++) all[at++] = steps[step] < 0 ? -1 : steps[step] + slab * stride;
+  }
+  return all;
+}
 
-const byRuns: SlabFold = ({ source, target, from, into, run }, { alongRun }, start, goal, length) => {
-  for (let pair = 0; pair < from.length; pair++) {
+type Slab = Pick<Regrouping, 'source' | 'target' | 'from' | 'into' | 'run'>;
+
+/** Folds `length` neighbouring cells for each pair. The slab starts at `start` in the source, and `goal` in the target. */
+type SlabFold = (slab: Slab, loops: Loops, pairs: number, start: number, goal: number, length: number) => void;
+
+const byRuns: SlabFold = ({ source, target, from, into, run }, { alongRun }, pairs, start, goal, length) => {
+  for (let pair = 0; pair < pairs; pair++) {
     if (into[pair] >= 0) alongRun(0, length, 0, source, target, start + from[pair] * run, goal + into[pair] * run);
   }
 };
 
-const byPairs: SlabFold = ({ source, target, from, into, run }, { alongPairs }, start, goal, length) => {
-  for (let pair = 0; pair < from.length; pair += CALL_PAIRS) {
-    const past = Math.min(pair + CALL_PAIRS, from.length);
+const byPairs: SlabFold = ({ source, target, from, into, run }, { alongPairs }, pairs, start, goal, length) => {
+  for (let pair = 0; pair < pairs; pair += CALL_PAIRS) {
+    const past = Math.min(pair + CALL_PAIRS, pairs);
     for (let at = 0; at < length; at++)
       alongPairs(pair, past, 0, source, target, start + at, goal + at, from, into, run);
   }
@@ -123,26 +125,31 @@ function times(count: number, work: (index: number) => unknown): void {
 
 export const regroupKernel: Kernel<Regrouping, never> = {
   name: 'regroup',
-  prepare({ source, target, slabs, sourceSteps, targetSteps, from, into, ...rest }) {
-    const job = { source, target, from, into, run: rest.run | 0 };
-    const { empty, first, next = first } = FOLDS[rest.fold];
-    const [text, { run }] = [rest.isFirst ? first : next, job];
+  prepare(job) {
+    const { source, target, slabs, sourceSteps, targetSteps, isLast } = job;
+    const [run, pairs] = [job.run | 0, job.from.length];
+    const { empty, first, next = first } = FOLDS[job.fold];
+    const text = job.isFirst ? first : next;
     const own = loops.get(text) ?? new Loops(text);
     loops.set(text, own);
-    const { together, pieces, width } = chunksOf({ run, slabs, from, targetSteps });
-    const words = new Int32Array(target.buffer, target.byteOffset, rest.isLast ? target.length * 2 : 0);
+    const { together, pieces, width } = chunksOf(job);
+    const joins = pairs < FEW_PAIRS && together > 1 && slabs > together;
+    const from = joins ? repeated(job.from, together, sourceSteps) : job.from;
+    const into = joins ? repeated(job.into, together, targetSteps) : job.into;
+    const slab = { source, target, from, into, run };
+    const words = new Int32Array(target.buffer, target.byteOffset, isLast ? target.length * 2 : 0);
     const emptyWord = new Int32Array(Float64Array.of(empty).buffer)[HIGH_WORD];
-    const fold = run >= LONG_RUN && from.length * run * slabs >= MANY_CELLS ? byRuns : byPairs;
+    const fold = run >= LONG_RUN && pairs * run * slabs >= MANY_CELLS ? byRuns : byPairs;
+    const [sourceSlab, targetSlab] = [sourceSteps * run, targetSteps * run];
     return (chunk) => {
-      const [slab, column] = [Math.floor(chunk / pieces) * together, (chunk % pieces) * width];
-      const [count, length] = [Math.min(together, slabs - slab), Math.min(width, run - column) | 0];
-      const [start, goal] = [slab * sourceSteps * run + column, slab * targetSteps * run + column];
-      const [stretches, cells] = pieces > 1 ? [targetSteps, length] : [1, count * targetSteps * run];
-      if (!rest.goesOn) times(stretches, (at) => target.fill(empty, goal + at * run, goal + at * run + cells));
-      times(count, (at) =>
-        fold(job, own, (start + at * sourceSteps * run) | 0, (goal + at * targetSteps * run) | 0, length),
-      );
-      if (rest.isLast) times(stretches, (at) => markEmpty(cells, words, (goal + at * run) | 0, emptyWord));
+      const [done, column] = [Math.floor(chunk / pieces) * together, (chunk % pieces) * width];
+      const [count, length] = [Math.min(together, slabs - done), Math.min(width, run - column) | 0];
+      const [start, goal] = [done * sourceSlab + column, done * targetSlab + column];
+      const [stretches, cells] = pieces > 1 ? [targetSteps, length] : [1, count * targetSlab];
+      const [calls, taken] = joins ? [1, count * pairs] : [count, pairs];
+      if (!job.goesOn) times(stretches, (at) => target.fill(empty, goal + at * run, goal + at * run + cells));
+      times(calls, (at) => fold(slab, own, taken, (start + at * sourceSlab) | 0, (goal + at * targetSlab) | 0, length));
+      if (isLast) times(stretches, (at) => markEmpty(cells, words, (goal + at * run) | 0, emptyWord));
       return undefined;
     };
   },

@@ -31,6 +31,8 @@ function takePlaces(keys: Int32Array, next: Int32Array): void {
   for (let row = 0; row < keys.length; row++) keys[row] = next[keys[row]]++;
 }
 
+/** A table for so many groups costs less than growing one. */
+const LIKELY_GROUPS = 1 << 16;
 /** Short calls let V8 swap in optimised code early. */
 const CALL_ROWS = 1 << 8;
 
@@ -90,17 +92,12 @@ function pairCount(classes: Int32Array, starts: Int32Array): number {
 
 export function expand({ memory, pool }: Machine, rows: Int32Array, ascents: readonly Ascent[]): Expansion {
   const keys = ascents.map(({ key }) => key);
-  const groups = groupRows(rows, keys);
+  const groups = groupRows(rows, keys, Math.min(rows.length, LIKELY_GROUPS));
   const { firsts } = groups;
   const classes = keys.map(({ column, ranks, size }) => ({ column: pick(column, firsts), ranks, size }));
   const sorted = sortRows(straightList(firsts.length), classes);
-  const steps: Fan[] = [
-    {
-      from: rows,
-      into: pick(new Groups(straightList(sorted.length), sorted, sorted.length).items, groups.into, groups.into),
-      count: firsts.length,
-    },
-  ];
+  const inverse = new Groups(straightList(sorted.length), sorted, sorted.length).items;
+  const steps: Fan[] = [{ from: rows, into: pick(inverse, groups.into, groups.into), count: firsts.length }];
   // A column holds classes until its base has had its turn, and then slots. A base with one value throughout has none.
   let columns = ascents.map(({ key, list }, base) =>
     key.size > 1 || list.length > 1 ? pick(key.ranks, pick(classes[base].column, sorted)) : undefined,

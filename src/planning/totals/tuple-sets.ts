@@ -153,11 +153,10 @@ export class TupleSets {
     const source = this.smallestFor(wanted);
     const [most, room] = [mostTuplesOf(wanted), source.size / CHEAP_SET];
     const isSame = wanted.every((grain, base) => grain === (source.grains[base] ?? grain.grains.leaves));
-    const isNarrow = classes * LEAST_GAIN < most;
-    // The leaves may fill far fewer than `most`, so a pass over all of them is never spent without leaving a set.
-    const isPoor =
-      most * LEAST_GAIN > source.size ? isNarrow || source.source : source.source && source.size <= SMALL_SOURCE;
-    if (isSame || isPoor || (isNarrow && source.narrowPasses < FEW_PASSES)) return source;
+    const [isNarrow, isSmaller] = [classes * LEAST_GAIN < most, most * LEAST_GAIN <= source.size];
+    if (isSame || (isNarrow && (!isSmaller || source.narrowPasses < FEW_PASSES))) return source;
+    // The leaves may fill far fewer than `most`, so a pass over all of them always leaves a set.
+    if (source.source && (!isSmaller || source.size <= SMALL_SOURCE)) return source;
     let grains = wanted;
     for (;;) {
       const finer = grains.flatMap((grain, base) => {
