@@ -12,6 +12,7 @@ const PROBE_COST = 16;
 /** An index costs about as much as this many passes over the tuples, so it is made only after them. */
 const PASSES_PER_INDEX = 4;
 const MOST_REMEMBERED = 8;
+const MANY_TUPLES = 1 << 18;
 
 /** A loop's axis along some tuples of a composite. */
 export class TupleCourse {
@@ -137,8 +138,11 @@ export function ranked(count: number, keys: readonly Omit<KeyColumn, 'size'>[]):
   return trimmed(kept, tuples.length);
 }
 
-const keepRanked = unrolled<[tuples: Int32Array, column: Int32Array, ranks: Int32Array, kept: Int32Array]>({
-  parameters: 'tuples, column, ranks, kept',
-  reads: 'const tuple# = tuples[@], isKept# = ~ranks[column[tuple#]] >>> 31;',
-  writes: 'kept[count] = tuple#; count = (count + isKept#) | 0;',
-});
+const keepRanked = unrolled<[tuples: Int32Array, column: Int32Array, ranks: Int32Array, kept: Int32Array]>(
+  {
+    parameters: 'tuples, column, ranks, kept',
+    reads: 'const tuple# = tuples[@], isKept# = ~ranks[column[tuple#]] >>> 31;',
+    writes: 'kept[count] = tuple#; count = (count + isKept#) | 0;',
+  },
+  MANY_TUPLES,
+);

@@ -21,29 +21,36 @@ export type Loop<Parameters extends unknown[]> = (
   ...parameters: Parameters
 ) => number;
 
-export function compileLoop<Parameters extends unknown[]>({ parameters, reads, writes }: Step): Loop<Parameters> {
+export function compileLoop<Parameters extends unknown[]>(
+  { parameters, reads, writes }: Step,
+  isPlain = false,
+): Loop<Parameters> {
   const turn = (steps: readonly number[]): string =>
     [reads, writes]
       .flatMap((text) => steps.map((step) => text.replaceAll('@', `((at + ${step}) | 0)`).replaceAll('#', `${step}`)))
       .join('\n');
+  const several = `for (const end = (past - ${STEPS.length}) | 0; at < end; at = (at + ${STEPS.length}) | 0) { ${turn(STEPS)} }`;
   return generate(
     {},
     `return ((first, past, count, ${parameters}) => {
       let at = first | 0;
-      for (const end = (past - ${STEPS.length}) | 0; at < end; at = (at + ${STEPS.length}) | 0) { ${turn(STEPS)} }
+      ${isPlain ? '' : several}
       for (; at < past; at++) { ${turn([0])} }
       return count;
     });`,
   );
 }
 
-/** A loop of any length, which is compiled when it is first run. */
+/** A loop of any length, which is compiled when it is first run. Under `least` steps it is plain, which V8 optimises sooner. */
 export function unrolled<Parameters extends unknown[]>(
   step: Step,
+  least = 0,
 ): (length: number, ...parameters: Parameters) => number {
-  let loop: Loop<Parameters> | undefined;
+  const loops: Loop<Parameters>[] = [];
   return (length, ...parameters) => {
-    loop ??= compileLoop(step);
+    const kind = Number(length < least);
+    loops[kind] ??= compileLoop(step, length < least);
+    const loop = loops[kind];
     let count = 0;
     for (let first = 0; first < length; first += CALL_STEPS) {
       count = loop(first, Math.min(first + CALL_STEPS, length), count, ...parameters);

@@ -16,6 +16,8 @@ const MOST_ROUTES = 32;
 const CHEAP_SET = 32;
 /** A pass over a set of no more tuples is over too soon to be worth saving. */
 const SMALL_SOURCE = 1 << 18;
+/** A pass that only picks some tuples out of so many takes a few milliseconds. */
+const QUICK_SOURCE = 1 << 21;
 const LEAST_GAIN = 4;
 
 const known = new WeakMap<Composite, TupleSets>();
@@ -154,7 +156,8 @@ export class TupleSets {
     const [most, room] = [mostTuplesOf(wanted), source.size / CHEAP_SET];
     const isSame = wanted.every((grain, base) => grain === (source.grains[base] ?? grain.grains.leaves));
     const [isNarrow, isSmaller] = [classes * LEAST_GAIN < most, most * LEAST_GAIN <= source.size];
-    if (isSame || (isNarrow && (!isSmaller || source.narrowPasses < FEW_PASSES))) return source;
+    const mayPassAgain = source.narrowPasses < FEW_PASSES && source.size <= QUICK_SOURCE;
+    if (isSame || (isNarrow && (!isSmaller || mayPassAgain))) return source;
     // The leaves may fill far fewer than `most`, so a pass over all of them always leaves a set.
     if (source.source && (!isSmaller || source.size <= SMALL_SOURCE)) return source;
     let grains = wanted;
