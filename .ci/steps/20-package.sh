@@ -4,7 +4,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 archive=$scratch/$(npm pack --silent --pack-destination "$scratch")
-if tar -tzf "$archive" | grep -vE '^package/(package\.json|[A-Z]+\.md|dist/.*\.(js|d\.ts|cache)|dml/.*|workspaces/.*)$'; then
+if tar -tzf "$archive" | grep -vE '^package/(package\.json|[A-Z]+\.md|dist/.*\.(c?js|d\.ts|cache)|dml/.*|workspaces/.*)$'; then
   echo 'The package holds the files above, which it does not need.' >&2
   exit 1
 fi
