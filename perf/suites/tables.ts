@@ -15,9 +15,9 @@ DEFINE store DIMENSION TEXT; DEFINE product DIMENSION TEXT; DEFINE month DIMENSI
 DEFINE units VARIABLE INTEGER <month store product>
 DEFINE revenue VARIABLE NUMBER(14, 2) <month store product>`;
 
-/** Sales lines in no order, from a fixed seed. */
-function writeSales(path: string, rows: number): void {
-  let seed = 1;
+/** Sales lines from a fixed seed, in no order or by store. */
+function writeSales(path: string, rows: number, byStore = false): void {
+  let [seed, written] = [1, 0];
   const below = (count: number): number => {
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
     return Math.floor((seed / 2 ** 32) * count);
@@ -27,7 +27,8 @@ function writeSales(path: string, rows: number): void {
     (_, at) => `${2023 + Math.floor(at / 12)}-${String((at % 12) + 1).padStart(2, '0')}`,
   );
   const line = (): string => {
-    const keys = `${months[below(MONTHS)]},Store ${below(STORES)},P${1000 + below(PRODUCTS)}`;
+    const store = byStore ? Math.floor((written++ * STORES) / rows) : below(STORES);
+    const keys = `${months[below(MONTHS)]},Store ${store},P${1000 + below(PRODUCTS)}`;
     return `${keys},${1 + below(20)},${(below(100_000) / 100).toFixed(2)}\n`;
   };
   const file = openSync(path, 'w');
@@ -51,43 +52,57 @@ const FIRST_QUERY = `const start = performance.now();
 const inNewProcess = (query: string): number =>
   Number(execFileSync(process.execPath, ['-e', FIRST_QUERY, query], { encoding: 'utf8' }));
 
-async function importing(table: Row[], folder: string): Promise<void> {
-  const [large, small] = [join(folder, 'large.csv'), join(folder, 'small.csv')];
-  writeSales(large, ROWS);
-  writeSales(small, ROWS / 4);
+const load = (path: string): string => `IMPORT units revenue FROM FILE ${quote(path)} APPEND`;
+
+/** Times a first IMPORT and a later one beside DuckDB, and gives the peak memory of the first. */
+async function besideDuckdb(table: Row[], work: string, path: string): Promise<number> {
   const peer = await inDuckdb(':memory:', async (connection) => ({
-    ms: await timeAsync(() => connection.run(groupingOf(large))),
+    ms: await timeAsync(() => connection.run(groupingOf(path))),
     cells: await numberFrom(connection, 'SELECT count(*) FROM cells'),
     revenue: await numberFrom(connection, 'SELECT sum(revenue)::DOUBLE FROM cells'),
   }));
-  const load = (file: string): string => `IMPORT units revenue FROM FILE ${quote(file)} APPEND`;
   const engine = new Engine();
   engine.run(MODEL);
-  const warm = await timeAsync(async () => engine.run(load(large)));
+  const again = await timeAsync(async () => engine.run(load(path)));
   engine.close();
   const [runs, peerRuns]: [BatchRun[], number[]] = [[], []];
   while (runs.length < ROUNDS) {
-    runs.push(await batch(`${MODEL}\n${load(large)}\nSHOW COUNT(units GT 0)\nSHOW TOTAL(revenue)`));
-    peerRuns.push(inNewProcess(groupingOf(large)));
+    runs.push(await batch(`${MODEL}\n${load(path)}\nSHOW COUNT(units GT 0)\nSHOW TOTAL(revenue)`));
+    peerRuns.push(inNewProcess(groupingOf(path)));
   }
   agree('the cells loaded', Number(runs[0].lines[0]), peer.cells, 0);
   agree('the revenue loaded', Number(runs[0].lines[1]), peer.revenue, 1e-15);
-  const quarter = await batch(`${MODEL}\n${load(small)}`);
   const first = median(runs.map((run) => run.timesOf('IMPORT')[0]));
-  const work = `IMPORT 5 million CSV rows, ${Math.round(statSync(large).size / MEGABYTE)} MB, first run`;
-  const beside = { peer: 'DuckDB reading and grouping them, warm', peerMs: peer.ms };
+  const warm = { peer: 'DuckDB, warm', peerMs: peer.ms };
   table.push(
-    { work, ms: first, peer: 'DuckDB, in a new process too', peerMs: median(peerRuns), goal: 1 / 1.5 },
-    { work: 'the same', ms: first, ...beside },
-    { work: 'again, through the library', ms: warm, ...beside, goal: 1 / 1.5 },
     {
-      work: 'its peak memory',
-      unit: 'MB',
-      ms: runs[0].peakBytes / MEGABYTE,
-      peer: 'a quarter of the rows',
-      peerMs: quarter.peakBytes / MEGABYTE,
+      work: `${work}, first run`,
+      ms: first,
+      peer: 'DuckDB reading and grouping them, in a new process too',
+      peerMs: median(peerRuns),
+      goal: 1 / 1.5,
     },
+    { work: 'the same', ms: first, ...warm },
+    { work: 'again, through the library', ms: again, ...warm, goal: 1 / 1.5 },
   );
+  return runs[0].peakBytes;
+}
+
+async function importing(table: Row[], folder: string): Promise<void> {
+  const [large, small, sorted] = ['large', 'small', 'sorted'].map((name) => join(folder, `${name}.csv`));
+  writeSales(large, ROWS);
+  writeSales(small, ROWS / 4);
+  writeSales(sorted, ROWS, true);
+  const work = `IMPORT 5 million CSV rows, ${Math.round(statSync(large).size / MEGABYTE)} MB`;
+  const [ms, peerMs] = [await besideDuckdb(table, work, large), (await batch(`${MODEL}\n${load(small)}`)).peakBytes];
+  table.push({
+    work: 'its peak memory',
+    unit: 'MB',
+    ms: ms / MEGABYTE,
+    peer: 'a quarter of the rows',
+    peerMs: peerMs / MEGABYTE,
+  });
+  await besideDuckdb(table, 'sorted by store, with the stores new', sorted);
 }
 
 async function exporting(table: Row[], folder: string): Promise<void> {
