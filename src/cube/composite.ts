@@ -192,6 +192,11 @@ export class Composite extends Named {
   /** As `append` to an empty composite. It keeps the columns' whole buffers, which must be of one length, and nobody else's. */
   adopt(columns: readonly Int32Array[]): void {
     const whole = columns.map(({ buffer }) => new Int32Array(buffer));
+    if (whole[0].length < this.columns[0].length) {
+      // A redo may need the room that it has.
+      this.append(columns);
+      return;
+    }
     this.charge((whole[0].length - this.columns[0].length) * whole.length * 4);
     this.columns.splice(0, whole.length, ...whole);
     this.makeRoom(0);
@@ -306,9 +311,13 @@ export class Composite extends Named {
   private recordGrowth(): void {
     let other = this.slotCount;
     const slots = new Int32Array(this.bases.length);
+    // Tuples that are undone are set aside, since a statement that then fails may write over them before a redo.
+    let undone: Int32Array[] = [];
     this.grownIn = this.journal.step;
     const swap = (): void => {
       if (this.slotCount > other) this.retractions++;
+      for (const [base, column] of undone.entries()) this.columns[base].set(column, this.slotCount);
+      undone = this.slotCount > other ? this.columns.map((column) => column.slice(other, this.slotCount)) : [];
       this.censuses = [];
       while (this.hashed > other) {
         this.hashed--;
