@@ -14,7 +14,7 @@ export interface Request {
 }
 
 export interface Summing {
-  /** By label column, if its texts must still get their codes in the order of the rows: some that need not. */
+  /** By label column: undefined if the order of its texts does not matter, or else those for which it does not. */
   readonly exempt: readonly (readonly string[] | undefined)[];
   /** The decimal mark that the user gave. */
   readonly decimal?: string;
@@ -36,12 +36,16 @@ export interface Figures {
   readonly texts: string[];
   /** The decimal mark by which the reader has itself read some text. */
   mark?: string;
+  /** Its texts are numbers that the source holds exactly, in digits and a point, and that a double may not. */
+  isExact?: boolean;
 }
 
 export interface Batch {
   readonly count: number;
   /** How many rows of the source it accounts for, where that is not `count`. */
   readonly covered?: number;
+  /** By row, its share of those, where that is known. */
+  readonly weights?: Float64Array;
   readonly labels: readonly Labels[];
   readonly figures: readonly Figures[];
   /** Each row's line in its file, or its number in the result of a query. */

@@ -223,6 +223,12 @@ describe('workbooks', () => {
     expect(load(bytes, '', ACCOUNTS, 'a.xlsx')).toEqual({ [small]: 1234567, [large]: 10, 11: 1 });
   });
 
+  test('a padded number may be stored with an exponent', () => {
+    const rows = [HEADER, [{ xml: 's="2"><v>1.2345678E7</v>' }, 1], [{ xml: 's="2"><v>1.5</v>' }, 2]];
+    const bytes = workbook({ Data: sheetXml(rows) }, '', '0000000000');
+    expect(load(bytes, '', ACCOUNTS, 'a.xlsx')).toEqual({ '0012345678': 1, 1.5: 2 });
+  });
+
   test('a merged name belongs to each of its rows, and a merged amount counts once', () => {
     const merges = '<mergeCells><mergeCell ref="A2:A4"/><mergeCell ref="B3:B4"/></mergeCells>';
     expect(read({ Data: sheetXml([HEADER, ['a', 1], [null, 2], [], ['b', 4]], merges) })).toEqual({ a: 3, b: 4 });
@@ -293,4 +299,22 @@ test('a query takes its parameters as values', () => {
   });
   expect(cellsOf(engine, 'amount')).toEqual({ "it's": 7.5 });
   expect(failureOf(engine, "IMPORT amount FROM SQL 'SELEC 1'").message).toContain('cannot run the query');
+});
+
+test.each([1, 40])('an import of %i keys that fails between UNDO and REDO leaves the cells their keys', (count) => {
+  const rows = (length, key) => Array.from({ length }, (_, row) => `${key(row)},${row + 1}\n`).join('');
+  const files = {
+    'a.csv': `Shop,Item,Sold\n${rows(20, (row) => `s${row},i${row}`)}`,
+    'b.csv': `Shop,Item,Sold\n${rows(count, (row) => `s${row},i0`)}s0,i1,900\ns0,i1,900\n`,
+  };
+  const { engine } = engineWith(
+    files,
+    `DEFINE shop DIMENSION TEXT; DEFINE item DIMENSION TEXT; DEFINE sold NUMBER(3, 0) <SPARSE <shop item>>
+    IMPORT sold FROM FILE 'a.csv' APPEND
+    UNDO`,
+  );
+  expect(failureOf(engine, "IMPORT sold FROM FILE 'b.csv' APPEND").message).toContain('too large');
+  engine.run('REDO');
+  const cells = Array.from({ length: 20 }, (_, row) => [`s${row}|i${row}`, row + 1]);
+  expect(cellsOf(engine, 'sold')).toEqual(Object.fromEntries(cells));
 });

@@ -137,3 +137,42 @@ test('a query leaves nothing behind for the next', () => {
     expect(engine.value('count')).toBe(count);
   }
 });
+
+test.each([
+  ['', '110,001 rows read;'],
+  ["OMIT ('Store' = '')", '110,001 rows read, 0 omitted;'],
+])('empty rows are not counted, whatever reads a file, with %j', (option, count) => {
+  const content = table(';;;;\n;;;;\n ; ;;;\n;;;;A note\nLate;2024-1;;;\n');
+  // Only UTF-8 goes through DuckDB.
+  for (const encoding of ['utf-8', 'windows-1252']) {
+    const { notices, directory } = engineWith(
+      { 'a.csv': content },
+      `${MODEL}\n${LOAD} ${option} ENCODING '${encoding}' REJECTS 'bad.csv'`,
+    );
+    expect(notices[0]).toContain(count);
+    expect(readFileSync(join(directory, 'bad.csv'), 'utf8')).toContain(';Store;Month;Units;Sales;Note\n');
+  }
+});
+
+/** The cells that a Parquet file of so many rows gives. */
+function loaded(columns, rows, type, options = '') {
+  const { engine, directory } = engineWith({}, `DEFINE count INTEGER; DEFINE k DIMENSION TEXT; DEFINE v ${type} <k>`);
+  const copy = `COPY (SELECT ${columns} FROM range(${rows}) t(i)) TO '${join(directory, 'a.parquet')}'`;
+  engine.run(`IMPORT count FROM SQL copy\nIMPORT v FROM FILE 'a.parquet' APPEND ${options}`, { copy });
+  return cellsOf(engine, 'v');
+}
+
+test.each([
+  ['100000000000', '0.004951', 'NUMBER(18, 2)', 100_000_000_000],
+  ['-8000000000000', '-0.014999', 'NUMBER(18, 2)', -8_000_000_000_000.01],
+  ['100000000000', '0.005', 'NUMBER(18, 2)', 100_000_000_000.01],
+  ['100000000000', '49.999999', 'NUMBER(18, -2)', 100_000_000_000],
+  ['100000000000', '0.25', 'DECIMAL', 100_000_000_000.25],
+])('a long sum of %s and %s is rounded once into %s', (large, small, type, sum) => {
+  const columns = `'a' AS k, (CASE i WHEN 0 THEN '${large}' WHEN 1 THEN '${small}' END)::DECIMAL(38, 6) AS v`;
+  for (const rows of [1999, 2000]) expect(loaded(columns, rows, type, "DECIMAL ','")).toEqual({ a: sum });
+});
+
+test('a key of single precision is the number that was written', () => {
+  expect(loaded('(i % 2 / 10)::FLOAT AS k, 1 AS v', 2000, 'INTEGER')).toEqual({ 0: 1000, 0.1: 1000 });
+});

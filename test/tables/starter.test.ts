@@ -139,3 +139,15 @@ test('the command prints the script, or why there is none', () => {
     expect(prorata(['init', name], { cwd })).toEqual({ status: 1, stdout: '', stderr: expect.stringContaining(cause) });
   }
 });
+
+const padded = (number) => ({ xml: `s="2"><v>${number}</v>` });
+
+test.each([
+  ['are the only numbers', [padded(5)], [padded(7)], 'Total 12'],
+  ['have a sign', [padded(5), 100], [padded(-2), 200], 'Total 3 300'],
+])('padded numbers after the names are amounts if they %s', (_, first, second, total) => {
+  const rows = [['Branch', 'Hours', 'Cost'].slice(0, first.length + 1), [padded(1), ...first], [padded(2), ...second]];
+  const report = started(workbook({ Data: sheetXml(rows) }, '', '000'), 'a.xlsx').report();
+  expect(report).toContain(total);
+  expect(report).toContain('001 5');
+});

@@ -141,7 +141,9 @@ export async function pourGroups(
   const order = new FileOrder(connection, rows, labels, summing.exempt);
   await order.sample();
   const sums = addends.map(({ sum }, index) => sum(`v${index}`));
-  if (rows.count === undefined) sums.push('count(*)::DOUBLE');
+  // With no keys to put them in a group of their own, empty rows are left out of the count here.
+  const counted = labels.length > 0 ? '*' : `coalesce(${addends.map((_, index) => `v${index}`)})`;
+  if (rows.count === undefined) sums.push(`count(${counted})::DOUBLE`);
   const values = addends.map(({ value }, index) => `${value} AS v${index}`);
   const { result, spellings } = await showingProgress(connection, request, link, () =>
     group(connection, rows, labels, values, sums),
@@ -151,16 +153,17 @@ export async function pourGroups(
     return texts ? new CodeDecoder(result.columnType(index), texts) : new LabelDecoder(rows.types[column]);
   });
   const grouped = { labels: labels.map((_, index) => index), figures: sums.map((_, index) => labels.length + index) };
-  let uncovered = rows.count ?? 0;
+  // A count that is known of the whole file goes with the first batch.
+  let known = rows.count ?? 0;
   for await (const batch of order.recode(batchesOf(result, grouped, link, decoders))) {
-    const covered =
-      uncovered + (rows.count === undefined ? sumOf(batch.figures[figures.length].digits, batch.count) : 0);
+    const weights: Float64Array | undefined = batch.figures[figures.length]?.digits;
+    const covered = weights ? sumOf(weights, batch.count) : known;
     const distinctRows = decoders.every(({ isOneToOne }) => isOneToOne) ? result.rowCount : undefined;
     link.send({
       kind: 'batch',
-      batch: { ...batch, figures: batch.figures.slice(0, figures.length), covered, distinctRows },
+      batch: { ...batch, figures: batch.figures.slice(0, figures.length), covered, weights, distinctRows },
     });
-    uncovered = 0;
+    known = 0;
   }
   return true;
 }

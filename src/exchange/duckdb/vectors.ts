@@ -96,7 +96,9 @@ class Vector {
 
   /** The slow way, which suits any type. */
   text(row: number): string {
-    return String(this.chunk.getColumnVector(this.column).getItem(row) ?? '');
+    const vector = this.chunk.getColumnVector(this.column);
+    const item = vector.getItem(row) ?? '';
+    return String(item && vector instanceof duckdb().DuckDBFloatVector ? shortestSingle(item as number) : item);
   }
 }
 
@@ -181,19 +183,15 @@ export class LabelDecoder implements NameDecoder {
   readonly fresh: string[] = [];
   isOneToOne = true;
   private readonly storage: string;
-  /** The code of each value that has been met. Long strings go by a hash of their bytes, which are kept. */
+  /** The code of each value that has been met, but for long strings. Its width is 0 for a type that goes by its text. */
   private readonly known: KnownValues;
+  /** By a hash of its bytes, the first long string that had it. */
   private readonly longs = new Map<number, { readonly bytes: Uint8Array; readonly code: number }>();
   private readonly byText = new Map<string, number>();
 
   constructor(type: DuckDBType) {
     this.storage = storageOf(type);
     this.known = new KnownValues(WORDS[this.storage] ?? Number(this.storage in ARRAYS));
-  }
-
-  /** How many texts have a code. */
-  get count(): number {
-    return this.byText.size;
   }
 
   decode(chunk: DuckDBDataChunk, column: number, codes: Int32Array, first: number): void {
@@ -232,7 +230,7 @@ export class LabelDecoder implements NameDecoder {
   }
 
   private meet(vector: Vector, row: number): number {
-    const [text, { count }] = [vector.text(row), this];
+    const [text, count] = [vector.text(row), this.byText.size];
     const code = this.codeOf(text);
     if (text !== '' && code < count) this.isOneToOne = false;
     return code;
@@ -296,13 +294,14 @@ export class FigureDecoder {
     else {
       for (let row = 0; row < count; row++) {
         const text = vector.text(row);
-        putField(figures, first + row, storage === 'FLOAT' ? shortestSingle(Number(text)) : text);
+        putField(figures, first + row, storage === 'FLOAT' ? Number(text) : text);
       }
     }
     vector.putForNulls(digits, Number.NaN);
   }
 
   private decodeWide(vector: Vector, figures: Figures, first: number): void {
+    figures.isExact = true;
     const width = WORDS[this.storage];
     const [words, digits] = [vector.words(width), figures.digits.subarray(first, first + vector.count)];
     for (let row = narrow(words, width, 0, digits); row < vector.count; row = narrow(words, width, row + 1, digits)) {

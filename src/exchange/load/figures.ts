@@ -74,7 +74,7 @@ export class FigureColumn {
 
   read({ count, figures }: Batch): void {
     const column = figures[this.input];
-    const { digits, places, mark } = column;
+    const { digits, places, texts, mark, isExact } = column;
     const { scale = 0 } = this.type;
     const limit = largestOf(this.type);
     if (mark && !this.convention.narrow([mark], mark, () => this.reading.where(0, this.header))) {
@@ -87,12 +87,15 @@ export class FigureColumn {
     for (let row = 0; row < count; row++) {
       if (places[row] !== UNREAD) row = scalePlain(digits, places, row, count, scale, isWhole, limit, units);
       if (row === count) break;
-      const text = places[row] === UNREAD ? this.parse(column, row) : undefined;
-      const value = digits[row];
-      if (scalePlain(digits, places, row, row + 1, scale, isWhole, Infinity, units) === row)
-        units[row] = this.split(value, scale - places[row], row, count);
+      const text = places[row] === UNREAD ? texts[digits[row]] : undefined;
+      if (text !== undefined && isExact) units[row] = isWhole ? this.cut(text, scale, row, count) : Number(text);
+      else {
+        if (text !== undefined) this.parse(column, text, row);
+        if (scalePlain(digits, places, row, row + 1, scale, isWhole, Infinity, units) === row)
+          units[row] = this.split(digits[row], scale - places[row], row, count);
+      }
       if (Math.abs(units[row]) > limit) {
-        const reason = `${shown(text ?? String(value / TENS[places[row]]))} is too large: ${capacityOf(this.type)}`;
+        const reason = `${shown(text ?? String(digits[row] / TENS[places[row]]))} is too large: ${capacityOf(this.type)}`;
         this.reading.flag(row, { reason }, this.header);
       }
     }
@@ -112,18 +115,30 @@ export class FigureColumn {
       rest = Math.abs(scaled - whole) <= Math.abs(scaled) * Number.EPSILON ? 0 : Number(scaled.toPrecision(15)) - whole;
       if (Math.abs(rest) > 0.5) rest = scaled - whole;
     }
-    const parts = Math.round(rest * PARTS);
-    if (parts !== 0) {
-      this.rests ??= new Float64Array(count);
-      this.rests[row] = parts;
-    }
+    this.keepRest(rest, row, count);
     return whole + 0;
   }
 
-  /** Puts the number in the place of a cell's text, and returns the text. */
-  private parse({ digits, places, texts }: Figures, row: number): string | undefined {
-    const text = texts[digits[row]];
-    const figure = text === undefined ? undefined : this.figureOf(text, row);
+  /** As `split`, for a number of which every digit counts, such as a long sum. */
+  private cut(text: string, scale: number, row: number, count: number): number {
+    const sign = text[0] === '-' ? -1 : 1;
+    const [whole, fraction = ''] = text.replace('-', '').split('.');
+    const front = whole.padStart(1 - scale, '0');
+    const [digits, point] = [front + fraction.padEnd(scale, '0'), front.length + scale];
+    this.keepRest(sign * Number(`0.${digits.slice(point)}`), row, count);
+    return sign * Number(digits.slice(0, point)) + 0;
+  }
+
+  private keepRest(rest: number, row: number, count: number): void {
+    const parts = Math.round(rest * PARTS);
+    if (parts === 0) return;
+    this.rests ??= new Float64Array(count);
+    this.rests[row] = parts;
+  }
+
+  /** Puts the number in the place of a cell's text. */
+  private parse({ digits, places }: Figures, text: string, row: number): void {
+    const figure = this.figureOf(text, row);
     digits[row] = figure?.digits ?? NA;
     places[row] = figure?.places ?? 0;
     this.currency ??= figure?.currency;
@@ -134,7 +149,6 @@ export class FigureColumn {
         this.header,
       );
     }
-    return text;
   }
 
   private figureOf(text: string, row: number): Figure | undefined {

@@ -13,6 +13,7 @@ import {
   shown,
   TOTAL_NAME,
   textOf,
+  UNREAD,
 } from '../table.ts';
 import { Convention, type Wording } from './convention.ts';
 import { requireColumn } from './headers.ts';
@@ -76,6 +77,8 @@ export class Reading {
   private batch: Batch | undefined;
   /** By label column, all its texts so far. */
   private texts: string[][] = [];
+  /** By label column, the codes of its blank texts. */
+  private blanks: Set<number>[] = [];
   private readonly conventions = new Map<string, Convention>();
   /** By line, the rows that an earlier scan found to clash with others, and how many of them this scan knew of. */
   private readonly clashes = new Map<number, Flaw>();
@@ -101,6 +104,7 @@ export class Reading {
   /** Asks for a column of names. It returns the index in each batch's `labels`. */
   wantLabels(column: number): number {
     this.texts.push([]);
+    this.blanks.push(new Set());
     return this.request.labels.push(column) - 1;
   }
 
@@ -149,7 +153,11 @@ export class Reading {
 
   get rejectsText(): string {
     const { labels, figures } = this.request;
-    const headers = this.batch?.rows ? this.headers : [...labels, ...figures].map((column) => this.headers[column]);
+    // A text file's bad rows are written in full, even if this scan had none and so saw only some columns.
+    const headers =
+      this.batch?.rows || this.source.unit === 'line'
+        ? this.headers
+        : [...labels, ...figures].map((column) => this.headers[column]);
     return rejectsFile(this.source, headers, this.rejected);
   }
 
@@ -163,7 +171,7 @@ export class Reading {
   private scan<Work extends Pass>(sought: readonly string[], begin: () => Work, ragged: boolean): Work {
     [this.rowsRead, this.omitted, this.texts, this.clashesKnown] = [0, 0, [], this.clashes.size];
     this.request = { labels: [], figures: [] };
-    this.rejected = [];
+    [this.rejected, this.blanks] = [[], []];
     for (const convention of this.conventions.values()) convention.beginScan();
     let pass: Work | undefined;
     this.source.scan({
@@ -205,12 +213,18 @@ export class Reading {
     this.batch = batch;
     flawed.clear();
     this.passedOver.clear();
-    for (const [index, { fresh }] of batch.labels.entries()) for (const text of fresh) this.texts[index].push(text);
+    for (const [input, { fresh }] of batch.labels.entries()) {
+      for (const text of fresh) {
+        if (text.trim() === '') this.blanks[input].add(this.texts[input].length);
+        this.texts[input].push(text);
+      }
+    }
+    const empty = this.source.unit === 'line' ? this.emptyRows(batch) : [];
     // A row is omitted for what it holds, or for the name that is filled down into it.
     this.omit(batch);
     this.fillDown(batch);
     this.omit(batch);
-    this.omitted += this.passedOver.size;
+    this.omitted += this.passedOver.size - empty.filter((row) => this.passedOver.has(row)).length;
     for (const [row, reason] of batch.flaws ?? []) this.flag(row, { reason, fix: () => quotingFix(this.source) });
     for (let row = 0; row < batch.count && this.clashesKnown > 0; row++) {
       const clash = this.clashes.get(batch.lines[row]);
@@ -221,6 +235,7 @@ export class Reading {
     if (flawed.size > 0) this.reject(batch);
     pass.keep(batch);
     this.rowsRead += batch.covered ?? batch.count;
+    for (const row of empty) this.rowsRead -= batch.weights?.[row] ?? 1;
     this.surroundings.progress(
       `Reading ${this.source.name}${this.rowsRead > 0 ? `: ${counted(this.rowsRead, 'row')}` : ''}`,
       batch.fraction,
@@ -235,17 +250,36 @@ export class Reading {
     }
   }
 
+  /** In the columns that are read. */
+  private holdsAnything({ labels, figures }: Batch, row: number): boolean {
+    return (
+      labels.some(({ codes }, input) => !this.blanks[input].has(codes[row])) ||
+      figures.some(({ digits, places, texts }) =>
+        places[row] === UNREAD ? texts[digits[row]].trim() !== '' : !Number.isNaN(digits[row]),
+      )
+    );
+  }
+
+  /** A text file's empty rows are not counted. DuckDB sees only the columns that are read, so those decide. */
+  private emptyRows(batch: Batch): number[] {
+    const rows: number[] = [];
+    if (this.blanks.some(({ size }) => size === 0)) return rows;
+    const [first, blanks] = [batch.labels.at(0)?.codes, this.blanks[0]];
+    for (let row = 0; row < batch.count; row++) {
+      if ((!first || blanks.has(first[row])) && !this.holdsAnything(batch, row) && !batch.flaws?.has(row))
+        rows.push(row);
+    }
+    return rows;
+  }
+
   /** An empty row stays empty, or it would clear the cell of the name above it. */
-  private fillDown({ count, labels, figures }: Batch): void {
-    const isNamed = (input: number, row: number): boolean => this.texts[input][labels[input].codes[row]].trim() !== '';
-    const holdsAnything = (row: number): boolean =>
-      figures.some(({ digits }) => !Number.isNaN(digits[row])) || labels.some((_, input) => isNamed(input, row));
+  private fillDown(batch: Batch): void {
     for (const [input, first] of this.above) {
-      const { codes } = labels[input];
+      const { codes } = batch.labels[input];
       let last = first;
-      for (let row = 0; row < count; row++) {
-        if (isNamed(input, row)) last = codes[row];
-        else if (last >= 0 && holdsAnything(row)) codes[row] = last;
+      for (let row = 0; row < batch.count; row++) {
+        if (!this.blanks[input].has(codes[row])) last = codes[row];
+        else if (last >= 0 && this.holdsAnything(batch, row)) codes[row] = last;
       }
       this.above.set(input, last);
     }

@@ -4,8 +4,8 @@ import { attributeOf, columnNumber, tagsIn } from './xml-tags.ts';
 
 /** A quoted text, an escaped character, room for a character, a colour or language, or one character. */
 const PIECE = /"[^"]*"|\\.|_.|\[[^\]<=>]*\]|./g;
-const WHOLE_NUMBER_CELL =
-  /<((?:\w+:)?)c(\s[^<>]*[^<>/])>\s*(?:<\1f\b[^<>]*?(?:\/>|>[^<]*<\/\1f>)\s*)?<\1v>(\d{1,15})(?:\.0*)?</g;
+/** Some programs store 12345678 as 1.2345678E7. */
+const UNSIGNED_CELL = /<((?:\w+:)?)c(\s[^<>]*[^<>/])>\s*(?:<\1f\b[^<>]*?(?:\/>|>[^<]*<\/\1f>)\s*)?<\1v>(\d[\d.Ee+]*)</g;
 
 type Spelling = (digits: string) => string;
 
@@ -43,11 +43,11 @@ export function codeStyles(styles: string): (Spelling | undefined)[] {
 
 export function codesIn(sheet: string, styles: readonly (Spelling | undefined)[]): PaddedCode[] {
   const codes: PaddedCode[] = [];
-  for (const [, , tag, digits] of styles.some(Boolean) ? sheet.matchAll(WHOLE_NUMBER_CELL) : []) {
+  for (const [, , tag, stored] of styles.some(Boolean) ? sheet.matchAll(UNSIGNED_CELL) : []) {
     const spell = styles[Number(attributeOf(tag, 's'))];
     const [, letters, row] = (spell && /^([A-Z]+)(\d+)$/.exec(attributeOf(tag, 'r'))) || [];
-    if (spell && letters && /^n?$/.test(attributeOf(tag, 't')))
-      codes.push({ row: Number(row) - 1, column: columnNumber(letters) - 1, text: spell(digits) });
+    if (spell && letters && Number.isSafeInteger(Number(stored)) && /^n?$/.test(attributeOf(tag, 't')))
+      codes.push({ row: Number(row) - 1, column: columnNumber(letters) - 1, text: spell(String(Number(stored))) });
   }
   return codes;
 }

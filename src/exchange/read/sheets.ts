@@ -2,8 +2,26 @@
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Helper } from '../helper.ts';
 import type { PaddedCode, StoredSheet } from '../jobs.ts';
-import { folded, listed, type Source, shown, textOf, type Visitor } from '../table.ts';
+import { type Field, folded, listed, type Source, shown, textOf, type Visitor } from '../table.ts';
 import { findHeader, HEAD_ROWS, RowBatcher } from './rows.ts';
+
+/**
+ * Where no script says what the columns are, those with padded numbers are taken for codes. After the names, they are
+ * amounts if they have a sign or a fraction, or if the sheet has no other numbers.
+ */
+function codeColumns({ rows, codes }: StoredSheet, header: number): Set<number> {
+  const padded = new Set(codes.filter(({ row }) => row > header).map(({ column }) => column));
+  const body = rows.slice(header + 1);
+  const holds = (column: number, test: (field: Field) => boolean): boolean =>
+    body.some((row) => test(row[column] ?? ''));
+  const others = padded.size > 0 ? [...rows[header].keys()].filter((column) => !padded.has(column)) : [];
+  const hasAmounts = others.some((column) => holds(column, (field) => typeof field === 'number'));
+  // Text after the last padded column is a note.
+  const last = Math.max(...padded);
+  const lastName = others.findLast((column) => column < last && holds(column, Boolean)) ?? 0;
+  const isNoCode = (field: Field): boolean => typeof field === 'number' && (field < 0 || !Number.isInteger(field));
+  return new Set([...padded].filter((column) => column <= lastName || (hasAmounts && !holds(column, isNoCode))));
+}
 
 export class WorkbookSource implements Source {
   readonly unit = 'row';
@@ -40,7 +58,8 @@ export class WorkbookSource implements Source {
     }
     const batcher = new RowBatcher(headers, visitor);
     const names = new Set(batcher.request.labels);
-    spell(({ column }) => names.has(column) || visitor.wantsRows === true);
+    const spelled = visitor.wantsRows ? codeColumns(sheet, header) : names;
+    spell(({ column }) => spelled.has(column));
     // A name that is merged down over several rows belongs to each. An amount counts once.
     for (const { column, top, bottom } of merges) {
       const name = rows[top]?.[column];
