@@ -136,3 +136,21 @@ test('EXPLAIN finds the writer among regions and runs of cells, and says when it
   engine.run('v(d 1 e 1) = 0\n'.repeat(7000));
   expect(writerOf('d 900 e 450')).toContain('too long ago');
 });
+
+test.each([
+  'sold(store 3) = 1',
+  'MAINTAIN pairs ADD <3 2>',
+  "IMPORT sold FROM SQL 'SELECT 3 AS store, 2 AS item, 1 AS sold'",
+])('REDO puts sparse cells back where they were, after a failure has taken back %s', (statement) => {
+  const engine = newEngine();
+  engine.run(`DEFINE store DIMENSION INTEGER; MAINTAIN store ADD 20; DEFINE item DIMENSION INTEGER; MAINTAIN item ADD 3
+    DEFINE pairs COMPOSITE <store item>; DEFINE sold INTEGER <pairs <store item>>
+    DEFINE failing PROGRAM INTEGER\nPROGRAM\n${statement}\nSIGNAL late 'too late'\nEND
+    sold(item 1) = store * 10; sold(store 2 item 3) = 7`);
+  const before = engine.rows('sold');
+  engine.run('UNDO 2');
+  expect(failureOf(engine, 'SHOW failing()').message).toContain('too late');
+  engine.run('REDO 2');
+  expect(engine.rows('sold')).toEqual(before);
+  expect(engine.value('sold(store 2 item 3)')).toBe(7);
+});
