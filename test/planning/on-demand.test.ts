@@ -158,3 +158,21 @@ test('where some totals are stored, typed in or stale, sparse still equals dense
     RUNS,
   );
 });
+
+test.each([
+  ['SUM', 'SPARSE <store item>', 30],
+  ['MAX', 'SPARSE <item> store', 20],
+  ['HAVERAGE', 'SPARSE <item> store', 15],
+])('single reads of a %s over <%s> forget a value that UNDO has taken away', (operator, axes, total) => {
+  const engine = new Engine();
+  engine.run(`DEFINE store DIMENSION TEXT; MAINTAIN store ADD 'All' 'North' 'South' 'Ayr' 'Bath' 'Wells'
+    DEFINE up RELATION store <store>; up(store 'North') = 'All'; up(store 'South') = 'All'; up(store 'Ayr') = 'North'
+    DEFINE item DIMENSION TEXT; MAINTAIN item ADD 'Jam'; DEFINE sold DECIMAL <${axes}>; sold(store 'Ayr') = 5
+    LIMIT store TO 'Bath' 'Wells'; up = 'South'; sold = IF store EQ 'Bath' THEN 10 ELSE 20
+    DEFINE roll AGGMAP; AGGMAP 'RELATION up OPERATOR ${operator} PRECOMPUTE NA'; AGGMAP SET roll AS DEFAULT FOR sold
+    MAINTAIN store ADD 'Hull'; up(store 'Hull') = 'North'; LIMIT store TO 'North' 'Hull'`);
+  expect(engine.evaluate('sold').values[1]).toBeNull();
+  engine.run("UNDO 3; LIMIT store TO 'South'");
+  expect(engine.value('sold')).toBe(total);
+  engine.close();
+});

@@ -116,12 +116,19 @@ interface Moment {
   answer?: Answer;
 }
 
+/** What single reads last asked for, and the dimensions along which they have missed, fastest first. */
+interface Guess {
+  /** Of the variable, and of its dimensions' values: the box must never name one that has gone. */
+  readonly versions: readonly number[];
+  readonly moving: Set<Dimension>;
+  box?: Box;
+}
+
 class OnDemand {
   private readonly variable: Variable;
   private moment: Moment | undefined;
   private earlier: Earlier | undefined;
-  /** What single reads last asked for, and the dimensions along which they have missed, fastest first. */
-  private guess: { readonly version: number; box?: Box; readonly moving: Set<Dimension> } | undefined;
+  private guess: Guess | undefined;
   /** What the last report went through. */
   private looped: Box | undefined;
 
@@ -195,13 +202,20 @@ class OnDemand {
 
   /** What has been seen to move counts only while the same values are looped over, as in each round of a FOR loop. */
   planAhead(moving: readonly Dimension[]): void {
-    const { variable, guess, looped } = this;
+    const { variable, looped } = this;
     const own = moving.filter((dimension) => dimension.status.length > 1 && variable.dimensions.includes(dimension));
     this.looped = boxOver(own, inStatus);
     const isSame =
       looped?.size === own.length && own.every((one) => looped.has(one) && sameOrder(slotsIn(looped, one), one.status));
-    if (!isSame || guess?.version !== variable.version)
-      this.guess = { version: variable.version, moving: new Set(own) };
+    if (!isSame) this.guess = undefined;
+    this.guessAt(variable.version, own);
+  }
+
+  /** The guess so far, unless it is outdated. A new one takes it that `moving` will move. */
+  private guessAt(version: number, moving: readonly Dimension[] = []): Guess {
+    const versions = [version, ...this.variable.dimensions.map(({ members }) => members.version)];
+    if (!this.guess || !sameItems(this.guess.versions, versions)) this.guess = { versions, moving: new Set(moving) };
+    return this.guess;
   }
 
   private now(): Moment {
@@ -264,8 +278,7 @@ class OnDemand {
   private answerAround(moment: Moment): Answer {
     const { dimensions } = this.variable;
     let box: Box = boxOver(dimensions, ({ current }) => Int32Array.of(current));
-    if (this.guess?.version !== moment.version) this.guess = { version: moment.version, moving: new Set() };
-    const { guess } = this;
+    const guess = this.guessAt(moment.version);
     const hasCurrent = (dimension: Dimension, slots: Int32Array): boolean =>
       rankIn(dimension, slots, dimension.current) >= 0;
     for (const [dimension, slots] of guess.box ?? []) if (!hasCurrent(dimension, slots)) guess.moving.add(dimension);
