@@ -36,7 +36,7 @@ const double = (value: string): string => `(${value} + -0)`;
 const isFree = (basis: string): string => `((Math.abs(${basis}) > most) ^ 1)`;
 
 /** Each cell is its own weight times a factor, so one that is NA may be stored like any other. */
-export function scales({ weighsItself, operator, fallback, isWhole, isBounded }: SpreadShape): boolean {
+function scales({ weighsItself, operator, fallback, isWhole, isBounded }: SpreadShape): boolean {
   return weighsItself && operator === 'PROPORTIONAL' && !fallback && !isWhole && !isBounded;
 }
 
@@ -79,12 +79,12 @@ function apportionText(family: Siblings, cuts: boolean, weightsAreWhole: boolean
     })}
     ${when(
       !cuts,
-      `${pairs.join('')}
-      ${family.each((own) => `${own('share')} += (${own('ahead')} < spare) | 0;`)}
+      `${pairs.join('')} const extra = spare | 0;
+      ${family.each((own) => `${own('share')} += (${own('ahead')} < extra) | 0;`)}
       if (doubt > 0) {
         ${family.each((own) => `fractionList[${own('ahead')} + 1] = ${own('fraction')};`)}
         fractionList[0] = divisor + doubt * 4; fractionList[size + 1] = -doubt * 4;
-        near = spare >= 0 && spare <= size ? (fractionList[spare | 0] - fractionList[(spare | 0) + 1] <= 2 * doubt) | 0 : 1;
+        near = spare >= 0 && spare <= size ? (fractionList[extra] - fractionList[extra + 1] <= 2 * doubt) | 0 : 1;
       }`,
     )}
     if (doubt > 0 && (near === 1 || doubt > divisor / 100)) {
@@ -94,7 +94,7 @@ function apportionText(family: Siblings, cuts: boolean, weightsAreWhole: boolean
     }`;
 }
 
-function wholeSharesText(family: Siblings, by: string, shape: SpreadShape): string {
+export function wholeSharesText(family: Siblings, by: string, shape: SpreadShape): string {
   const { remainder } = shape;
   const giveRemainder = `let left = units;
     ${family.each((own) => `left -= ${own('share')};`)}

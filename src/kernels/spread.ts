@@ -9,9 +9,9 @@ import type { Finding, Kernel } from './kernel.ts';
 import { sameWalk } from './lanes.ts';
 import { type Passage, Tiling } from './passage.ts';
 import { Relays } from './relays.ts';
-import { MARGIN, scalingText } from './scaling-text.ts';
+import { hasShortCut, MARGIN, scalingText } from './scaling-text.ts';
 import { Siblings } from './siblings.ts';
-import { CAUSES, type SpreadShape, scales, spreadText } from './spread-text.ts';
+import { CAUSES, type SpreadShape, spreadText } from './spread-text.ts';
 import type { Operand } from './sweep.ts';
 import { reused } from './trips.ts';
 
@@ -183,7 +183,7 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
         },
         textOf(variant) {
           const family = new Siblings(Math.floor(variant / SIZE) || undefined);
-          if (variant & SCALING) return scalingText(family, shape.marksFilled);
+          if (variant & SCALING) return scalingText(family, shape);
           return spreadText(family, shape, {
             isRelay: (variant & IS_RELAY) > 0,
             feedsRelays: (variant & FEEDS_RELAYS) > 0,
@@ -194,7 +194,7 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
     );
     // Locks and whole shares make a long text, which takes as much longer to compile.
     const effort = shape.hasLocks || shape.isWhole ? 6 : 1;
-    const mayScale = scales(shape) && !(shape.hasSources || shape.hasLocks || shape.marksGivers || shape.marksSpent);
+    const mayScale = hasShortCut(shape);
     /** Whether the short cut has served all of this chunk so far. */
     let isRegular = false;
     const visit = tiling.visitor(

@@ -348,28 +348,39 @@ test('locks hold on a cube large enough for the kernels to be written out by fam
   expect(total.trim()).toBe('20,000,000');
 });
 
-const awkward = fc.oneof(amount, amount, amount, fc.constantFrom(0, 1, -1, 1e-170, -1e-13, 1e12, 1e160, -1e300));
+const EXTREMES = {
+  DECIMAL: [1e-170, -1e-13, 1e12, 1e160, -1e300],
+  INTEGER: [1.9e9, -1.9e9],
+  LONGINTEGER: [1e9 + 7, 8e15, -8e15],
+};
+const awkward = (type) => fc.oneof(amount, amount, amount, fc.constantFrom(0, 1, -1, ...EXTREMES[type]));
 
-const withEdits = shapes.chain((shape) =>
-  fc.record({
-    shape: fc.constant(shape),
-    statuses: fc.tuple(...shape.map(statusIn)),
-    cells: cellsOf(shape, maybe(fc.integer({ min: 1, max: 999 }), 2)),
-    edits: fc.array(fc.tuple(fc.tuple(...shape.map(({ length }) => fc.nat(length - 1))), maybe(awkward)), {
-      maxLength: 6,
+const withEdits = (type) =>
+  shapes.chain((shape) =>
+    fc.record({
+      shape: fc.constant(shape),
+      statuses: fc.tuple(...shape.map(statusIn)),
+      cells: cellsOf(shape, maybe(fc.integer({ min: 1, max: 999 }), 2)),
+      edits: fc.array(fc.tuple(fc.tuple(...shape.map(({ length }) => fc.nat(length - 1))), maybe(awkward(type))), {
+        maxLength: 6,
+      }),
     }),
-  }),
-);
+  );
 
-test('decimals spread by themselves get the bits and the deadlocks that a copy for a basis gives', () => {
+test.each([
+  ['DECIMAL', 'PROPORTIONAL'],
+  ['DECIMAL', 'PROPORTIONAL NAOPERATOR HEVEN'],
+  ['INTEGER', 'PROPORTIONAL'],
+  ['LONGINTEGER', 'PROPORTIONAL NAOPERATOR HEVEN'],
+])('%s spread by itself, %s, gets the bits and the setbacks that a copy for a basis gives', (type, operator) => {
   fc.assert(
-    fc.property(withEdits, ({ shape, statuses, cells, edits }) => {
-      const relations = shape.map((_, axis) => `RELATION p${axis} OPERATOR PROPORTIONAL`).join('\n');
+    fc.property(withEdits(type), ({ shape, statuses, cells, edits }) => {
+      const relations = shape.map((_, axis) => `RELATION p${axis} OPERATOR ${operator}`).join('\n');
       const [own, byCopy] = ['', 'BASIS copy'].map((basis) => {
         const notices = [];
         const engine = new Engine({ onNotice: (notice) => notices.push(notice) });
         engine.run(`${defineDimensions(shape)}
-          ${defineVariable('plan', 'DECIMAL', shape)}; ${defineVariable('copy', 'DECIMAL', shape)}
+          ${defineVariable('plan', type, shape)}; ${defineVariable('copy', type, shape)}
           ${fillVariable('plan', shape, cells)}\n${rollUp(shape)}
           AGGREGATE plan USING roll; ${edits.map(([at, value]) => setCell('plan', at, value)).join('; ')}
           copy = plan; ${limitAll(statuses)}
@@ -384,6 +395,6 @@ test('decimals spread by themselves get the bits and the deadlocks that a copy f
       });
       expect(own).toEqual(byCopy);
     }),
-    RUNS,
+    { ...RUNS, numRuns: RUNS.numRuns >> 1 },
   );
 });

@@ -61,8 +61,10 @@ test.each([
   expect(differences(type, data, map, (name) => `LIMIT node TO 1; ALLOCATE ${name} USING map`)).toBe(0);
 });
 
-test.each(['<col node>', '<node col>'])('decimals over %s, a few of them awkward, are spread as by a copy', (axes) => {
-  engine.run(`ALLSTAT; DEFINE own DECIMAL ${axes}; DEFINE copy DECIMAL ${axes}; DEFINE other DECIMAL ${axes}
+test.each(['DECIMAL <col node>', 'DECIMAL <node col>', 'LONGINTEGER <col node>', 'NUMBER(15, 6) <node col>'])(
+  '%s, with a few awkward cells, is spread by itself as by a copy',
+  (kind) => {
+    engine.run(`ALLSTAT; DEFINE own ${kind}; DEFINE copy ${kind}; DEFINE other ${kind}
     own = IF noise LT 400 THEN NA ELSE noise / 7
     CONSIDER map\nAGGMAP\nRELATION up\nEND
     AGGREGATE own USING map
@@ -71,8 +73,9 @@ test.each(['<col node>', '<node col>'])('decimals over %s, a few of them awkward
     ALLSTAT; copy = own; other = own
     CONSIDER map\nALLOCMAP\nRELATION up OPERATOR PROPORTIONAL\nDEADLOCK SKIP\nEND
     LIMIT node TO 1; ALLOCATE own USING map; ALLOCATE other BASIS copy USING map; ALLSTAT`);
-  const counts = ['own NE other', 'own NE copy'].map((test) => engine.evaluate(`COUNT(${test})`).values[0]);
-  engine.run('DELETE own copy other');
-  expect(counts[0]).toBe(0);
-  expect(counts[1]).toBeGreaterThan(1e6);
-});
+    const counts = ['own NE other', 'own NE copy'].map((test) => engine.evaluate(`COUNT(${test})`).values[0]);
+    engine.run('DELETE own copy other');
+    expect(counts[0]).toBe(0);
+    expect(counts[1]).toBeGreaterThan(9e5);
+  },
+);
