@@ -179,7 +179,7 @@ export class Composite extends Named {
     return tuples;
   }
 
-  /** Adds distinct tuples that it does not have, not even as dropped ones. It looks none up. */
+  /** Adds distinct tuples, and looks none up. Unless `mayRepeat`, it must not have them, even as dropped ones. */
   append(columns: readonly Int32Array[]): void {
     const count = columns[0].length;
     if (count === 0) return;

@@ -53,6 +53,7 @@ export function cellsAt(cells: Float64Array, places: Int32Array, found: Float64A
   return found;
 }
 
+// It is not the loop of `pick`, so that V8 sees one kind of array in each.
 const gather = unrolled<[cells: Float64Array, places: Int32Array, found: Float64Array]>({
   parameters: 'cells, places, found',
   reads: 'const value# = cells[places[@]];',

@@ -12,6 +12,7 @@ const PROBE_COST = 16;
 /** An index costs about as much as this many passes over the tuples, so it is made only after them. */
 const PASSES_PER_INDEX = 4;
 const MOST_REMEMBERED = 8;
+/** A pass over fewer is over before an unrolled loop would be optimised. */
 const MANY_TUPLES = 1 << 18;
 
 /** A loop's axis along some tuples of a composite. */

@@ -200,7 +200,7 @@ class OnDemand {
     return stored && computed && loop.join(operators.fill, [stored, computed]);
   }
 
-  /** What has been seen to move counts only while the same values are looped over, as in each round of a FOR loop. */
+  /** A report over the same values as the last, as in each round of a FOR loop, goes on with its guess. */
   planAhead(moving: readonly Dimension[]): void {
     const { variable, looped } = this;
     const own = moving.filter((dimension) => dimension.status.length > 1 && variable.dimensions.includes(dimension));

@@ -22,7 +22,7 @@ export function servesAll(grains: readonly Grain[], wanted: readonly Grain[]): b
   return grains.every((grain, base) => grain.serves(wanted[base]));
 }
 
-/** `list`, or a copy with room for `length` entries and a few more. */
+/** As `withRoom`, but it adds only an eighth: these lists are long, and grow by little. */
 function withSpare(list: Int32Array, length: number): Int32Array {
   if (length <= list.length) return list;
   const longer = new Int32Array(length + (length >> 3));
@@ -30,6 +30,7 @@ function withSpare(list: Int32Array, length: number): Int32Array {
   return longer;
 }
 
+/** Puts each of the source's tuples from `start` on at the head of the chain of the tuple that it goes into. */
 const chain = unrolled<[into: Int32Array, start: number, lasts: Int32Array, earlier: Int32Array]>({
   parameters: 'into, start, lasts, earlier',
   reads: 'const below# = (start + @) | 0, tuple# = (into[below#] + 1) | 0;',
@@ -48,10 +49,13 @@ export class TupleSet {
   private chained = 0;
   /** How many tuples it has been given since it was made. */
   private added = 0;
-  /** A load writes the same tuples of several variables. */
+  /** What `above` was last asked, and its answer: a load writes the same tuples of several variables. */
   private lastAsked = [NO_SLOTS, NO_SLOTS] as Int32Array[];
 
-  /** Its tuples are of the heads of classes, and a few may be there twice, each with a part of the total. With no source, they are the variables' own. */
+  /**
+   * Its tuples are of the heads of classes. One may be there several times, each with a part of the total. With no
+   * source, they are the variables' own.
+   */
   constructor(
     readonly composite: Composite,
     public grains: readonly Grain[],

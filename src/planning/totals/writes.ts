@@ -10,6 +10,7 @@ import { FOLDS, type FreeFold, regroup } from '../../kernels/regroup.ts';
 import type { Block } from './folds.ts';
 import type { TupleSet } from './tuple-set.ts';
 
+/** Where a tuple's cell lies in one plane. `axis` is the composite's. */
 export function offsetOf({ strides, extents }: Layout, axis: number, tuple: number, plane: number): number {
   const run = strides[axis];
   return (((plane / run) | 0) * extents[axis] + tuple) * run + (plane % run);
@@ -26,7 +27,9 @@ export class Writes {
   /** Undefined if there is only one. */
   readonly planes: Int32Array | undefined;
   readonly after: Float64Array;
+  /** The writes that have left NA. */
   private readonly blanked: number[] = [];
+  /** What each write adds to a sum or a count. The other folds take `after` itself. */
   private readonly changes: Partial<Record<FreeFold, Float64Array>>;
 
   constructor(
@@ -43,7 +46,7 @@ export class Writes {
     compare(cells, offsets, before, after, sum, this.blanked);
   }
 
-  /** Carries them into a set's block. `tuples` are their tuples there, or -1. Returns those that leave a cell in doubt. */
+  /** Carries them into a set's block. `tuples` are their tuples there, or -1. Returns the writes that leave a cell in doubt. */
   carry(pool: Pool, { cells, layout }: Block, fold: FreeFold, tuples: Int32Array): number[] {
     const { axis, planes, before, after, changes } = this;
     const into = planes
@@ -60,7 +63,7 @@ export class Writes {
       : Array.from(from).filter((at) => into[at] >= 0 && cells[into[at]] === before[at]);
   }
 
-  /** Works out the cells in doubt anew, from the block of the set's source. */
+  /** Works out the cells in doubt anew, from the block of the set's source. A sum in doubt is either zero or empty. */
   settle(set: TupleSet, block: Block, source: Block, fold: FreeFold, tuples: Int32Array, doubtful: number[]): void {
     const { axis, planes } = this;
     const { empty } = FOLDS[fold];
@@ -82,6 +85,7 @@ export class Writes {
   }
 }
 
+/** Fills in what the cells hold now, how much each has risen, and which are NA. */
 function compare(
   cells: Float64Array,
   offsets: Int32Array,
