@@ -2,9 +2,9 @@
 
 import { type Box, withSlots } from '../../cube/box.ts';
 import { sameInAnyOrder } from '../../cube/lists.ts';
-import { BOOLEAN, DECIMAL, NA } from '../../cube/types.ts';
+import { DECIMAL, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
-import { type Operator, operators } from '../../kernels/operators.ts';
+import { type Operator, operators, pick } from '../../kernels/operators.ts';
 import { CLEARED } from '../../kernels/spread.ts';
 import { storeInto } from '../assignment.ts';
 import { convert, toDecimal } from '../expression/convert.ts';
@@ -23,7 +23,18 @@ export interface Receipts {
   readonly spent?: Variable;
 }
 
-const UNLESS_CLEARED: Operator = { text: (amount) => `${amount} === ${CLEARED} ? NaN : ${amount}` };
+// Neither uses `===`, which would branch on scattered NA.
+const UNLESS_CLEARED: Operator = { text: (amount) => `${amount} <= ${CLEARED} ? NaN : ${amount}` };
+
+function ifGivenBy(pass: number): Operator {
+  const gave = (giver: string): string => `((Math.abs(${giver} - ${pass}) < 0.5) | 0)`;
+  return {
+    text: (giver, then, otherwise) => `${gave(giver)} ? ${then} : ${otherwise}`,
+    unbranched: (giver, then, otherwise) => pick(gave(giver), then, otherwise),
+    needs: (giver) => [gave(giver), `${gave(giver)} ^ 1`],
+    eager: 1,
+  };
+}
 
 export function storeAlike(one: AllocationPass, other: AllocationPass): boolean {
   return one.sign === other.sign && one.weightings === other.weightings;
@@ -59,8 +70,8 @@ export function storeReceipts(
   const store = (variable: Variable, valueFor: (pass: AllocationPass) => Expr): void => {
     let value = valueFor(passes[0]);
     for (const [index, pass] of givers ? passes.entries() : []) {
-      const gave = apply(operators.equal, BOOLEAN, variableExpr(givers as Variable), constant(DECIMAL, index));
-      if (!storeAlike(pass, passes[0])) value = apply(operators.choose, type, gave, valueFor(pass), value);
+      if (storeAlike(pass, passes[0])) continue;
+      value = apply(ifGivenBy(index), type, variableExpr(givers as Variable), valueFor(pass), value);
     }
     const [fresh, old] = [convert(session, value, variable.type), variableExpr(variable)];
     // Unless a receipt can turn into NA, no branch is needed to tell the cells that received.
