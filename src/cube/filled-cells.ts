@@ -46,11 +46,20 @@ export function filledRows(size: number, arrays: readonly Cells[]): Int32Array {
   return rows.subarray(0, count);
 }
 
-/** Puts the cells at some places in `found`. */
-export function cellsAt(cells: Float64Array, places: Int32Array, found: Float64Array): Float64Array {
+/** The cells at some places. */
+export function cellsAt(
+  cells: Float64Array,
+  places: Int32Array,
+  found: Float64Array = new Float64Array(places.length),
+): Float64Array {
   if (isStraight(places)) found.set(cells.subarray(0, places.length));
   else gather(places.length, cells, places, found);
   return found;
+}
+
+/** The inverse of `cellsAt`. */
+export function putCells(cells: Float64Array, places: Int32Array, values: Float64Array): void {
+  for (let index = 0; index < places.length; index++) cells[places[index]] = values[index];
 }
 
 // It is not the loop of `pick`, so that V8 sees one kind of array in each.

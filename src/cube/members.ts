@@ -13,10 +13,14 @@ const AMBIGUOUS = -2;
 /** Below 0 whatever the shift. */
 const RETIRED = -2 * MAX_MEMBERS;
 
-/** `list`, or a longer copy with room for `length` entries. */
-export function withRoom(list: Int32Array, length: number): Int32Array {
+/** `list`, or a longer copy with room for `length` entries. A copy has at least `roomy`. */
+export function withRoom<List extends Int32Array | Float64Array>(
+  list: List,
+  length: number,
+  roomy = list.length * 2,
+): List {
   if (length <= list.length) return list;
-  const longer = new Int32Array(Math.max(length, list.length * 2));
+  const longer = new (list.constructor as new (length: number) => List)(Math.max(length, roomy));
   longer.set(list);
   return longer;
 }

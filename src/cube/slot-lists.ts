@@ -243,7 +243,7 @@ function keysIn(cells: ArrayLike<number>, count: number): Int32Array {
 }
 
 /** At `key + 1`, how many items have a lower key. */
-function startsOf(keys: Int32Array, count: number, keyCount: number): Int32Array {
+export function startsOf(keys: Int32Array, count: number, keyCount: number): Int32Array {
   const starts = new Int32Array(keyCount + 2);
   for (let index = 0; index < count; index++) if (keys[index] >= 0) starts[keys[index] + 2]++;
   for (let key = 2; key < starts.length; key++) starts[key] += starts[key - 1];

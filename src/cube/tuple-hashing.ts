@@ -1,5 +1,5 @@
 // The loops over a composite's columns and its hash table, which holds a tuple's index + 1.
-import { generate, loopFunction } from '../kernels/generate.ts';
+import { loopOf } from '../kernels/generate.ts';
 
 /** Tuples go through a loop so many at a time. With their hashes at hand, the processor waits for many buckets at once. */
 export const TOGETHER = 2048;
@@ -54,11 +54,8 @@ export function scanFor(columns: readonly Int32Array[], count: number, sought: r
       const bit = (${hash.join(' ^ ')}) >>> ${32 - width}, word = bit >>> 5;
       ${statement}
     }`;
-    const loop = generate<(from: number, to: number) => void>(
-      arrays,
-      `return ${loopFunction(Object.keys(arrays), 'from, to', statements)};`,
-      true,
-    );
+    const text = { scratch: () => ({}), inputs: arrays, parameters: 'from, to', statements };
+    const loop = loopOf<(from: number, to: number) => void>(text, true);
     for (let from = 0; from < rows; from += TOGETHER) loop(from, Math.min(from + TOGETHER, rows));
   };
   const isEqual = columns.map((_, base) => `own${base}[row] === sought${base}[link - 1]`).join(' && ');

@@ -1,5 +1,7 @@
 // The one binder from rows to cells, for every kind of source.
+
 import type { Dimension } from '../../cube/dimension.ts';
+import { cellsAt } from '../../cube/filled-cells.ts';
 import type { Named } from '../../cube/named.ts';
 import { negativesIn, pick, setFlags } from '../../cube/slot-lists.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
@@ -250,8 +252,7 @@ function appendGroups({ keys, groups, feeds }: Shape, rows: Int32Array | undefin
     ids.map((column) => (rows ? pick(column, rows) : column.subarray(0, count))),
     most,
   );
-  const keep = (values: Float64Array): Float64Array =>
-    rows ? Float64Array.from(rows, (row) => values[row]) : values.subarray(0, count);
+  const keep = (values: Float64Array): Float64Array => (rows ? cellsAt(values, rows) : values.subarray(0, count));
   for (const { tally, column } of feeds.get(0) ?? []) {
     const { units, rests } = column as FigureColumn;
     tally.put(first, keep(units), rests && keep(rests), most);
@@ -264,10 +265,6 @@ function findGroups(table: TupleTable, words: Int32Array, skipped: Int32Array, g
     table.warm(words, from, to);
     for (let row = from; row < to; row++) groups[row] = skipped[row] < 0 ? -1 : table.add(words, row * table.width);
   }
-}
-
-function translate(ids: Int32Array, slots: Int32Array): void {
-  for (let at = 0; at < ids.length; at++) ids[at] = slots[ids[at]];
 }
 
 /** Adds the new dimension values that some kept row has, and returns for each dimension the slot of each id. */
@@ -319,7 +316,7 @@ export function readCells(plan: ImportPlan, reading: Reading): (poll: () => void
     for (const [index, { dimensions, groups, tallies }] of binder.shapes.entries()) {
       const columns = keys[index];
       for (const [place, { origin }] of dimensions.entries()) {
-        if (binder.namings.get(origin)?.hasNew) translate(columns[place], slots.get(origin) as Int32Array);
+        if (binder.namings.get(origin)?.hasNew) pick(slots.get(origin) as Int32Array, columns[place], columns[place]);
       }
       for (const tally of tallies) tally.settle(groups.count);
       const places = new Keys(dimensions, columns, groups.count, (composite) => {

@@ -42,7 +42,8 @@ function scalePlain(
     if (places[row] < 0) return row;
     const scaled = shift >= 0 ? value * tens[shift] : value / tens[-shift];
     const isInexact =
-      Math.floor(value) < value || (shift < 0 && (Math.floor(scaled) < scaled || Math.abs(value) > 9007199254740991));
+      Math.floor(value) < value ||
+      (shift < 0 && (Math.floor(scaled) < scaled || Math.abs(value) > Number.MAX_SAFE_INTEGER));
     if ((isWhole && isInexact) || Math.abs(scaled) > limit) return row;
     units[row] = scaled;
   }

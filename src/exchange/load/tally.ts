@@ -1,5 +1,6 @@
 // What the rows say of one variable, held until the whole source has been read. A key is a tuple of ids, and its
 // number in the table of keys is its group. Memory follows the number of groups.
+import { putCells } from '../../cube/filled-cells.ts';
 import { type Cell, isNA, largestOf, NA, SHORTDECIMAL } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -52,10 +53,6 @@ function addOld(cells: Float64Array, offsets: Int32Array, values: Float64Array):
   for (let index = 0; index < values.length; index++) {
     if (!Number.isNaN(cells[offsets[index]])) values[index] += cells[offsets[index]];
   }
-}
-
-function scatterTo(cells: Float64Array, offsets: Int32Array, values: Float64Array): void {
-  for (let index = 0; index < offsets.length; index++) cells[offsets[index]] = values[index];
 }
 
 function extended(values: Float64Array, length: number, filling: number): Float64Array {
@@ -112,8 +109,10 @@ export class Tally {
   put(first: number, incoming: Float64Array, rests: Float64Array | undefined, most: number): void {
     if (this.values.length === 0) this.values = new Float64Array(most);
     this.values.set(incoming, first);
-    if (rests) this.rests ??= new Float64Array(most);
-    if (rests) this.rests?.set(rests, first);
+    if (rests) {
+      this.rests ??= new Float64Array(most);
+      this.rests.set(rests, first);
+    }
     this.unfilled = first + incoming.length;
   }
 
@@ -156,7 +155,7 @@ export class Tally {
     if (cellOf) {
       for (let index = 0; index < count; index++)
         (cells as Cell[])[offsets[index]] = isNA(values[index]) ? NA : cellOf(values[index]);
-    } else scatterTo(cells as Float64Array, offsets, values);
+    } else putCells(cells as Float64Array, offsets, values);
   }
 
   private sum(groups: Int32Array, incoming: Float64Array): void {

@@ -3,7 +3,7 @@
 import { type Box, regionAt, slotsIn } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
-import { filledRows, slotsAt } from '../../cube/filled-cells.ts';
+import { cellsAt, filledRows, putCells, slotsAt } from '../../cube/filled-cells.ts';
 import { gather, Layout, releaseCells } from '../../cube/layout.ts';
 import { pick, straightList } from '../../cube/slot-lists.ts';
 import { type Course, Space } from '../../cube/space.ts';
@@ -43,8 +43,7 @@ function leavesOf(variable: Variable, lists: readonly Int32Array[]): Rows {
   );
   const cells = gather(machine, variable.cells as Float64Array, region) as Float64Array;
   const places = filledRows(space.size, [cells]);
-  const values = new Float64Array(places.length);
-  for (let row = 0; row < places.length; row++) values[row] = cells[places[row]];
+  const values = cellsAt(cells, places);
   releaseCells(machine, cells);
   return { columns: dimensions.map((own) => slotsAt(space, own, places)), lists, values };
 }
@@ -73,7 +72,7 @@ function answerOf({ dimensions, axes, resources: { machine } }: Variable, box: B
     everyRow,
     parts.map(({ key }) => key),
   );
-  for (let row = 0; row < offsets.length; row++) cells[offsets[row]] = values[row];
+  putCells(cells, offsets, values);
   return Answer.over(machine.memory, box, space, cells);
 }
 

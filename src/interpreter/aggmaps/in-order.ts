@@ -96,7 +96,7 @@ export function answerInOrder(
   recomputes: boolean,
 ): Answer {
   const { variable, map, from } = request;
-  const isNarrow = variable.axes.some((axis) => axis instanceof Composite) && isLocal(request, plans);
+  const isNarrow = variable.isSparse && isLocal(request, plans);
   const wanted = boxOver(variable.dimensions, (own) =>
     isNarrow && !plans[0].linked.includes(own) ? slotsIn(box, own) : own.members.order,
   );

@@ -259,7 +259,7 @@ class OnDemand {
       !request.from &&
       isLocal(request, plans) &&
       plan.passes.length === plan.steps.length &&
-      variable.axes.some((axis) => axis instanceof Composite) &&
+      variable.isSparse &&
       variable.totals.every(({ orphaned }) => orphaned.length === 0);
     const free = isPlain ? OrderFree.of(cells, plan) : undefined;
     const holdsTotals = (): boolean =>

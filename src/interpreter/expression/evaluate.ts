@@ -1,8 +1,9 @@
 // Loops that evaluate an expression over a whole space: fused where that pays and is possible, by closures otherwise.
+
 import type { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS, textCells } from '../../cube/layout.ts';
-import { isStraight, trimmed } from '../../cube/slot-lists.ts';
+import { isStraight, startsOf, trimmed } from '../../cube/slot-lists.ts';
 import { type Coverage, Space, standingAt } from '../../cube/space.ts';
 import { type Cell, INTEGER, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -288,13 +289,6 @@ function binsOf(groups: Float64Array, columns: readonly Float64Array[]): Int32Ar
   return bins;
 }
 
-function startsOf(bins: Int32Array, count: number): Int32Array {
-  const starts = new Int32Array(count + 1);
-  for (let index = 0; index < bins.length; index++) starts[bins[index] + 1]++;
-  for (let bin = 1; bin <= count; bin++) starts[bin] += starts[bin - 1];
-  return starts;
-}
-
 function dealt(column: Float64Array, bins: Int32Array, next: Int32Array, list: Float64Array): Float64Array {
   for (let index = 0; index < bins.length; index++) list[next[bins[index]]++] = column[index];
   return list;
@@ -314,7 +308,7 @@ export function reduceLists(
   const columns = exprs.map((expr) => tabulate(session, expr, grouped.space) as Float64Array);
   const cells = session.scratch(grouped.result.size);
   const bins = binsOf(grouped.groups(session), columns);
-  const starts = startsOf(bins, cells.length * 2 + 2);
+  const starts = startsOf(bins, bins.length, cells.length * 2 + 2).subarray(1);
   const lists = columns.map((column) => dealt(column, bins, starts.slice(), session.scratch(column.length)));
   for (let group = 0; group < cells.length; group++) {
     const [from, to, end] = [starts[2 * group + 2], starts[2 * group + 3], starts[2 * group + 4]];

@@ -4,15 +4,13 @@ import type { Composite } from '../../cube/composite.ts';
 import { product } from '../../kernels/lanes.ts';
 import type { Grain, Grains } from './grains.ts';
 import { Sample } from './sizes.ts';
-import { OVERHEAD, servesAll, type TupleSet } from './tuple-set.ts';
+import { LEAST_GAIN, OVERHEAD, servesAll, type TupleSet } from './tuple-set.ts';
 import type { TupleSets } from './tuple-sets.ts';
 
 const MOST_CANDIDATES = 200;
 const MOST_STORED = 12;
 /** AUTO stores up to this share of the number of leaf tuples. */
 const AUTO_SHARE = 1 / 3;
-/** A set is worth its upkeep only if it is this many times smaller than the one that would serve instead. */
-const LEAST_GAIN = 4;
 
 /** A grain, and how many levels it stands for. The top counts as all the others: half of all requests keep to it. */
 interface Rung {

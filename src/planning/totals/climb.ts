@@ -1,8 +1,11 @@
 // One pass of AGGREGATE over cells that are held as rows, for the operators whose result depends on the order. The rows
 // that differ only in the pass's dimension are a family. The hierarchy is walked once, children in their order, with a
 // running total for each family at each depth, so each total is folded just as a stored one is.
+
 import { ranksOf } from '../../cube/dimension.ts';
+import { cellsAt } from '../../cube/filled-cells.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
+import { withRoom } from '../../cube/members.ts';
 import { Groups, pick, straightList } from '../../cube/slot-lists.ts';
 import { groupRows } from '../../cube/tuple-groups.ts';
 import type { Capacity } from '../../kernels/fold.ts';
@@ -21,17 +24,13 @@ export interface Rows {
 
 /** Some families, each with a value. */
 class Entries {
-  families = new Int32Array(64);
-  values = new Float64Array(64);
+  families: Int32Array = new Int32Array(64);
+  values: Float64Array = new Float64Array(64);
   length = 0;
 
   makeRoom(count: number): void {
-    if (this.length + count <= this.values.length) return;
-    const room = Math.max(this.length + count, this.values.length * 2);
-    const [families, values] = [new Int32Array(room), new Float64Array(room)];
-    families.set(this.families.subarray(0, this.length));
-    values.set(this.values.subarray(0, this.length));
-    [this.families, this.values] = [families, values];
+    this.families = withRoom(this.families, this.length + count);
+    this.values = withRoom(this.values, this.length + count);
   }
 
   append(families: Int32Array, values: Float64Array, from: number, to: number): void {
@@ -92,12 +91,6 @@ class Running extends Entries {
   }
 }
 
-function pickValues(values: Float64Array, rows: Int32Array): Float64Array {
-  const picked = new Float64Array(rows.length);
-  for (let at = 0; at < rows.length; at++) picked[at] = values[rows[at]];
-  return picked;
-}
-
 /** The rows at the `wanted` values of one dimension, from those at its leaves. Undefined if a total does not fit. */
 export function climb(
   { memory, pool }: Machine,
@@ -117,7 +110,7 @@ export function climb(
   });
   const { into, firsts } = groupRows(everyRow, keys);
   const { starts, items } = new Groups(everyRow, rows.columns[axis], dimension.slotCount);
-  const [families, values] = [pick(into, items), pickValues(rows.values, items)];
+  const [families, values] = [pick(into, items), cellsAt(rows.values, items)];
   const ranks = ranksOf(dimension, wanted);
   const found = new Entries();
   const spans: number[] = [];

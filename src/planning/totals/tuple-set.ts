@@ -1,6 +1,8 @@
 // A set of totals over a composite, without their values, which lets all its variables share it. It has a grain for
 // each base, and is made from a finer set, down to the composite itself.
+
 import type { Composite } from '../../cube/composite.ts';
+import { withRoom } from '../../cube/members.ts';
 import { NO_SLOTS, pick, sameOrder, straightList } from '../../cube/slot-lists.ts';
 import { groupRows } from '../../cube/tuple-groups.ts';
 import { product } from '../../kernels/lanes.ts';
@@ -9,6 +11,8 @@ import type { Fan, Grain, Grains } from './grains.ts';
 
 /** Making a set costs about as much as this many passes that only pick some tuples out. */
 export const FEW_PASSES = 8;
+/** A set is worth its upkeep only if it is this many times smaller than the one that would serve instead. */
+export const LEAST_GAIN = 4;
 /** A request takes as long as a pass over this many tuples anyway. */
 export const OVERHEAD = 1 << 14;
 /** The share of a set's tuples that may be repeats, besides those that no request would notice. */
@@ -22,12 +26,9 @@ export function servesAll(grains: readonly Grain[], wanted: readonly Grain[]): b
   return grains.every((grain, base) => grain.serves(wanted[base]));
 }
 
-/** As `withRoom`, but it adds only an eighth: these lists are long, and grow by little. */
+/** These lists are long, and grow by little. */
 function withSpare(list: Int32Array, length: number): Int32Array {
-  if (length <= list.length) return list;
-  const longer = new Int32Array(length + (length >> 3));
-  longer.set(list);
-  return longer;
+  return withRoom(list, length, length + (length >> 3));
 }
 
 /** Puts each of the source's tuples from `start` on at the head of the chain of the tuple that it goes into. */

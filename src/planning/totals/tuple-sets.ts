@@ -8,7 +8,7 @@ import { hierarchiesAgree } from '../ancestry.ts';
 import { Shelf } from './cache.ts';
 import type { Grain, Grains } from './grains.ts';
 import { Asked, Route } from './route.ts';
-import { FEW_PASSES, mostTuplesOf, servesAll, TupleSet } from './tuple-set.ts';
+import { FEW_PASSES, LEAST_GAIN, mostTuplesOf, servesAll, TupleSet } from './tuple-set.ts';
 
 const MOST_SETS = 32;
 const MOST_ROUTES = 32;
@@ -18,7 +18,6 @@ const CHEAP_SET = 32;
 const SMALL_SOURCE = 1 << 18;
 /** A pass that only picks some tuples out of so many takes a few milliseconds. */
 const QUICK_SOURCE = 1 << 21;
-const LEAST_GAIN = 4;
 
 const known = new WeakMap<Composite, TupleSets>();
 

@@ -163,9 +163,6 @@ export class WriteLog {
     }
     this.layout = layout;
     this.offsets = withRoom(this.offsets, count + more);
-    if (this.before.length >= this.offsets.length) return;
-    const before = new Float64Array(this.offsets.length);
-    before.set(this.before);
-    this.before = before;
+    this.before = withRoom(this.before, count + more);
   }
 }
