@@ -3,7 +3,7 @@
 import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, raise, roundHalfAway } from './arithmetic.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { isZero, pick } from './operators.ts';
-import { type Passage, Tiling } from './passage.ts';
+import { type ColumnText, type Passage, Tiling } from './passage.ts';
 import { WRITTEN_OUT } from './siblings.ts';
 import type { Operand } from './sweep.ts';
 import { orZero, reused, when } from './trips.ts';
@@ -109,7 +109,7 @@ function storeText(shape: Shape, isHopeful: boolean): string {
 }
 
 /** One trip along the columns, which takes in some children, and stores the parent if they are its last. A tuple may have none. */
-function tripText(planned: Shape, variant: number): string {
+function tripText(planned: Shape, variant: number, columnOf: ColumnText): string {
   const [isLast, isFirst, isHopeful] = [LAST, FIRST, HOPEFUL].map((bit) => (variant & bit) !== 0);
   const shape = isHopeful ? { ...planned, skipsNA: false } : planned;
   const each = (text: (n: number) => string): string =>
@@ -121,7 +121,7 @@ function tripText(planned: Shape, variant: number): string {
     const start = limits[0], lowest = limits[1], most = limits[2], parent = cellParents[index];
     ${each((n) => `const child${n} = cellChildren[step + ${n}]${when(shape.weights, `, weightChild${n} = weightChildren[step + ${n}]`)};`)}
     for (let at = from | 0; at < past; at++) {
-      const column = cellColumns[at], own = (parent + column) | 0${when(shape.weights, ', weightColumn = weightColumns[at]')};
+      const column = ${columnOf('cell')}, own = (parent + column) | 0${when(shape.weights, `, weightColumn = ${columnOf('weight')}`)};
       let held = start, seen = 0${when(isMean(shape), `, share = ${isFirst ? '-0' : 'shares[at]'}`)};
       ${when(!isFirst, `value = folds[at]; ${joinText(shape)}`)}
       ${each((n) => takeText(shape, n))}
@@ -162,7 +162,7 @@ export const foldKernel: Kernel<Fold, FoldFinding> = {
           limits,
           keepsStored: keepsStored && reused('keepsStored', keepsStored),
         },
-        textOf: (variant) => tripText(shape, variant),
+        textOf: (variant, columnOf) => tripText(shape, variant, columnOf),
         repays: (variant) =>
           variant & LAST ? tiling.isHuge || tiling.isCommon(Math.floor(variant / COUNT)) : tiling.isLarge,
       },

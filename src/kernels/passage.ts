@@ -1,7 +1,7 @@
 // What the kernels that go up or down a hierarchy share. One axis of their loop holds the hierarchy's nodes. Each
 // combination of steps on the other axes is a column, and columns are independent, so a chunk is a run of columns.
 import type { Finding, Kernel } from './kernel.ts';
-import { listOffsets, offsetAt, offsetsAt, product, simplify } from './lanes.ts';
+import { listOffsets, offsetAt, offsetsAt, product, simplify, type Walk } from './lanes.ts';
 import { isShared } from './memory.ts';
 import { PARALLEL_CELLS, type Pool } from './pool.ts';
 import { WRITTEN_OUT } from './siblings.ts';
@@ -28,6 +28,18 @@ interface Tile {
   readonly columns: Int32Array;
   readonly parents: Int32Array;
   readonly children: Int32Array;
+}
+
+/** Text for the offset of an operand's column `at`. */
+export type ColumnText = (operand: string) => string;
+
+export interface TilingPlan extends Omit<TripPlan, 'textOf'> {
+  textOf(variant: number, columnOf: ColumnText): string;
+}
+
+/** An operand's walk along the columns. */
+interface Columns extends Walk {
+  readonly sizes: number[];
 }
 
 /** Works on the parents from `first` up to `past`, which are of one kind, for a run of the chunk's columns. */
@@ -69,6 +81,46 @@ function familySizes({ firstChild }: Passage): Int32Array {
   return counts;
 }
 
+function columnsOf({ sizes, axis }: Passage, { base, lanes }: Operand): Columns {
+  const columns = { sizes: [...sizes.toSpliced(axis, 1), 1], base, lanes: [...lanes.toSpliced(axis, 1), 0] };
+  simplify(columns.sizes, [columns]);
+  return columns;
+}
+
+const isRun = ({ lanes }: Columns): boolean => lanes.length === 1 && lanes[0] === 1;
+
+function addTo(sums: Int32Array, offsets: Int32Array, shift: number): void {
+  for (let at = 0; at < offsets.length; at++) sums[at] = offsets[at] + shift;
+}
+
+/** Points a tile at the `count` columns from `from` on. */
+type Mover = (from: number, count: number) => void;
+
+function tableMover({ columns }: Tile, walk: Columns): Mover {
+  const [{ sizes }, [lane]] = [walk, walk.lanes];
+  return (from, count) => {
+    for (let at = 0; at < count; ) {
+      const base = offsetAt(walk, sizes, Math.floor((from + at) / sizes[0]), 1);
+      const first = (from + at) % sizes[0];
+      const run = Math.min(sizes[0] - first, count - at);
+      listOffsets(columns, at, run, base, lane, first);
+      at += run;
+    }
+  };
+}
+
+/** The nodes' offsets take in that of the chunk's first column. */
+function runMover(tile: Tile, { base }: Columns, passage: Passage): Mover {
+  const [parents, children] = [
+    tile.parents.slice(0, passage.parents.length),
+    tile.children.slice(0, passage.children.length),
+  ];
+  return (from) => {
+    addTo(tile.parents, parents, base + from);
+    addTo(tile.children, children, base + from);
+  };
+}
+
 /** A thread works on one passage at a time, so these serve them all. */
 let workshop: ReturnType<typeof makeWorkshop> | undefined;
 
@@ -93,7 +145,7 @@ export class Tiling {
   readonly width: number;
   private readonly columns: number;
   private readonly workshop = workshop ?? makeWorkshop();
-  private readonly movers: ((from: number, count: number) => void)[] = [];
+  private readonly movers: Mover[] = [];
   private readonly tiles = new Map<Operand, Tile>();
   /** How many families there are of each size. */
   private families: Int32Array | undefined;
@@ -119,44 +171,40 @@ export class Tiling {
     return this.families[size] * size * this.columns >= (SPECIALISED_CELLS / 2) * effort;
   }
 
-  /** A kernel's loops. Their text knows the operand `weight` as `weights`, `weightColumns`, `weightParents` and so on. */
-  trips(operands: Readonly<Record<string, Operand | undefined>>, plan: TripPlan): Trips {
+  /** A kernel's loops. Their text knows the operand `weight` as `weights`, `weightParents` and `weightChildren`. */
+  trips(operands: Readonly<Record<string, Operand | undefined>>, plan: TilingPlan): Trips {
+    // Where the columns lie one after another in every array, a loop needs no table of them.
+    const areRuns = this.isLarge && Object.values(operands).every((own) => !own || isRun(columnsOf(this.passage, own)));
+    const columnOf: ColumnText = (name) => (areRuns ? 'at' : `${name}Columns[at]`);
     const bindings: Record<string, unknown> = { ...this.workshop.scratch, ...plan.bindings };
     bindings.firstChild = reused('firstChild', this.passage.firstChild);
     for (const [name, operand] of Object.entries(operands)) {
-      const tile = operand && this.tile(operand, name);
+      const tile = operand && this.tile(operand, name, areRuns);
       [bindings[`${name}s`], bindings[`${name}Columns`]] = [tile?.cells, tile?.columns];
       [bindings[`${name}Parents`], bindings[`${name}Children`]] = [tile?.parents, tile?.children];
     }
-    return new Trips({ ...plan, bindings });
+    return new Trips({
+      key: `${plan.key} ${areRuns}`,
+      bindings,
+      repays: plan.repays,
+      textOf: (variant) => plan.textOf(variant, columnOf),
+    });
   }
 
-  private tile(operand: Operand, name: string): Tile {
+  private tile(operand: Operand, name: string, asRun: boolean): Tile {
     const known = this.tiles.get(operand);
     if (known) return known;
     const { axis, parents, children } = this.passage;
-    const sizes = [...this.passage.sizes.toSpliced(axis, 1), 1];
-    const walk = { base: operand.base, lanes: [...operand.lanes.toSpliced(axis, 1), 0] };
-    simplify(sizes, [walk]);
+    const walk = columnsOf(this.passage, operand);
     const { columnTables } = this.workshop;
     columnTables[this.tiles.size] ??= new Int32Array(MOST_COLUMNS);
-    const columns = columnTables[this.tiles.size];
-    const [lane] = walk.lanes;
-    this.movers.push((from, count) => {
-      for (let at = 0; at < count; ) {
-        const base = offsetAt(walk, sizes, Math.floor((from + at) / sizes[0]), 1);
-        const first = (from + at) % sizes[0];
-        const run = Math.min(sizes[0] - first, count - at);
-        listOffsets(columns, at, run, base, lane, first);
-        at += run;
-      }
-    });
     const tile = {
       cells: operand.cells,
-      columns,
+      columns: columnTables[this.tiles.size],
       parents: reused(`${name}Parents`, offsetsAt(operand.lanes[axis], parents)),
       children: reused(`${name}Children`, offsetsAt(operand.lanes[axis], children)),
     };
+    this.movers.push(asRun ? runMover(tile, walk, this.passage) : tableMover(tile, walk));
     this.tiles.set(operand, tile);
     return tile;
   }

@@ -3,7 +3,7 @@
 //   reserve  the amount that is locked at or under it; NO_AMOUNT if the locks there hold none; NA if there are no locks
 // A value above a lock weighs the sum of its free children's weights. A locked total reserves what is under it.
 import type { Finding, Kernel } from './kernel.ts';
-import { type Passage, Tiling } from './passage.ts';
+import { type ColumnText, type Passage, Tiling } from './passage.ts';
 import { Siblings } from './siblings.ts';
 import type { Operand } from './sweep.ts';
 import { reused } from './trips.ts';
@@ -20,30 +20,30 @@ export interface Reserving extends Passage {
   readonly basis?: Operand;
 }
 
-function tripText(family: Siblings, hasBasis: boolean): string {
+function tripText(family: Siblings, hasBasis: boolean, columnOf: ColumnText): string {
   const isEmpty = (sum: string): string => `(${sum} === 0 && 1 / ${sum} < 0)`;
   const reserved = family.each((_, child) => {
-    return `zeros[1] = value = reserves[(${family.entry('reserveChildren', child)} + reserveColumns[at]) | 0] + 0; reserved += zeros[(value >= -most) | 0];
+    return `zeros[1] = value = reserves[(${family.entry('reserveChildren', child)} + ${columnOf('reserve')}) | 0] + 0; reserved += zeros[(value >= -most) | 0];
       locks |= value <= most;`;
   });
   const weighed = family.each((_, child) => {
-    return `zeros[1] = value = weights[(${family.entry('weightChildren', child)} + weightColumns[at]) | 0] + 0;
+    return `zeros[1] = value = weights[(${family.entry('weightChildren', child)} + ${columnOf('weight')}) | 0] + 0;
       sum += zeros[(Math.abs(value) <= most) | 0];
       taken += (Math.abs(value) > most) | 0;`;
   });
   const ownBasis = hasBasis
     ? `let given = 0;
-    ${family.each((_, child) => `given |= bases[(${family.entry('baseChildren', child)} + baseColumns[at]) | 0] <= most;`)}
-    sum = given === 0 ? bases[(baseParents[index] + baseColumns[at]) | 0] : NaN;`
+    ${family.each((_, child) => `given |= bases[(${family.entry('baseChildren', child)} + ${columnOf('base')}) | 0] <= most;`)}
+    sum = given === 0 ? bases[(baseParents[index] + ${columnOf('base')}) | 0] : NaN;`
     : 'sum = NaN;';
   return `${family.head}
     const most = ${Number.MAX_VALUE};
     for (let at = from | 0; at < past; at++) {
-      const cell = (reserveParents[index] + reserveColumns[at]) | 0;
+      const cell = (reserveParents[index] + ${columnOf('reserve')}) | 0;
       let value, reserved = -0, sum = -0, taken = 0, locks = (reserves[cell] <= most) | 0;
       ${reserved}
       if (locks === 0) continue;
-      const own = (weightParents[index] + weightColumns[at]) | 0;
+      const own = (weightParents[index] + ${columnOf('weight')}) | 0;
       if (weights[own] > most) {
         if (!${isEmpty('reserved')} && (keepsOwn[index] === 0 || reserves[cell] < -most)) reserves[cell] = reserved;
         continue;
@@ -66,7 +66,7 @@ export const reserveKernel: Kernel<Reserving, Finding> = {
       {
         key: `reserve ${hasBasis}`,
         bindings: { keepsOwn: reused('keepsOwn', job.keepsOwn) },
-        textOf: (size) => tripText(new Siblings(size || undefined), hasBasis),
+        textOf: (size, columnOf) => tripText(new Siblings(size || undefined), hasBasis, columnOf),
         repays: () => tiling.isLarge,
       },
     );

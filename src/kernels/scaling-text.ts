@@ -2,6 +2,7 @@
 // itself. It stores the same bits, with less to run and far less to compile, as long as every family is regular: it hands
 // down all that it has, or is NA throughout. A relay that is not NA has then received, so no flags are kept. At the first
 // family that may be anything else, it notes its place in `tally` and gives up.
+import type { ColumnText } from './passage.ts';
 import type { Siblings } from './siblings.ts';
 import { type SpreadShape, wholeSharesText } from './spread-text.ts';
 import { orZero, when } from './trips.ts';
@@ -17,7 +18,7 @@ export function hasShortCut(shape: SpreadShape): boolean {
   return isPlain && operator === 'PROPORTIONAL' && shape.weighsItself;
 }
 
-export function scalingText(family: Siblings, shape: SpreadShape): string {
+export function scalingText(family: Siblings, shape: SpreadShape, columnOf: ColumnText): string {
   const { isWhole, marksFilled } = shape;
   const cell = (child: string): string => `receipts[(${family.entry('receiptChildren', child)} + column) | 0]`;
   const weigh = (own: (value: string) => string, child: string): string =>
@@ -34,7 +35,7 @@ export function scalingText(family: Siblings, shape: SpreadShape): string {
     if (Math.abs(rest) > 0) { ${wholeSharesText(family, 'PROPORTIONAL', shape)} }
     else { ${family.each((own) => `${own('share')} = rest;`)} }`;
   // One test rules out an amount that is NA, weights that cancel, and a share that overflows. Zero is never stuck.
-  const body = `const column = receiptColumns[at], rest = receipts[(parent + column) | 0];
+  const body = `const column = ${columnOf('receipt')}, rest = receipts[(parent + column) | 0];
     let total = -0, gross = -0, squares = rest * rest, takers = 0, flag, value;
     ${family.each(weigh)}
     if (((total * rest > squares * margin) | 0) !== (takers | ((rest >= lowest) | 0))) {

@@ -3,6 +3,7 @@
 // Scattered NA costs no branch: a flag picks one of two scratch cells.
 
 import { pick } from './operators.ts';
+import type { ColumnText } from './passage.ts';
 import type { Siblings } from './siblings.ts';
 import type { SpreadMethod } from './spread.ts';
 import { orZero, when } from './trips.ts';
@@ -150,7 +151,12 @@ function storeText(family: Siblings, shape: SpreadShape, feedsRelays: boolean): 
   });
 }
 
-export function spreadText(family: Siblings, shape: SpreadShape, { isRelay, feedsRelays }: Relaying): string {
+export function spreadText(
+  family: Siblings,
+  shape: SpreadShape,
+  { isRelay, feedsRelays }: Relaying,
+  columnOf: ColumnText,
+): string {
   const { operator, fallback, hasSources, hasLocks, isWhole } = shape;
   const reserves = hasLocks && !operator.endsWith('COPY');
   const ownWeight = 'weights[(weightParents[index] + weightColumn) | 0]';
@@ -160,17 +166,17 @@ export function spreadText(family: Siblings, shape: SpreadShape, { isRelay, feed
       : `weights[(${family.entry('weightChildren', child)} + weightColumn) | 0]`;
   const amount = hasSources
     ? `const isOwn = !(Math.abs(amount) >= 0);
-      if (isOwn) ${isRelay ? 'continue' : 'amount = sources[(sourceParents[index] + sourceColumns[at]) | 0]'};`
+      if (isOwn) ${isRelay ? 'continue' : `amount = sources[(sourceParents[index] + ${columnOf('source')}) | 0]`};`
     : when(isRelay, 'if (relayed[(relayRow + at) | 0] === 0) continue;');
   // No share can be more than `greatest`, so one test usually clears them all.
   const checkShares = (): string =>
     `if (greatest > limit) { ${family.each((own, child) => `if (Math.abs(${own('share')}) > limit) setback(${TOO_LARGE}, (${family.entry('receiptChildren', child)} + column) | 0, ${own('share')}, NaN);`)} }`;
   const subtract = `let reserved = -0;
-    ${family.each((own, child) => `${own('reserve')} = reserves[(${family.entry('reserveChildren', child)} + reserveColumns[at]) | 0]; reserved += ${orZero(own('reserve'))};`)}
+    ${family.each((own, child) => `${own('reserve')} = reserves[(${family.entry('reserveChildren', child)} + ${columnOf('reserve')}) | 0]; reserved += ${orZero(own('reserve'))};`)}
     rest -= reserved;
     ${when(!isWhole, 'if (Math.abs(rest) <= 1e-12 * Math.abs(amount)) rest = 0;')}`;
   const body = `
-    const column = receiptColumns[at], weightColumn = ${shape.weighsItself ? 'column' : 'weightColumns[at]'}, own = (parent + column) | 0;
+    const column = ${columnOf('receipt')}, weightColumn = ${shape.weighsItself ? 'column' : columnOf('weight')}, own = (parent + column) | 0;
     let amount = receipts[own], value, offset, flag, best, takers, isStuck, greatest = 0;
     ${amount}
     if (!(Math.abs(amount) <= most)) continue;

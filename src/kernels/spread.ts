@@ -125,7 +125,7 @@ const [FEEDS_RELAYS, IS_RELAY, SCALING, SIZE] = [1, 2, 4, 8];
 
 /** Only ones are written, since the threads share `flags`. */
 function raiseFlags(flags: Uint8Array, own: Uint8Array): void {
-  for (let at = 0; at < flags.length; at++) if (own[at] > flags[at]) flags[at] = 1;
+  for (let at = flags.indexOf(0); at >= 0; at = flags.indexOf(0, at + 1)) if (own[at] > 0) flags[at] = 1;
 }
 
 /** The lists in which the looped form of the text keeps a value for each child. */
@@ -181,13 +181,11 @@ export const spreadKernel: Kernel<Spread, SpreadFinding> = {
             bounds: reused('bounds', bounds),
           },
         },
-        textOf(variant) {
+        textOf(variant, columnOf) {
           const family = new Siblings(Math.floor(variant / SIZE) || undefined);
-          if (variant & SCALING) return scalingText(family, shape);
-          return spreadText(family, shape, {
-            isRelay: (variant & IS_RELAY) > 0,
-            feedsRelays: (variant & FEEDS_RELAYS) > 0,
-          });
+          if (variant & SCALING) return scalingText(family, shape, columnOf);
+          const relaying = { isRelay: (variant & IS_RELAY) > 0, feedsRelays: (variant & FEEDS_RELAYS) > 0 };
+          return spreadText(family, shape, relaying, columnOf);
         },
         repays: () => tiling.isLarge,
       },

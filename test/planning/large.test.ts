@@ -23,7 +23,8 @@ engine.run(`
 function differences(type, data, map, statement) {
   engine.run(`ALLSTAT; DEFINE whole ${type} <col node>; DEFINE parts ${type} <col node>; whole = ${data}; parts = whole
     CONSIDER map\n${map}\nEND
-    ${statement('whole')}`);
+    LIMIT col TO FIRST 7; ${statement('whole')}
+    ALLSTAT; LIMIT col TO 8 TO 40000; ${statement('whole')}`);
   for (let from = 1; from < 40000; from += 5000) {
     engine.run(`ALLSTAT; LIMIT col TO ${from} TO ${from + 4999}; ${statement('parts')}`);
   }
