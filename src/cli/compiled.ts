@@ -11,8 +11,16 @@ const file = new URL('./command-line.js', import.meta.url);
 const require = createRequire(file);
 /** Most runs use none of these, and each takes milliseconds to load. */
 const SELDOM_USED = /^node:(child_process|crypto|tty|v8|worker_threads|zlib)$/;
-const load = (name: string): unknown =>
-  SELDOM_USED.test(name) ? new Proxy({}, { get: (_, key) => require(name)[key] }) : require(name);
+
+function load(name: string): unknown {
+  if (!SELDOM_USED.test(name)) return require(name);
+  let loaded: Record<string | symbol, unknown> | undefined;
+  const get = (_: object, key: string | symbol): unknown => {
+    loaded ??= require(name);
+    return loaded?.[key];
+  };
+  return new Proxy({}, { get });
+}
 
 const cachedData = readFileSync(new URL('./command-line.cache', file));
 const script = new Script(readFileSync(file, 'latin1'), { filename: file.href, cachedData });

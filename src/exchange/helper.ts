@@ -46,7 +46,8 @@ export class Helper {
     const { port, control } = thread;
     control.fill(0);
     // The helper has a copy of the environment, and the PG variables may have changed since it started.
-    port.postMessage({ job, threads: this.pool.threads, environment: { ...process.env } });
+    const environment = job.kind === 'postgres' ? { ...process.env } : undefined;
+    port.postMessage({ job, threads: this.pool.threads, environment });
     let message: Message;
     try {
       meanwhile?.();

@@ -78,10 +78,10 @@ process.on('uncaughtException', (error) => abandon(error));
 
 port.on(
   'message',
-  async ({ job, threads, environment }: { job?: Job; threads: number; environment: NodeJS.ProcessEnv }) => {
+  async ({ job, threads, environment }: { job?: Job; threads: number; environment?: NodeJS.ProcessEnv }) => {
     // The answer to a job that has been called off.
     if (!job) return;
-    process.env = environment;
+    if (environment) process.env = environment;
     const link = newLink(threads);
     const watch = setInterval(() => {
       pulse();

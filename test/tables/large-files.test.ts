@@ -110,17 +110,20 @@ test('values that come late in a large file are added in its order, after those 
 
 const GROUPED = `SELECT if(i % 97 = 0, NULL, if(i % 97 = 1, '', ['North', 'north ', 'The far south-west', 'Süd "1"'][1 + i % 4] || i % 53)) AS store,
     DATE '2024-01-01' + (i % 7 * 31)::INT AS month, if(i % 97 < 2 OR i % 5 = 0, NULL, i % 11 - 3) AS units,
-    if(i % 97 < 2 OR i % 7 = 2, NULL, AMOUNT) AS sales FROM range(5000) t(i)`;
+    if(i % 97 < 2 OR i % 7 = 2, NULL, AMOUNT) AS sales FROM range(ROWS) t(i)`;
 
 test.each([
-  ['whole numbers', 'i'],
-  ['decimals that must be rounded', '(i / 1000)::DECIMAL(9, 3)'],
-  ['short doubles', 'i / 4'],
-  ['long doubles', 'i / 7'],
-])('a Parquet file of %s loads as its query does, each time it is written', (_, amount) => {
+  ['whole numbers', 'i', 5000],
+  ['many whole numbers', 'i', 60_000],
+  ['decimals that must be rounded', '(i / 1000)::DECIMAL(9, 3)', 5000],
+  ['short doubles', 'i / 4', 5000],
+  ['long doubles', 'i / 7', 5000],
+])('a Parquet file of %s loads as its query does, each time it is written', (_, amount, rows) => {
   const [grouped, streamed] = [0, 1].map(() => engineWith({}, `${MODEL}\nDEFINE count INTEGER`));
   for (const [turn, options] of ['APPEND', 'APPEND ADD', ''].entries()) {
-    const query = GROUPED.replace('AMOUNT', `${amount} + ${turn}`).replace(turn === 0 ? "'north '" : '?', "'East'");
+    const query = GROUPED.replace('ROWS', rows)
+      .replace('AMOUNT', `${amount} + ${turn}`)
+      .replace(turn === 0 ? "'north '" : '?', "'East'");
     const copy = `COPY (${query}) TO '${join(grouped.directory, 'a.parquet')}'`;
     grouped.engine.run(`IMPORT count FROM SQL copy\nIMPORT units sales FROM FILE 'a.parquet' ${options}`, { copy });
     streamed.engine.run(`IMPORT units sales FROM SQL query ${options}`, { query });

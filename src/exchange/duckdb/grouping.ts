@@ -7,8 +7,8 @@ import { readFigure } from '../load/number-text.ts';
 import { newFigures, type Request, type Summing } from '../table.ts';
 import { FileOrder } from './file-order.ts';
 import { batchesOf } from './pour.ts';
-import { joinCodes, type Spellings, spellingsOf } from './spellings.ts';
-import { CodeDecoder, duckdb, INLINE_BYTES, LabelDecoder } from './vectors.ts';
+import { type Coding, codingByHash, codingByJoin, type Spellings, spellingsOf } from './spellings.ts';
+import { duckdb, INLINE_BYTES, LabelDecoder } from './vectors.ts';
 
 export interface FileRows {
   /** What follows FROM. */
@@ -23,6 +23,8 @@ export interface FileRows {
 const LEAST_PLACES = 2;
 const MOST_PLACES = 6;
 const PLACES_OF_DOUBLE = 4;
+/** So few rows are grouped in less time than it takes to set up progress reports and joins. */
+const FEW_ROWS = 50_000;
 const PROGRESS_MS = 100;
 const IRREGULAR = "error('irregular')";
 
@@ -92,14 +94,15 @@ async function showingProgress<Result>(
   return work().finally(() => clearInterval(timer));
 }
 
-/** A column for each label, then the sums. A label that has spellings holds their codes. */
+/** A column for each label, then the sums. */
 async function group(
   connection: DuckDBConnection,
   { from, types, head }: FileRows,
   labels: readonly number[],
   values: readonly string[],
   sums: readonly string[],
-): Promise<{ result: DuckDBMaterializedResult; spellings: Spellings }> {
+  coding: typeof codingByJoin,
+): Promise<{ result: DuckDBMaterializedResult; codings: readonly (Coding | undefined)[] }> {
   const keys = labels.map((_, index) => `k${index}`);
   const cells = labels.map((column) => `#${column + 1}`);
   const outputs = [...keys, ...sums.map((sum, index) => `${sum} AS s${index}`)];
@@ -107,7 +110,7 @@ async function group(
     const inputs = [...parts.map((part, index) => `${part} AS k${index}`), ...values];
     return `(SELECT ${outputs} FROM (SELECT ${inputs} FROM ${from}) GROUP BY ALL)`;
   };
-  let spellings: Spellings = [];
+  let spellings: (Spellings | undefined)[] = [];
   let groups = groupsBy(cells);
   if (!head) {
     // A pass over a few columns costs less than grouping by texts, and far less than handing them over.
@@ -120,12 +123,13 @@ async function group(
     spellings = await spellingsOf(connection, 'groups', keys);
     groups = 'groups';
   }
-  const coded = keys.map((key, index) => (spellings[index] ? `c${index}.code` : key));
-  const joins = keys.map((key, index) =>
-    spellings[index] ? joinCodes(spellings, index, head ? `hash(${key})` : key) : '',
+  const codings = spellings.map(
+    (own, index) => own && coding(own, head ? `hash(k${index})` : keys[index], `c${index}`),
   );
+  const coded = keys.map((key, index) => codings[index]?.output ?? key);
+  const joins = codings.map((own) => own?.join ?? '');
   const query = `SELECT ${[...coded, ...sums.map((_, index) => `s${index}`)]} FROM ${groups} ${joins.join(' ')}`;
-  return { result: await connection.run(query), spellings };
+  return { result: await connection.run(query), codings };
 }
 
 /** Returns false, having sent nothing, if the columns do not lend themselves to it. */
@@ -145,13 +149,10 @@ export async function pourGroups(
   const counted = labels.length > 0 ? '*' : `coalesce(${addends.map((_, index) => `v${index}`)})`;
   if (rows.count === undefined) sums.push(`count(${counted})::DOUBLE`);
   const values = addends.map(({ value }, index) => `${value} AS v${index}`);
-  const { result, spellings } = await showingProgress(connection, request, link, () =>
-    group(connection, rows, labels, values, sums),
-  );
-  const decoders = labels.map((column, index) => {
-    const texts = spellings[index];
-    return texts ? new CodeDecoder(result.columnType(index), texts) : new LabelDecoder(rows.types[column]);
-  });
+  const { result, codings } = await ((rows.count ?? Infinity) < FEW_ROWS
+    ? group(connection, rows, labels, values, sums, codingByHash)
+    : showingProgress(connection, request, link, () => group(connection, rows, labels, values, sums, codingByJoin)));
+  const decoders = labels.map((column, index) => codings[index] ?? new LabelDecoder(rows.types[column]));
   const grouped = { labels: labels.map((_, index) => index), figures: sums.map((_, index) => labels.length + index) };
   // A count that is known of the whole file goes with the first batch.
   let known = rows.count ?? 0;

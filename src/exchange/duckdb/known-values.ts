@@ -17,10 +17,16 @@ function entryOf(entries: Int32Array, shift: number, a: number, b: number, c: nu
 
 export class KnownValues {
   private count = 0;
-  private shift = 24;
-  private entries = new Int32Array(ENTRY << (32 - this.shift));
+  private shift: number;
+  private entries: Int32Array;
 
-  constructor(readonly width: number) {}
+  constructor(
+    readonly width: number,
+    expected = 0,
+  ) {
+    this.shift = Math.min(Math.clz32(expected * 3), 24);
+    this.entries = new Int32Array(ENTRY * 2 ** (32 - this.shift));
+  }
 
   /** Gives the rows from `from` on their numbers, and returns the first whose value has none. */
   recall(words: Int32Array, from: number, into: Int32Array): number {

@@ -1,38 +1,78 @@
 // On the helper thread: the distinct texts of a file's columns. Once no two of a column are known to share a hash, DuckDB
-// can group by hashes, which is far quicker than by texts, and then give each group its texts' codes.
-import type { DuckDBConnection } from '@duckdb/node-api';
+// can group by hashes, which is far quicker than by texts, and each group then gets its texts' codes.
+import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
+import { KnownValues } from './known-values.ts';
+import { type NameDecoder, Vector } from './vectors.ts';
 
 /** More in a column would cost more than they save. */
 const MOST_SPELLINGS = 200_000;
+const HASH_WORDS = 2;
+const CHANGED = 'it changed while it was being read';
 
-/** For each column, its texts in the order of their codes, unless they cannot go by their hashes. */
-export type Spellings = readonly (readonly string[] | undefined)[];
+/** A column's texts and their hashes, in the order of their codes. */
+export interface Spellings {
+  readonly texts: readonly string[];
+  readonly hashes: readonly string[];
+}
 
-/** A column that is not wanted is false. */
+/** Those of each column, unless its texts cannot go by their hashes. A column that is not wanted is false. */
 export async function spellingsOf(
   connection: DuckDBConnection,
   from: string,
   columns: readonly (string | false)[],
-): Promise<Spellings> {
+): Promise<(Spellings | undefined)[]> {
   if (!columns.some(Boolean)) return [];
   const lists = columns.flatMap((column, index) => (column ? `list(DISTINCT ${column}) AS t${index}` : []));
-  await connection.run(`CREATE TEMP TABLE spellings AS SELECT ${lists} FROM ${from}`);
-  const texts = columns.map((column, index) => {
-    const [count, hashes] = [`len(t${index})`, `list_unique(list_transform(t${index}, lambda text: hash(text)))`];
-    return column
-      ? `CASE WHEN ${count} <= ${MOST_SPELLINGS} AND ${hashes} = ${count} THEN to_json(t${index}) END`
-      : 'NULL';
+  const outputs = columns.map((column, index) => {
+    const hashes = `list_transform(t${index}, lambda text: hash(text)::VARCHAR)`;
+    return column ? `CASE WHEN len(t${index}) <= ${MOST_SPELLINGS} THEN to_json([t${index}, ${hashes}]) END` : 'NULL';
   });
-  const [row] = await (await connection.run(`SELECT ${texts} FROM spellings`)).getRows();
-  return row.map((json) =>
-    json ? (JSON.parse(json as string) as (string | null)[]).map((text) => text ?? '') : undefined,
-  );
+  const [row] = await (await connection.run(`SELECT ${outputs} FROM (SELECT ${lists} FROM ${from})`)).getRows();
+  return row.map((json) => {
+    if (!json) return undefined;
+    const [texts, hashes] = JSON.parse(json as string) as [(string | null)[], string[]];
+    return new Set(hashes).size < hashes.length ? undefined : { texts: texts.map((text) => text ?? ''), hashes };
+  });
 }
 
-/** What joins the hashes of a column's texts to their codes, which are then `c<index>.code`. */
-export function joinCodes(spellings: Spellings, index: number, hash: string): string {
-  const count = spellings[index]?.length ?? 0;
-  const type = count <= 2 ** 8 ? 'UTINYINT' : count <= 2 ** 16 ? 'USMALLINT' : 'INTEGER';
-  const codes = `SELECT hash(unnest(t${index})) AS h, unnest(range(len(t${index})))::${type} AS code FROM spellings`;
-  return `LEFT JOIN (${codes}) AS c${index} ON c${index}.h = ${hash}`;
+/** How a query hands over a column of hashes, and what turns that into the codes of their texts. */
+export interface Coding extends NameDecoder {
+  readonly output: string;
+  /** What the query must join its rows to. */
+  readonly join: string;
+}
+
+/** DuckDB looks the codes up, on all its threads, and hands over a quarter of the bytes. */
+export function codingByJoin({ texts, hashes }: Spellings, hash: string, name: string): Coding {
+  const type = texts.length <= 2 ** 8 ? 'UTINYINT' : texts.length <= 2 ** 16 ? 'USMALLINT' : 'INTEGER';
+  const table = `SELECT unnest('[${hashes}]'::UBIGINT[]) AS h, unnest(range(${texts.length}))::${type} AS code`;
+  return {
+    output: `${name}.code`,
+    join: `LEFT JOIN (${table}) AS ${name} ON ${name}.h = ${hash}`,
+    fresh: [...texts],
+    isOneToOne: true,
+    decode(chunk: DuckDBDataChunk, column: number, codes: Int32Array, first: number): void {
+      const vector = new Vector(chunk, column);
+      if (vector.hasNulls) throw new Error(CHANGED);
+      codes.set(vector.numbers(type), first);
+    },
+  };
+}
+
+/** For a few rows, which take less time to look up here than a join takes to set up. */
+export function codingByHash({ texts, hashes }: Spellings, hash: string): Coding {
+  const known = new KnownValues(HASH_WORDS, hashes.length);
+  const words = new Int32Array(BigUint64Array.from(hashes, BigInt).buffer);
+  for (let code = 0; code < hashes.length; code++) known.note(words, code, code);
+  return {
+    output: hash,
+    join: '',
+    fresh: [...texts],
+    isOneToOne: true,
+    decode(chunk: DuckDBDataChunk, column: number, codes: Int32Array, first: number): void {
+      const vector = new Vector(chunk, column);
+      const into = codes.subarray(first, first + vector.count);
+      if (known.recall(vector.words(HASH_WORDS), 0, into) < into.length) throw new Error(CHANGED);
+    },
+  };
 }

@@ -47,7 +47,7 @@ function storageOf(type: DuckDBType): string {
 export const CHUNK_ROWS = 2048;
 const ALL_VALID = Buffer.alloc(CHUNK_ROWS / 8, 0xff);
 
-class Vector {
+export class Vector {
   readonly count: number;
   private readonly handle;
   /** Null if every row has a value. */
@@ -157,25 +157,6 @@ export interface NameDecoder {
   /** Whether no two values so far can have been given one code. */
   readonly isOneToOne: boolean;
   decode(chunk: DuckDBDataChunk, column: number, codes: Int32Array, first: number): void;
-}
-
-/** For a column that holds the codes of these texts. */
-export class CodeDecoder implements NameDecoder {
-  readonly fresh: string[];
-  readonly isOneToOne = true;
-
-  constructor(
-    private readonly type: DuckDBType,
-    texts: readonly string[],
-  ) {
-    this.fresh = [...texts];
-  }
-
-  decode(chunk: DuckDBDataChunk, column: number, codes: Int32Array, first: number): void {
-    const vector = new Vector(chunk, column);
-    if (vector.hasNulls) throw new Error('it changed while it was being read');
-    codes.set(vector.numbers(storageOf(this.type)), first);
-  }
 }
 
 /** Gives each distinct value of a column its code. */

@@ -134,9 +134,10 @@ export class Tally {
     const { variable } = this;
     let { values, largest } = this;
     let offsets = keys.offsetsIn(variable);
-    if (this.cellCount < values.length) {
+    const skipsBlanks = adds || !variable.cells;
+    if (this.cellCount < values.length && (skipsBlanks || offsets.includes(-1) || values.includes(UNMET))) {
       offsets = offsets.slice();
-      const kept = keepWritten(values, offsets, adds || !variable.cells);
+      const kept = keepWritten(values, offsets, skipsBlanks);
       [offsets, values] = [offsets.subarray(0, kept), values.subarray(0, kept)];
     }
     const count = values.length;
