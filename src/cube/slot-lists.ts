@@ -146,9 +146,13 @@ export function inDimensionOrder(dimension: Dimension, slots: Int32Array): Int32
     .map((position) => members.order[position]);
 }
 
+const bytesOf = ({ buffer, byteOffset, byteLength }: Int32Array): Uint8Array =>
+  new Uint8Array(buffer, byteOffset, byteLength);
+
 export function sameOrder(first: Int32Array, second: Int32Array): boolean {
   if (first === second) return true;
   if (first.length !== second.length) return false;
+  if (first.length >= LONG_LIST) return Buffer.compare(bytesOf(first), bytesOf(second)) === 0;
   for (let index = 0; index < first.length; index++) if (first[index] !== second[index]) return false;
   return true;
 }

@@ -6,7 +6,7 @@ import { Conjoint } from '../../cube/conjoint.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { AliasDimension } from '../../cube/dimension-kinds.ts';
 import { type Cells, Layout } from '../../cube/layout.ts';
-import { NO_SLOTS } from '../../cube/slot-lists.ts';
+import { NO_SLOTS, pick, sameOrder, straightList } from '../../cube/slot-lists.ts';
 import { type Cell, isNA, NA } from '../../cube/types.ts';
 import type { Axis, Variable } from '../../cube/variable.ts';
 import { claimHeap } from '../../kernels/heap.ts';
@@ -58,6 +58,15 @@ interface Kept {
   readonly positions: Int32Array;
 }
 
+const isInPlace = (slots: Int32Array): boolean => sameOrder(slots, straightList(slots.length));
+
+function positionsOf(slots: Int32Array, slotCount: number): Int32Array {
+  if (slots.length === slotCount && isInPlace(slots)) return slots;
+  const positions = new Int32Array(slotCount).fill(-1);
+  for (let position = 0; position < slots.length; position++) positions[slots[position]] = position;
+  return positions;
+}
+
 /** How the slots of each axis map to positions in one save. */
 export class Compaction {
   private readonly axes = new Map<Axis, Kept>();
@@ -66,11 +75,18 @@ export class Compaction {
     let kept = this.axes.get(axis);
     if (!kept) {
       const slots = this.slotsOf(axis);
-      kept = { slots, positions: new Int32Array(axis.slotCount).fill(-1) };
-      for (let position = 0; position < slots.length; position++) kept.positions[slots[position]] = position;
+      kept = { slots, positions: positionsOf(slots, axis.slotCount) };
       this.axes.set(axis, kept);
     }
     return kept;
+  }
+
+  /** The position along one base of each tuple that is saved. */
+  columnOf(composite: Composite, base: number): Int32Array {
+    const [{ slots }, { positions }] = [this.of(composite), this.of(composite.bases[base])];
+    const column = composite.columns[base];
+    const saved = isInPlace(slots) ? column.subarray(0, slots.length) : pick(column, slots);
+    return isInPlace(positions) ? saved : pick(positions, saved);
   }
 
   layoutOf({ axes }: Variable): Layout {
@@ -104,7 +120,10 @@ export class Compaction {
     return order.filter((slot) => axis.bases.every((base, index) => isKept(base, axis.baseSlot(slot, index))));
   }
 
-  private tuplesOf({ bases, columns, slotCount, dropped }: Composite): Int32Array {
+  private tuplesOf(composite: Composite): Int32Array {
+    const { bases, columns, slotCount, dropped } = composite;
+    const keepsAll = bases.every((base, index) => composite.countIn(index, this.of(base).slots) === slotCount);
+    if (keepsAll && dropped.size === 0) return straightList(slotCount);
     const positions = bases.map((base) => this.of(base).positions);
     const tuples = new Int32Array(slotCount);
     let count = 0;
@@ -181,7 +200,7 @@ export function writeCells(
     slots.every((list, axis) => {
       const fits =
         axis === slots.length - 1 ? list.length <= layout.extents[axis] : list.length === layout.extents[axis];
-      return fits && list.every((slot, position) => slot === position);
+      return fits && isInPlace(list);
     });
   const blocks = compacted(cells, layout, slots, size);
   if (!(cells instanceof Float64Array)) writeList(writer, cellsOf(blocks));

@@ -6,7 +6,6 @@ import { Dimension } from '../../cube/dimension.ts';
 import { AliasDimension, IntegerDimension } from '../../cube/dimension-kinds.ts';
 import { MAX_MEMBERS } from '../../cube/members.ts';
 import type { Named } from '../../cube/named.ts';
-import { pick } from '../../cube/slot-lists.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { Valueset } from '../../cube/valueset.ts';
 import { Variable } from '../../cube/variable.ts';
@@ -40,14 +39,13 @@ export function writeContents(writer: FrameWriter, compaction: Compaction, objec
     if (object instanceof Concat) {
       writer.numbers(slots.map((slot) => object.baseIndex(slot)));
       writer.numbers(slots.map((slot) => positionsIn(object.baseOf(slot))[object.baseSlot(slot)]));
-    } else if (object instanceof Composite || object instanceof Conjoint) {
-      object.bases.forEach((base, index) => {
-        const column =
-          object instanceof Composite
-            ? pick(object.columns[index], slots)
-            : slots.map((slot) => object.baseSlot(slot, index));
-        writer.numbers(pick(positionsIn(base), column));
-      });
+    } else if (object instanceof Composite) {
+      for (const base of object.bases.keys()) writer.numbers(compaction.columnOf(object, base));
+    } else if (object instanceof Conjoint) {
+      for (const [index, base] of object.bases.entries()) {
+        const positions = positionsIn(base);
+        writer.numbers(slots.map((slot) => positions[object.baseSlot(slot, index)]));
+      }
     } else if (!(object instanceof IntegerDimension)) {
       writeList(
         writer,
