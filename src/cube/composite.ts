@@ -10,7 +10,8 @@ import { Named } from './named.ts';
 import { Selections, type TupleCourse } from './selections.ts';
 import { NO_SLOTS, negativesIn, pick, straightList } from './slot-lists.ts';
 import { groupRows, plainKey } from './tuple-groups.ts';
-import { compare, enter, firstCandidates, scanFor, stir, stirColumn, TOGETHER, tally } from './tuple-hashing.ts';
+import { compare, enter, firstCandidates, stir, stirColumn, TOGETHER, tally } from './tuple-hashing.ts';
+import { scanFor } from './tuple-scan.ts';
 
 /** Looking up this many combinations costs about as much as a pass over one tuple each. */
 const RECTANGLE_COST = 8;
@@ -251,6 +252,18 @@ export class Composite extends Named {
     return Object.assign(copy, { table: this.table.slice(), hashed: this.hashed, limit });
   }
 
+  /** As `copy`, with only the tuples in some lists. */
+  copyWithin(lists: readonly Int32Array[], limit: Memory): Composite {
+    const { tuples } = this.course(lists, true);
+    return Object.assign(
+      Composite.of(
+        this.bases,
+        this.columns.map((column) => pick(column, tuples)),
+      ),
+      { limit },
+    );
+  }
+
   /** Refuses to go on unless so many tuples more, with a cell each and the room to work on them, would fit. */
   checkRoom(count: number): void {
     (this.memory ?? this.limit)?.check(count * (this.bases.length * 8 + 48));
@@ -351,7 +364,12 @@ export class Composite extends Named {
     const tuples = new Int32Array(columns[0].length);
     if (this.slotCount === 0 || tuples.length === 0) return tuples.fill(-1);
     if (!this.isHashed && tuples.length * FEW_PROBES < this.slotCount && this.scans++ < MOST_SCANS)
-      return scanFor(this.columns, this.slotCount, columns);
+      return scanFor(
+        this.columns,
+        this.slotCount,
+        columns,
+        this.bases.map(({ slotCount }) => slotCount),
+      );
     if (this.hashed < this.slotCount) this.hash();
     const slots = new Int32Array(columns.length);
     const work = new Int32Array(Math.min(TOGETHER, tuples.length));
