@@ -48,7 +48,7 @@ export async function generate(connection: DuckDBConnection, folder: string, row
           draw(id, 2, 3600) AS customer, draw(id, 3, 12) AS factory, draw(id, 4, ${DAYS - PRODUCTION_DAYS + 1}) AS start
         FROM range(${Math.ceil(rows / 2000) + 100}) t(id));
     CREATE TABLE made AS
-      SELECT first + place AS unit, (start + place * ${PRODUCTION_DAYS} // size)::INT AS day, product, customer, factory,
+      SELECT first + place AS unit, id AS order_id, (start + place * ${PRODUCTION_DAYS} // size)::INT AS day, product, customer, factory,
         if(draw(first + place, 5, 10) = 0, 1 + draw(first + place, 6, 15), 0) AS fault
       FROM (SELECT *, unnest(range(size)) AS place FROM orders) WHERE first + place < ${rows + added};
     CREATE VIEW before AS FROM made WHERE unit < ${rows};

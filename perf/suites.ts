@@ -4,6 +4,7 @@ import { browse } from './suites/browse.ts';
 import { budget, largeBudget, smallBudget } from './suites/budget.ts';
 import { dimensions } from './suites/dimensions.ts';
 import { models } from './suites/models.ts';
+import { nightly, smallNightly } from './suites/nightly.ts';
 import { periods } from './suites/periods.ts';
 import { planning } from './suites/planning.ts';
 import { programs } from './suites/programs.ts';
@@ -38,4 +39,6 @@ export const SUITES: readonly Suite[] = [
   models,
   smallSparse,
   sparse,
+  smallNightly,
+  nightly,
 ];

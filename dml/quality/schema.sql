@@ -20,6 +20,7 @@ CREATE TABLE units (
   last_modified timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON orders (last_modified);
+CREATE INDEX ON orders (customer, product, factory);
 CREATE INDEX ON units (last_modified);
 CREATE INDEX ON units (produced, order_id);
 CREATE INDEX ON units (order_id);
