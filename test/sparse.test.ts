@@ -210,3 +210,45 @@ test('assignments between sparse and dense variables store the same cells', () =
   }
   engine.close();
 }, 120_000);
+
+test('a few cells that are read through relations are those of the dense twin, also where one is NA', () => {
+  const [engine, draw] = [cube({}), drawing(12)];
+  loadBoth(engine, factsFrom(draw, 90_000));
+  engine.run(
+    'DEFINE line DIMENSION INTEGER; MAINTAIN line ADD 3000; DEFINE got INTEGER <line>; DEFINE due INTEGER <line>',
+  );
+  const cell = NAMES.map((name, at) => {
+    engine.run(`DEFINE its.${name} RELATION ${name} <line>
+      its.${name} = IF REM(line, ${11 + at * 6}) EQ 0 THEN NA ELSE 1 + REM(line * line + line, ${SIZES[name] - 1})`);
+    return `${name} its.${name}`;
+  }).join(' ');
+  engine.run(`got = facts(${cell}); due = dense(${cell})`);
+  expect(engine.value('COUNT(due NE NA)')).toBeGreaterThan(20);
+  expect(engine.evaluate('got').values).toEqual(engine.evaluate('due').values);
+});
+
+test('an allocation into a cube that totals on reading stores only its leaves, and any other is refused if too large', () => {
+  const engine = cube({ options: { memory: 100e6 } });
+  engine.load(
+    'facts',
+    factsFrom(drawing(13), 60_000, () => 3),
+  );
+  const relations = NAMES.map(
+    (name) => `RELATION ${name}.up${name === 'day' ? "(view 'a')" : ''} OPERATOR PROPORTIONAL`,
+  );
+  const top = NAMES.map((name) => `LIMIT ${name} TO 'All'`).join('; ');
+  engine.run(`DEFINE down AGGMAP\nALLOCMAP\n${relations.join('\n')}\nEND
+    DEFINE plan INTEGER <SPARSE <day item shop way>>; ${top}; plan = 1000003`);
+  const allocation = 'ALLOCATE plan BASIS facts USING down';
+  const refusal = failureOf(engine, allocation);
+  expect(refusal.message).toMatch(/^allocating to every total of PLAN would take about/);
+  expect(refusal.fix).toContain('AS DEFAULT FOR PLAN');
+
+  engine.run(`AGGMAP SET some AS DEFAULT FOR plan; ${allocation}; AGGREGATE plan; ${LEAVES}`);
+  const figures = ['TOTAL(plan)', "TOTAL(plan(shop 'shop3'))", 'COUNT(plan NE NA) - COUNT(facts NE NA)'];
+  const [total, held, more] = figures.map((text) => engine.value(text));
+  expect([total, more]).toEqual([1000003, 0]);
+  engine.run(`${top}; SPREAD plan BY 70001 HOLD shop EQ 'shop3'; ${LEAVES}`);
+  expect(figures.map((text) => engine.value(text))).toEqual([1070004, held, 0]);
+  engine.close();
+}, 120_000);

@@ -14,7 +14,7 @@ import { dimensionExpr } from '../expression/references.ts';
 import { baseValue } from '../expression/tuples.ts';
 import type { Session } from '../session.ts';
 import { withStatus } from '../status/with-status.ts';
-import { Allocation } from './allocation.ts';
+import { runAllocation } from './allocation.ts';
 import { type AllocateSyntax, type Path, pathsFor, planAllocation, targetOf } from './allocation-plan.ts';
 import { parseAllocation } from './allocation-specification.ts';
 import { SetbackLog } from './setbacks.ts';
@@ -45,7 +45,7 @@ export function allocate(session: Session, syntax: AllocateClauses, write?: (lin
     noteErased(session, 'ALLOCATE', target, retireOthers(target, passes));
     const sources = (own: Dimension): Variable[] =>
       passes.some(({ dimension }) => dimension === own) ? [] : variablesAlong(own, plan.source);
-    if (!deriving(target, sources, () => new Allocation(session, plan, log).run())) return;
+    if (!deriving(target, sources, () => runAllocation(session, plan, log))) return;
     handedDown = true;
     for (const { statement, hierarchy, descent } of plan.passes)
       if (hierarchy)

@@ -6,6 +6,7 @@ import { blankRegion } from '../../cube/layout.ts';
 import { kept, sortedUnion, within } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, SHORTDECIMAL } from '../../cube/types.ts';
 import type { Axis, Variable } from '../../cube/variable.ts';
+import { DmlError } from '../../errors/dml-error.ts';
 import { operators } from '../../kernels/operators.ts';
 import { runPassage } from '../../kernels/passage.ts';
 import { Role, type SpreadMethod, spreadKernel } from '../../kernels/spread.ts';
@@ -17,14 +18,44 @@ import type { Session } from '../session.ts';
 import { Workspaces } from '../workspaces/state.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
 import { AllocationRecord } from './allocation-reasons.ts';
+import { pastTotals, waysToLeaves } from './leaves-only.ts';
 import { type Locked, locksOf, locksOfPass } from './locks.ts';
 import { forThisEpoch, operandOver, perSlot } from './operands.ts';
 import { type Receipts, storeAlike, storeReceipts } from './receipts.ts';
-import type { SetbackLog } from './setbacks.ts';
-import { workingAxes } from './working-axes.ts';
+import { SetbackLog } from './setbacks.ts';
+import { type Ground, workingAxes } from './working-axes.ts';
 
-export class Allocation {
-  private readonly reach: Box;
+/** Returns whether anything was handed down. */
+export function runAllocation(session: Session, plan: AllocationPlan, log: SetbackLog): boolean {
+  const reach = boxOf(plan, ({ descent }) => descent.reach);
+  const { skipsDeadlocks } = plan.map;
+  const ways = waysToLeaves(session, plan, reach);
+  if (ways) {
+    const map = { ...plan.map, skipsDeadlocks: false };
+    try {
+      return new Allocation(
+        session,
+        { ...plan, map },
+        reach,
+        skipsDeadlocks ? new SetbackLog(session, map) : log,
+        ways,
+      ).run();
+    } catch (error) {
+      // Nothing has been written. An amount that is skipped stays in a total, so those must be stored after all.
+      if (!(skipsDeadlocks && error instanceof DmlError && error.errorName === 'DEADLOCK')) throw error;
+    }
+  }
+  return new Allocation(session, plan, reach, log).run();
+}
+
+function boxOf({ target, passes }: AllocationPlan, slotsOf: (pass: AllocationPass) => Int32Array): Box {
+  return boxOver(target.dimensions, (dimension: Dimension) => {
+    const pass = passes.find(({ descent }) => descent.dimension === dimension);
+    return pass ? slotsOf(pass) : dimension.status.toSorted();
+  });
+}
+
+class Allocation {
   private readonly inPlace: boolean;
   private readonly axes: readonly Axis[];
   private readonly receipts: Receipts;
@@ -35,22 +66,24 @@ export class Allocation {
   constructor(
     private readonly session: Session,
     private readonly plan: AllocationPlan,
+    private readonly reach: Box,
     private readonly log: SetbackLog,
+    private readonly ways?: Ground['ways'],
   ) {
     const { target, passes } = plan;
-    this.reach = this.boxOf(({ descent }) => descent.reach);
-    this.inPlace = worksInPlace(plan);
-    this.axes = this.inPlace ? target.axes : workingAxes(plan, this.reach);
+    this.inPlace = !ways && worksInPlace(plan);
+    this.axes = this.inPlace ? target.axes : workingAxes(plan, reach, ways);
     const storesAlike = passes.every((pass) => storeAlike(pass, passes[0]));
     this.receipts = {
       amounts: this.inPlace ? target : this.blank(target.type),
       givers: storesAlike ? undefined : this.blank(DECIMAL),
       spent: plan.map.sourceValue === 'CURRENT' ? undefined : this.blank(BOOLEAN),
     };
-    this.basis = plan.hasLocks ? locksOf(session, plan, this.axes, this.reach) : { weights: this.steadyBasis() };
+    this.basis = plan.hasLocks
+      ? locksOf(session, plan, { axes: this.axes, reach, ways })
+      : { weights: this.steadyBasis() };
   }
 
-  /** Returns whether anything was handed down. */
   run(): boolean {
     const record = new AllocationRecord(this.session, this.plan, this.reach, this.inPlace);
     this.session.state(Workspaces).provenance.explaining(record.reasons, () => this.handDown());
@@ -59,21 +92,15 @@ export class Allocation {
   }
 
   private handDown(): void {
-    let box = this.boxOf(({ descent }) => descent.open);
-    this.plan.passes.forEach((pass, index) => {
-      const { dimension, open } = pass.descent;
-      const filled = pass.variants.map(({ only, method }) => this.spread(index, method, narrowed(box, only)));
+    const { passes } = this.plan;
+    let box = boxOf(this.plan, ({ descent }) => descent.open);
+    const keptAfter = (count: number): Box => (this.ways ? passes.slice(0, count).reduce(pastTotals, box) : box);
+    passes.forEach((pass, index) => {
+      const [{ dimension, open }, columns] = [pass.descent, keptAfter(index)];
+      const filled = pass.variants.map(({ only, method }) => this.spread(index, method, narrowed(columns, only)));
       box = withSlots(box, dimension, sortedUnion([open, ...filled]));
     });
-    if (!this.inPlace) storeReceipts(this.session, this.plan, this.receipts, box);
-  }
-
-  private boxOf(slotsOf: (pass: AllocationPass) => Int32Array): Box {
-    const { target, passes } = this.plan;
-    return boxOver(target.dimensions, (dimension: Dimension) => {
-      const pass = passes.find(({ descent }) => descent.dimension === dimension);
-      return pass ? slotsOf(pass) : dimension.status.toSorted();
-    });
+    if (!this.inPlace) storeReceipts(this.session, this.plan, this.receipts, box, keptAfter(passes.length));
   }
 
   /** NA wherever a pass can look. The rest of its pages are never touched, so a small status takes little memory. */

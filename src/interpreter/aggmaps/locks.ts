@@ -1,10 +1,11 @@
 // Prepares the weights and reserves that kernels/reserve.ts describes.
-import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
+import { type Box, boxOver, regionOf, slotsIn, withSlots } from '../../cube/box.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
+import { blankRegion, type Cells } from '../../cube/layout.ts';
 import { lineage } from '../../cube/relatives.ts';
 import { sortedUnion, within, without } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, NA } from '../../cube/types.ts';
-import { type Axis, basesOf, type Variable } from '../../cube/variable.ts';
+import { basesOf, type Variable } from '../../cube/variable.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
 import { runPassage } from '../../kernels/passage.ts';
 import { LOCKED, NO_AMOUNT, reserveKernel } from '../../kernels/reserve.ts';
@@ -19,6 +20,7 @@ import { qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
 import { forThisEpoch, IF_PRESENT, operandOver, perSlot, spaceIn } from './operands.ts';
+import { type Ground, holdsDensely } from './working-axes.ts';
 
 export interface Locked {
   readonly weights: Expr;
@@ -46,17 +48,18 @@ function marking(
   };
 }
 
+/** It is NA in the rest of the reach. */
 function filledWith(
   session: Session,
   like: Variable,
   type: DataType,
-  axes: readonly Axis[],
   value: Expr,
-  box: Box,
+  { axes, reach, ways }: Ground,
 ): Variable {
   const variable = forThisEpoch(session, scratchVariable(like, type, axes));
   variable.open(variable.fit().whole, true);
-  storeInto(session, variable, value, spaceIn(variable, box));
+  if (ways) blankRegion(session.machine, variable.cells as Cells, regionOf(variable, reach));
+  for (const box of ways ?? [reach]) storeInto(session, variable, value, spaceIn(variable, box));
   return variable;
 }
 
@@ -77,12 +80,12 @@ export function locksOfPass({ passes }: AllocationPlan, index: number, { weights
 }
 
 /** Every lock counts in every pass, whichever dimension it lies along, so that no pass hands out what another keeps. */
-export function locksOf(session: Session, plan: AllocationPlan, axes: readonly Axis[], reach: Box): Locked {
-  const { target, passes, hold } = plan;
-  const held = hold && heldCells(session, plan, hold, axes, reach);
-  const marked = markedLocks(session, plan, axes, reach, held);
+export function locksOf(session: Session, plan: AllocationPlan, ground: Ground): Locked {
+  const [{ target, passes, hold }, { axes, reach }] = [plan, ground];
+  const held = hold && heldCells(session, plan, hold, ground);
+  const marked = markedLocks(session, plan, ground, held);
   const [weights, reserves] = [marked.weights, marked.reserves as Expr].map((expr) =>
-    filledWith(session, target, DECIMAL, axes, expr, reach),
+    filledWith(session, target, DECIMAL, expr, ground),
   );
   // The last pass's dimension comes first, at the values where the earlier passes end.
   const around = aroundLocks(plan, reach, held);
@@ -135,7 +138,7 @@ function aroundLocks({ passes }: AllocationPlan, reach: Box, held: Held | undefi
 }
 
 /** The weights and reserves before any lock is carried up. */
-function markedLocks(session: Session, plan: AllocationPlan, axes: readonly Axis[], reach: Box, held?: Held): Locked {
+function markedLocks(session: Session, plan: AllocationPlan, ground: Ground, held?: Held): Locked {
   const { passes, kept } = plan;
   const locking = passes.filter(({ descent }) => descent.locks);
   let marked: Locked = { weights: plan.basis };
@@ -153,7 +156,7 @@ function markedLocks(session: Session, plan: AllocationPlan, axes: readonly Axis
   for (const pass of locking) {
     const { dimension, locks = [] } = pass.descent;
     const copies = pass.variants.every(({ method }) => method.operator.endsWith('COPY'));
-    const isStranded = underEmptyTotals(session, plan, pass, axes, reach);
+    const isStranded = underEmptyTotals(session, plan, pass, ground);
     if (isStranded) marked = marking(isStranded, LOCKED, copies ? number(NA) : kept, marked);
     const isLocked = perSlot(BOOLEAN, dimension, (slot) => Number(locks[slot] !== Lock.FREE));
     const counts = perSlot(DECIMAL, dimension, (slot) => (locks[slot] === Lock.KEEPS_AMOUNT && !copies ? 1 : NA));
@@ -169,13 +172,8 @@ interface Held {
 }
 
 /** HOLD: a held total holds all under it. */
-function heldCells(
-  session: Session,
-  { target, passes }: AllocationPlan,
-  hold: Expr,
-  axes: readonly Axis[],
-  reach: Box,
-): Held {
+function heldCells(session: Session, plan: AllocationPlan, hold: Expr, { axes, reach }: Ground): Held {
+  const { target, passes } = plan;
   const hierarchies = passes
     .flatMap(({ hierarchy }) => hierarchy ?? [])
     .filter(({ dimension }) => hold.dimensions.includes(dimension));
@@ -184,15 +182,13 @@ function heldCells(
       ? dimension.members.order
       : slotsIn(reach, dimension);
   });
-  const heldAxes = axes.filter((axis) => basesOf(axis).some((base) => hold.dimensions.includes(base)));
-  const held = filledWith(
-    session,
-    target,
-    BOOLEAN,
-    heldAxes,
-    apply(IF_YES, BOOLEAN, hold, number(1), number(NA)),
-    everywhere,
+  const heldAxes = (holdsDensely(plan) ? target.dimensions : axes).filter((axis) =>
+    basesOf(axis).some((base) => hold.dimensions.includes(base)),
   );
+  const held = filledWith(session, target, BOOLEAN, apply(IF_YES, BOOLEAN, hold, number(1), number(NA)), {
+    axes: heldAxes,
+    reach: everywhere,
+  });
   let extent = extentOf(held, everywhere);
   for (const hierarchy of hierarchies) {
     extent = widened(extent, hierarchy, 'down');
@@ -209,10 +205,9 @@ function underEmptyTotals(
   session: Session,
   { source, target, passes }: AllocationPlan,
   pass: AllocationPass,
-  axes: readonly Axis[],
-  reach: Box,
+  ground: Ground,
 ): Expr | undefined {
-  const { dimension, roles } = pass.descent;
+  const [{ dimension, roles }, { reach }] = [pass.descent, ground];
   if (!roles.includes(Role.LOCKED_SOURCE)) return undefined;
   const descents = passes.map(({ descent }) => descent);
   const later = descents.splice(passes.indexOf(pass) + 1);
@@ -221,14 +216,7 @@ function underEmptyTotals(
   const amount = qualify(variableExpr(target), [[dimension, protector]]);
 
   // Yes where the protected total hands something down, no where only a source does, and otherwise NA.
-  const isFed = filledWith(
-    session,
-    target,
-    BOOLEAN,
-    axes,
-    apply(IF_PRESENT, BOOLEAN, source, number(0), number(NA)),
-    reach,
-  );
+  const isFed = filledWith(session, target, BOOLEAN, apply(IF_PRESENT, BOOLEAN, source, number(0), number(NA)), ground);
   for (const descent of descents) copyDown(session, isFed, reach, descent);
   const walked = later.reduce((box, { dimension, open }) => withSlots(box, dimension, open), reach);
   storeInto(session, isFed, apply(IF_PRESENT, BOOLEAN, amount, number(1), variableExpr(isFed)), spaceIn(isFed, walked));

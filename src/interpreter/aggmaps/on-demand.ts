@@ -32,6 +32,7 @@ import { grainsIn, OrderFree } from './order-free.ts';
 import { settlement, stampOf } from './precompute.ts';
 import { Reach } from './reach.ts';
 import { withPins } from './specification.ts';
+import { typedTotalsIn } from './typed-totals.ts';
 
 /** The most cells that are computed on the chance that they will be read. */
 const MOST_GUESSED = 1 << 21;
@@ -70,7 +71,7 @@ class Earlier {
   }
 }
 
-interface Planned {
+export interface Planned {
   readonly plans: readonly AggregationPlan[];
   readonly grains: readonly Grains[];
 }
@@ -85,7 +86,7 @@ function isFixed(step: AggregationSpecification['steps'][number]): boolean {
 }
 
 /** The plans for all of a variable. The usual kind of map is planned again only when something has changed. */
-function plansFor(session: Session, variable: Variable, map: AggregationSpecification): Planned {
+export function plansFor(session: Session, variable: Variable, map: AggregationSpecification): Planned {
   const keyOf = (plans: readonly AggregationPlan[]): Stamp => {
     const relations = plans.flatMap(({ passes }) => passes.map(({ relation }) => relation));
     const choosers = relations.flatMap(({ dimensions, type }) => dimensions.filter((own) => own !== type.dimension));
@@ -153,6 +154,10 @@ class OnDemand {
         return dimensions.map((dimension) => grains[variable.dimensions.indexOf(dimension)]);
       },
       isClosed: () => this.now().isStored,
+      hasOnlyLeavesUnder: (box: Box) => {
+        const all = boxOver(variable.dimensions, (dimension) => box.get(dimension) ?? dimension.members.order);
+        return typedTotalsIn(session, this.earlier?.cells ?? variable, this.now().grains, all) === 'nowhere';
+      },
     };
     return new Reach(source, totalling, source === own);
   }
@@ -264,12 +269,17 @@ class OnDemand {
     const free = isPlain ? OrderFree.of(cells, plan) : undefined;
     const holdsTotals = (): boolean =>
       free?.holdsTotals ?? grains.some(({ dimension, totals }) => holdsAt(cells, dimension, totals));
-    const followsLeaves = isPlain && (recomputes || isSettled || !holdsTotals());
-    const quick = (followsLeaves ? free?.answer(box, space) : undefined) ?? Answers.of(cells).find(stamp, box);
+    const hasTyped = isPlain && !recomputes && !isSettled && holdsTotals();
+    const typed = hasTyped ? typedTotalsIn(session, cells, grains, box) : 'nowhere';
+    const fromLeaves = (answer: () => Answer | undefined): Answer | undefined => {
+      if (!isPlain || typed === 'under') return undefined;
+      return typed === 'on top' ? answer()?.beneath(cells) : answer();
+    };
+    const quick = fromLeaves(() => free?.answer(box, space)) ?? Answers.of(cells).find(stamp, box);
     if (quick) return quick;
     checkAsked(variable, plans, box);
     return (
-      (followsLeaves ? answerByRows(cells, plan.passes, grains, box) : undefined) ??
+      fromLeaves(() => answerByRows(cells, plan.passes, grains, box)) ??
       answerInOrder(session, request, plans, cells, box, recomputes)
     );
   }

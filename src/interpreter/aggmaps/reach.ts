@@ -1,5 +1,6 @@
 // Where a sparse variable that totals on demand can have a value: at its tuples, and at all the totals above them.
-// They are far too many to hold, so they are found for each selection. They depend on no variable's cells.
+// They are far too many to hold, so they are found for each selection.
+import type { Box } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import { Journal } from '../../cube/journal.ts';
@@ -7,6 +8,7 @@ import { projectionOf } from '../../cube/projection.ts';
 import { sameLists, type TupleCourse } from '../../cube/selections.ts';
 import { pick } from '../../cube/slot-lists.ts';
 import type { Machine } from '../../kernels/machine.ts';
+import { hierarchiesAgree } from '../../planning/ancestry.ts';
 import { expand } from '../../planning/totals/expansion.ts';
 import type { Grains } from '../../planning/totals/grains.ts';
 import type { Route } from '../../planning/totals/route.ts';
@@ -38,6 +40,8 @@ export interface Totalling {
   grainsOf(dimensions: readonly Dimension[]): Grains[];
   /** Whether the variable's composite is known to have a tuple for every total. */
   isClosed(): boolean;
+  /** Whether the variable has no value at any total in or under a box. */
+  hasOnlyLeavesUnder(box: Box): boolean;
 }
 
 export class Reach extends Composite {
@@ -89,6 +93,11 @@ export class Reach extends Composite {
     return this.last.course;
   }
 
+  /** Refuses work on all its tuples in some lists if they would not fit. */
+  checkDemand(lists: readonly Int32Array[], demand: Demand): void {
+    if (!this.isStoredIn(lists)) checkReach(this.totalling.machine.memory, this.source, this.dimensions, lists, demand);
+  }
+
   private get dimensions(): Grains[] {
     return this.totalling.grainsOf(this.bases);
   }
@@ -97,10 +106,13 @@ export class Reach extends Composite {
     return !this.dimensions.some((grains, base) => grains.hasTotalIn(lists[base])) || this.totalling.isClosed();
   }
 
-  /** A route starts from leaves alone, so it will not do where a total has a tuple of its own. */
+  /** A route starts from leaves alone, so it will not do where a total has a value of its own. */
   private routeTo(lists: readonly Int32Array[]): Route | undefined {
     const { source, totalling, dimensions } = this;
-    if (!this.isOwn || !TupleSets.of(source, totalling.machine).hasOnlyLeaves(dimensions)) return undefined;
-    return routeTo(totalling.machine, totalling.name, source, dimensions, lists);
+    if (!this.isOwn || !dimensions.every(({ hierarchies }) => hierarchiesAgree(hierarchies))) return undefined;
+    const followsLeaves =
+      TupleSets.of(source, totalling.machine).hasOnlyLeaves(dimensions) ||
+      totalling.hasOnlyLeavesUnder(new Map(this.bases.map((base, at) => [base, lists[at]])));
+    return followsLeaves ? routeTo(totalling.machine, totalling.name, source, dimensions, lists) : undefined;
   }
 }

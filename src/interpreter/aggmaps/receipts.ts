@@ -40,11 +40,13 @@ export function storeAlike(one: AllocationPass, other: AllocationPass): boolean 
   return one.sign === other.sign && one.weightings === other.weightings;
 }
 
+/** The passes have been through `box`, and the receipts in `stored` go into the target. */
 export function storeReceipts(
   session: Session,
   plan: AllocationPlan,
   { amounts, givers, spent }: Receipts,
   box: Box,
+  stored: Box,
 ): void {
   const { target, targetLog, passes } = plan;
   const { type } = target;
@@ -79,7 +81,7 @@ export function storeReceipts(
     const result = canBlank
       ? apply(IF_PRESENT, variable.type, received, fresh, old)
       : apply(operators.fill, variable.type, fresh, old);
-    storeInto(session, variable, result, spaceIn(amounts, box));
+    storeInto(session, variable, result, spaceIn(amounts, stored));
   };
 
   if (targetLog) store(targetLog, weighted);

@@ -26,7 +26,7 @@ import { withStatus } from '../status/with-status.ts';
 import { aggregate } from './aggregate.ts';
 import { type PlannedPass, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
-import { Allocation } from './allocation.ts';
+import { runAllocation } from './allocation.ts';
 import { planAllocation } from './allocation-plan.ts';
 import { parseAllocation } from './allocation-specification.ts';
 import { withTotals } from './on-demand.ts';
@@ -226,7 +226,7 @@ class Spread {
       try {
         withStatus(session, status, () => {
           const plan = planAllocation(session, { source: syntax.name, hold: syntax.hold }, map);
-          new Allocation(session, plan, new SetbackLog(session, map)).run();
+          runAllocation(session, plan, new SetbackLog(session, map));
         });
         return true;
       } catch (error) {

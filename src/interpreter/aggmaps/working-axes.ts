@@ -3,40 +3,78 @@ import { Composite } from '../../cube/composite.ts';
 import { slotsAt } from '../../cube/filled-cells.ts';
 import { sameInAnyOrder } from '../../cube/lists.ts';
 import { sortedUnion, straightList } from '../../cube/slot-lists.ts';
-import { Space } from '../../cube/space.ts';
+import { type Course, Space } from '../../cube/space.ts';
 import type { Axis } from '../../cube/variable.ts';
+import { product } from '../../kernels/lanes.ts';
 import { Role } from '../../kernels/spread.ts';
 import { descentOf } from '../../planning/descent.ts';
 import { Lineage } from '../../planning/lineage.ts';
-import { scratchAxes } from '../../planning/scratch.ts';
 import { checkSize } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
-import { type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
+import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
+import { Reach } from './reach.ts';
+
+/** The cells that an allocation works on. */
+export interface Ground {
+  readonly axes: readonly Axis[];
+  /** Every value that a pass may read or write. */
+  readonly reach: Box;
+  /** Where only leaves are stored: the part of the reach that each pass needs. */
+  readonly ways?: readonly Box[];
+}
 
 /** Up to this many combinations, HOLD is asked about each. Beyond, only about those that hold data, and their totals. */
 const MOST_HOLD_COMBINATIONS = 1_000_000;
+
+/** The weights, the receipts and the target each hold the tuples. */
+const WORKING_COPIES = 3;
+/** A total above a tuple costs as much as this many dense cells. */
+const TOTAL_COST = 16;
+
+/** Whether HOLD is worked out for all the values of its own dimensions, and not for tuples. */
+export function holdsDensely({ target, hold }: AllocationPlan): boolean {
+  const combinations = product(hold?.dimensions.map(({ slotCount }) => slotCount) ?? []);
+  return combinations <= Math.max(MOST_HOLD_COMBINATIONS, target.fit().size * TOTAL_COST);
+}
 
 /**
  * The target's axes, with composites of their own that hold every tuple that could give, receive or lock. While the
  * source and the basis are sparse in the same way as the target, there are about as many as those have.
  */
-export function workingAxes(plan: AllocationPlan, reach: Box): Axis[] {
-  const axes = scratchAxes(plan.target);
-  for (const axis of axes) if (axis instanceof Composite) addTuples(plan, reach, axis);
-  return axes;
+export function workingAxes(plan: AllocationPlan, reach: Box, ways: Ground['ways']): Axis[] {
+  const { axes, resources } = plan.target;
+  return axes.map((axis) => {
+    if (!(axis instanceof Composite)) return axis;
+    const composite = axis.copyWithin(
+      axis.bases.map((base) => slotsIn(reach, base)),
+      resources.machine.memory,
+    );
+    addTuples(plan, reach, ways, composite);
+    return composite;
+  });
 }
 
-function addTuples(
-  { target, source, basis, hold, hasLocks, passes }: AllocationPlan,
-  reach: Box,
-  composite: Composite,
-): void {
+/** A basis that totals on reading has a weight at every total above its leaves, and each of those receives. */
+function checkTotals({ target: { name } }: AllocationPlan, reach: Box, support: Composite | undefined): void {
+  if (!(support instanceof Reach)) return;
+  const fix = `Say AGGMAP SET map AS DEFAULT FOR ${name}, with PRECOMPUTE AUTO in the aggmap, and AGGREGATE it: ALLOCATE then stores only its leaves, unless it has a TARGETLOG or skips a deadlock.`;
+  support.checkDemand(
+    support.bases.map((base) => slotsIn(reach, base)),
+    { doing: `allocating to every total of ${name}`, fix, planes: 1, copies: WORKING_COPIES },
+  );
+}
+
+function addTuples(plan: AllocationPlan, reach: Box, ways: Ground['ways'], composite: Composite): void {
+  const { target, source, basis, hold, hasLocks, passes } = plan;
   const { bases } = composite;
+  const adopted = new Set<Course>();
   const supportOf = ({ support }: Expr): Composite | undefined =>
     support && sameInAnyOrder(support.bases, bases) ? support : undefined;
   const adopt = (box: Box, support?: Composite): void => {
     if (support && target.axes.includes(support)) return;
     const space = Space.of(bases, (base) => slotsIn(box, base), support && [support]);
+    // A source and a basis that total on reading have the same tuples, if they share a composite.
+    if (support && adopted.size === adopted.add(space.courses[0]).size) return;
     checkSize(space);
     composite.checkRoom(space.size);
     const everyCell = straightList(space.size);
@@ -55,22 +93,26 @@ function addTuples(
     );
   }, reach);
   const basisSupport = supportOf(basis);
-  adopt(supportOf(source) ? reach : sources, supportOf(source));
-  if (basisSupport) adopt(reach, basisSupport);
+  if (!ways) checkTotals(plan, reach, basisSupport);
+  const boxFor = (pass: AllocationPass): Box => ways?.[passes.indexOf(pass)] ?? reach;
+  const boxes = ways ?? [reach];
+  for (const box of supportOf(source) ? boxes : [sources]) adopt(box, supportOf(source));
+  for (const box of basisSupport ? boxes : []) adopt(box, basisSupport);
 
   if (hold && boxSize(boxOver(bases, (base) => slotsIn(reach, base))) <= MOST_HOLD_COMBINATIONS) adopt(reach);
-  for (const { descent, hierarchy } of own) {
-    // Locks are carried up through totals that may hold no value.
-    if (hierarchy && hasLocks) new Lineage(composite, reach, descent.dimension, descent.allBranches).addAncestors();
+  // Locks are carried up through totals that may hold no value.
+  for (const pass of hasLocks ? own.toReversed() : []) {
+    const { dimension, allBranches } = pass.descent;
+    if (pass.hierarchy) new Lineage(composite, boxFor(pass), dimension, allBranches).addAncestors();
   }
   for (const pass of own) {
     const { descent, hierarchy } = pass;
     // An earlier pass that ignores the basis must know whether anything under a value is free.
     const deciding = hasLocks ? passes.slice(0, passes.indexOf(pass) + 1) : [pass];
     if (!basisSupport || !hierarchy || deciding.some(ignoresBasis))
-      new Lineage(composite, reach, descent.dimension, descent.branches).addChildren(true);
+      new Lineage(composite, boxFor(pass), descent.dimension, descent.branches).addChildren(true);
   }
-  if (!hold) return;
+  if (holdsDensely(plan)) return;
   // A held total holds all under it, even if it lies above the status.
   const hierarchies = own.flatMap(({ hierarchy }) => hierarchy ?? []);
   const everywhere = hierarchies.reduce(

@@ -110,6 +110,8 @@ export interface Demand {
   readonly planes: number;
   /** How many of the tuples take their room already. */
   readonly held?: number;
+  /** How many arrays of such tuples and cells the work needs at once. */
+  readonly copies?: number;
 }
 
 /** What a tuple takes while it is being made, besides its slots and its cells. */
@@ -121,9 +123,10 @@ export function checkReach(
   composite: Composite,
   dimensions: readonly Grains[],
   lists: readonly Int32Array[],
-  { doing, fix, planes, held = 0 }: Demand,
+  { doing, fix, planes, held = 0, copies = 1 }: Demand,
 ): void {
-  const bytesFor = (tuples: number): number => (tuples - held) * (WORKING_BYTES + lists.length * 8 + planes * 16);
+  const bytesFor = (tuples: number): number =>
+    (tuples - held) * copies * (WORKING_BYTES + lists.length * 8 + planes * 16);
   if (memory.hasRoomFor(bytesFor(mostReached(composite.slotCount, dimensions, lists)))) return;
   const tuples = new Sample(composite).reached(dimensions, lists);
   if (memory.hasRoomFor(bytesFor(tuples))) return;

@@ -4,7 +4,6 @@ import { sameItems } from '../../cube/lists.ts';
 import { NO_SLOTS, sameOrder } from '../../cube/slot-lists.ts';
 import { product } from '../../kernels/lanes.ts';
 import type { Machine } from '../../kernels/machine.ts';
-import { hierarchiesAgree } from '../ancestry.ts';
 import { Shelf } from './cache.ts';
 import type { Grain, Grains } from './grains.ts';
 import { Asked, Route } from './route.ts';
@@ -61,14 +60,12 @@ export class TupleSets {
     this.stored = undefined;
   }
 
-  /** Whether every tuple is of leaves, under hierarchies that agree. */
+  /** Whether every tuple is of leaves. */
   hasOnlyLeaves(dimensions: readonly Grains[]): boolean {
     const { composite } = this.own;
     const key = [composite.version, ...dimensions];
     if (sameItems(key, this.ofLeaves)) return true;
-    const isPlain = ({ hierarchies, totals }: Grains, base: number): boolean =>
-      hierarchiesAgree(hierarchies) && composite.countIn(base, totals) === 0;
-    if (dimensions.every(isPlain)) this.ofLeaves = key;
+    if (dimensions.every(({ totals }, base) => composite.countIn(base, totals) === 0)) this.ofLeaves = key;
     return this.ofLeaves === key;
   }
 

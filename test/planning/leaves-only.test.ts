@@ -1,0 +1,136 @@
+// An ALLOCATE into a variable that totals on reading stores only leaves. They must be those that a plain target gets.
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Engine } from '../../dist/index.js';
+import {
+  cellsOf,
+  childrenOf,
+  defineDimensions,
+  defineVariable,
+  everyCell,
+  fillVariable,
+  limit,
+  limitAll,
+  maybe,
+  nodesOf,
+  readCells,
+  setCell,
+  shapes,
+} from './cubes.ts';
+
+const RUNS = { seed: 20270104, endOnFailure: true, numRuns: Number(process.env.RUNS ?? 150) };
+const OPERATORS = 'PROPORTIONAL PROPORTIONAL PROPORTIONAL EVEN HEVEN COPY FIRST HLAST MAX'.split(' ');
+const mostly = (usual, other) => fc.oneof({ weight: 3, arbitrary: fc.constant(usual) }, other);
+const isLeafIn = (shape) => everyCell(shape).map((at) => at.every((node, axis) => !shape[axis].includes(node)));
+const anyCell = (shape) => fc.tuple(...shape.map(({ length }) => fc.nat(length - 1)));
+
+const passAlong = (parents, axis) =>
+  fc.record({
+    axis: fc.constant(axis),
+    operator: fc.constantFrom(...OPERATORS),
+    mode: fc.constantFrom('READWRITE', 'WRITE', 'NONORMALIZE'),
+    adds: mostly('', fc.constant('ADD')),
+    protects: mostly([], fc.subarray(nodesOf(parents), { maxLength: 1 })),
+  });
+
+const jobs = shapes.chain((shape) =>
+  fc.record({
+    shape: fc.constant(shape),
+    statuses: fc.tuple(
+      ...shape.map((parents) => mostly(childrenOf(parents, -1), fc.subarray(nodesOf(parents), { minLength: 1 }))),
+    ),
+    weights: cellsOf(shape, maybe(fc.integer({ min: 1, max: 99 }), 3)),
+    old: cellsOf(shape, maybe(fc.integer({ min: 1, max: 99 }), 2)),
+    held: mostly(undefined, anyCell(shape)),
+    passes: fc
+      .tuple(...shape.map(passAlong))
+      .chain((passes) => fc.shuffledSubarray(passes, { minLength: passes.length })),
+    skips: fc.boolean(),
+    sparse: fc.integer({ min: 0, max: 3 }),
+  }),
+);
+
+function cubeOf({ shape, sparse }, cells, precompute = 'AUTO') {
+  const isLeaf = isLeafIn(shape);
+  const engine = new Engine({ onNotice() {} });
+  const variables = Object.entries(cells).flatMap(([name, own]) => [
+    defineVariable(name, 'LONGINTEGER', shape, sparse),
+    fillVariable(
+      name,
+      shape,
+      own.map((cell, index) => (isLeaf[index] ? cell : null)),
+    ),
+  ]);
+  const relations = shape.map((_, axis) => `RELATION p${axis}`).join('\n');
+  engine.run(`${defineDimensions(shape)}\n${variables.join('\n')}
+    DEFINE roll AGGMAP\nAGGMAP\n${relations}\nPRECOMPUTE ${precompute}\nEND`);
+  return engine;
+}
+
+/** The stored cells, or the kind of error. A TARGETLOG keeps an allocation to the plain way. */
+function allocated(job, clause) {
+  const { shape, statuses, weights, old, held, passes, skips, sparse } = job;
+  const engine = cubeOf(job, { weights, plan: old });
+  const relations = passes.map(
+    ({ axis, operator, mode, adds }) => `RELATION p${axis} OPERATOR ${operator} ARGS ${adds} PROTECT ${mode} v${axis}`,
+  );
+  const locks = passes.map(({ axis, protects }) => `DEFINE v${axis} VALUESET d${axis}; ${limit(`v${axis}`, protects)}`);
+  const hold = held
+    ?.slice(1 - (held[0] % 2))
+    .map((node, at, { length }) => `d${at + shape.length - length} EQ 'n${node}'`);
+  engine.run(`${locks.join('\n')}\n${defineVariable('goal', 'LONGINTEGER', shape, sparse)}; ${defineVariable('log', 'LONGINTEGER', shape)}
+    DEFINE down AGGMAP\nALLOCMAP\n${relations.join('\n')}\nDEADLOCK ${skips ? 'SKIP' : 'NOSKIP'}\nEND
+    AGGMAP SET roll AS DEFAULT FOR weights plan\n${limitAll(statuses)}; goal = 10007 + d0`);
+  try {
+    engine.run(
+      `ALLOCATE goal BASIS weights TARGET plan ${clause} USING down ${hold?.length ? `HOLD ${hold.join(' AND ')}` : ''}`,
+    );
+  } catch (error) {
+    return error.errorName;
+  }
+  engine.run("CONSIDER plan; PROPERTY DELETE '$AGGMAP'");
+  return readCells(engine, 'plan');
+}
+
+test('the leaves are those of the plain way, and the totals are either all as there or not stored', () => {
+  let unstored = 0;
+  fc.assert(
+    fc.property(jobs, (job) => {
+      const [lean, plain, isLeaf] = [allocated(job, ''), allocated(job, 'TARGETLOG log'), isLeafIn(job.shape)];
+      expect(allocated({ ...job, sparse: job.sparse ? 0 : 3 }, '')).toEqual(lean);
+      // The plain way can also be stuck in a total that lies on no way to a leaf.
+      if (plain === 'DEADLOCK' || lean.join() === plain.join()) return;
+      expect(lean).toEqual(plain.map((cell, index) => (isLeaf[index] ? cell : null)));
+      unstored++;
+    }),
+    RUNS,
+  );
+  expect(unstored).toBeGreaterThan(RUNS.numRuns / 10);
+}, 120_000);
+
+const typed = shapes.chain((shape) =>
+  fc.record({
+    shape: fc.constant(shape),
+    cells: cellsOf(shape, maybe(fc.integer({ min: 1, max: 99 }), 2)),
+    edits: fc.array(fc.tuple(anyCell(shape), maybe(fc.nat(999))), { maxLength: 3 }),
+    statuses: fc.tuple(...shape.map((parents) => fc.subarray(nodesOf(parents), { minLength: 1 }))),
+    sparse: fc.integer({ min: 1, max: 3 }),
+  }),
+);
+
+test('with a few totals typed in, a sparse variable reads as a dense one', () => {
+  fc.assert(
+    fc.property(typed, ({ shape, cells, edits, statuses, sparse }) => {
+      const [thin, dense] = [sparse, 0].map((count) => {
+        const engine = cubeOf({ shape, sparse: count }, { plan: cells });
+        engine.run(`AGGMAP SET roll AS DEFAULT FOR plan; ${limitAll(statuses)}`);
+        return edits.map(([at, value]) => {
+          engine.run(setCell('plan', at, value));
+          return ['plan', 'TOTAL(plan)'].map((text) => engine.evaluate(text).values);
+        });
+      });
+      expect(thin).toEqual(dense);
+    }),
+    RUNS,
+  );
+});
