@@ -103,5 +103,5 @@ for (const file of reached.split(/\r?\n/).map((path) => relative('build/types', 
 }
 
 if (process.argv.includes('--perf')) {
-  await build({ ...settings, outdir: 'build/perf', entryPoints: ['perf/index.ts'] });
+  await build({ ...settings, outdir: 'build/perf', entryPoints: ['perf/index.ts', 'perf/first-asked.ts'] });
 }

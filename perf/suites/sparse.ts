@@ -1,49 +1,14 @@
 // The quality cube of dml/quality beside DuckDB: the load, the twelve questions, and a night's changes.
+import { execFileSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
-import { type Columns, Engine } from 'prorata';
+import type { Columns } from 'prorata';
 import { generate } from '../quality-data.ts';
+import { ask, LEVELS, loaded, type Name, QUESTIONS, type Question, SCRIPTS, timed } from '../quality-questions.ts';
 import { agree, type BatchRun, batch, inFolder, median, type Row, type Suite, time, timeAsync } from '../suite.ts';
 
-const SCRIPTS = ['model', 'queries'].map((name) => resolve(`dml/quality/${name}.dml`));
 const GIGABYTE = 2 ** 30;
 const LOADS = 3;
-
-/** The levels of each dimension from the top down, by the names of DuckDB's columns. */
-const LEVELS = {
-  period: ['year', 'quarter', 'month'],
-  product: ['family', 'model', 'version'],
-  customer: ['continent', 'country', 'city', 'customer'],
-  factory: ['f_continent', 'f_country', 'f_city', 'factory'],
-  fault: ['fault'],
-};
-type Name = keyof typeof LEVELS;
-
-/** How many levels below the top a question goes, and the value that it keeps to. */
-interface Question extends Partial<Record<Name, number>> {
-  readonly only?: Partial<Record<Name, readonly [level: number, value: string]>>;
-  readonly measure?: 'units';
-}
-
-const [YEAR, QUARTER, GROUP] = [
-  [1, '2008'],
-  [2, '2008-Q2'],
-  [1, 'Group 2'],
-] as const;
-const QUESTIONS: readonly Question[] = [
-  { period: 2, product: 1, factory: 4 },
-  { period: 3, product: 1, factory: 4, only: { period: YEAR } },
-  { period: 2, customer: 2, measure: 'units' },
-  { period: 2, customer: 3, measure: 'units' },
-  { period: 3, product: 3 },
-  { period: 3, product: 3, only: { period: QUARTER } },
-  { period: 2, product: 1, fault: 1, only: { product: GROUP } },
-  { period: 3, product: 1, fault: 1, only: { period: QUARTER, product: GROUP } },
-  { period: 2, product: 2, fault: 1, only: { product: [2, 'Product 07'] } },
-  { period: 2, product: 3, factory: 4, fault: 1 },
-  { period: 2, product: 2, customer: 4 },
-  { period: 2, customer: 4 },
-];
 
 /** It groups by the finest levels first, and rolls that up. */
 function sqlOf({ only = {}, measure, ...depths }: Question): string {
@@ -87,11 +52,6 @@ async function prepareCells(connection: DuckDBConnection, units: 'before' | 'aft
   await connection.run(`CREATE OR REPLACE TABLE cells AS SELECT ${enums}, units, back FROM cells ORDER BY day`);
 }
 
-function ask(engine: Engine, index: number): Columns {
-  engine.run(`question ${index + 1}`);
-  return engine.columns({ x: QUESTIONS[index].measure ?? 'percent' });
-}
-
 async function compare(connection: DuckDBConnection, index: number, { count, keys, values }: Columns): Promise<void> {
   const theirs = new Map((await connection.runAndReadAll(labelled(QUESTIONS[index]))).getRows() as [string, number][]);
   agree(`the rows of question ${index + 1}`, count, theirs.size, 0);
@@ -102,25 +62,37 @@ async function compare(connection: DuckDBConnection, index: number, { count, key
   }
 }
 
-function timed<Result>(work: () => Result): [Result, number] {
-  const start = performance.now();
-  return [work(), performance.now() - start];
-}
-
 function geometricMean(values: readonly number[]): number {
   return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 }
 
-function loaded(folder: string, aggregates: boolean): Engine {
-  const engine = new Engine({ directory: folder });
-  for (const script of SCRIPTS) engine.runFile(script);
-  engine.run(`load.files; load.units 'units.parquet'; ${aggregates ? 'AGGREGATE units returns' : ''}`);
-  return engine;
+/** For each question, the median over some new processes. */
+function firstAsked(folder: string): number[] {
+  const runs = Array.from({ length: LOADS }, (): number[] =>
+    JSON.parse(execFileSync(process.execPath, ['build/perf/first-asked.js', folder], { encoding: 'utf8' })),
+  );
+  return QUESTIONS.map((_, index) => median(runs.map((times) => times[index])));
 }
+
+const ALLOCATION = `DEFINE plan INTEGER <facts <period product customer factory fault>>
+  AGGMAP SET roll AS DEFAULT FOR plan
+  DEFINE down AGGMAP
+  ALLOCMAP
+  ${Object.keys(LEVELS)
+    .map((name) => `RELATION ${name}.parent${name === 'period' ? "(calendar 'By month')" : ''} OPERATOR PROPORTIONAL`)
+    .join('\n')}
+  END
+  ${Object.keys(LEVELS)
+    .map((name) => `LIMIT ${name} TO '${name === 'period' ? 2008 : 'All'}'`)
+    .join('\n')}
+  COMMAS = NO; plan = units * 1.1; SHOW plan
+  ALLOCATE plan BASIS units USING down
+  AGGREGATE plan; SHOW plan`;
 
 interface Figures {
   readonly load: number;
   readonly first: number;
+  readonly allocation: number;
 }
 
 async function measure(table: Row[], millions: number, folder: string): Promise<Figures> {
@@ -137,8 +109,9 @@ async function measure(table: Row[], millions: number, folder: string): Promise<
 
   const runs: BatchRun[] = [];
   const script = `${SCRIPTS.map((path) => `INFILE '${path}'`).join('\n')}\nCDA '${folder}'\nload.files
-    load.units ${file('units')}\nAGGREGATE units returns\nload.units ${file('change')}\nAGGREGATE units returns`;
-  while (runs.length < LOADS) runs.push(await batch(script));
+    load.units ${file('units')}\nAGGREGATE units returns`;
+  while (runs.length < LOADS)
+    runs.push(await batch(`${script}\nload.units ${file('change')}\nAGGREGATE units returns`));
   const [load, change, choice, upkeep] = ['load.units', 'AGGREGATE'].flatMap((start) => {
     return [0, 1].map((turn) => median(runs.map((run) => run.timesOf(start)[turn])));
   });
@@ -153,19 +126,23 @@ async function measure(table: Row[], millions: number, folder: string): Promise<
     peerMs: load + choice,
     goal: 20,
   });
+  const { lines, timesOf } = await batch(`${script}\n${ALLOCATION}`);
+  const [allocation] = timesOf('ALLOCATE');
+  agree('the leaves of an allocation', Number(lines[1]), Number(lines[0]), 0);
+  add("ALLOCATE a year's target to its leaves", { ms: allocation });
 
   await prepareCells(connection, 'before');
   const theirs: number[] = [];
   for (const question of QUESTIONS) theirs.push(await timeAsync(() => connection.run(sqlOf(question))));
   const beside = { peer: 'DuckDB', peerMs: geometricMean(theirs) };
-  const engine = loaded(folder, true);
-  const first = QUESTIONS.map((_, index) => timed(() => ask(engine, index)));
+  const [first, engine] = [firstAsked(folder), loaded(folder, true)];
+  const answers = QUESTIONS.map((_, index) => ask(engine, index));
   const again = QUESTIONS.map((_, index) => time(() => ask(engine, index)));
-  for (const [index, [answer, ms]] of first.entries()) {
-    await compare(connection, index, answer);
+  for (const [index, ms] of first.entries()) {
+    await compare(connection, index, answers[index]);
     add(`question ${index + 1}, first asked`, { ms, peer: 'DuckDB', peerMs: theirs[index], goal: 1 });
   }
-  add('the twelve, first asked', { ms: geometricMean(first.map(([, ms]) => ms)), ...beside, goal: 2 });
+  add('the twelve, first asked', { ms: geometricMean(first), ...beside, goal: 2 });
   add('the twelve, asked again', { ms: geometricMean(again), ...beside, goal: 20 });
 
   const bare = loaded(folder, false);
@@ -180,7 +157,7 @@ async function measure(table: Row[], millions: number, folder: string): Promise<
   engine.close();
   connection.closeSync();
   instance.closeSync();
-  return { load: load + choice, first: first.reduce((sum, [, ms]) => sum + ms, 0) };
+  return { load: load + choice, first: first.reduce((sum, ms) => sum + ms, 0), allocation };
 }
 
 function suiteAt(name: string, sizes: readonly number[]): Suite {
@@ -195,6 +172,7 @@ function suiteAt(name: string, sizes: readonly number[]): Suite {
       const peer = 'a tenth of the rows';
       table.push({ work: 'the full load', ms: large.load, peer, peerMs: small.load, goal: 1 / 12 });
       table.push({ work: 'all twelve, first asked', ms: large.first, peer, peerMs: small.first, goal: 1 / 12 });
+      table.push({ work: 'the ALLOCATE', ms: large.allocation, peer, peerMs: small.allocation, goal: 1 / 12 });
     },
   };
 }
