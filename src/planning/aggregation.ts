@@ -12,9 +12,9 @@ import type { Walk } from '../kernels/lanes.ts';
 import { type Branches, runPassage } from '../kernels/passage.ts';
 import { type Operand, runSweep } from '../kernels/sweep.ts';
 import type { AggregationOperator } from './aggregation-operators.ts';
-import { bottomUp, inWorkingOrder, isTotal } from './ancestry.ts';
+import { bottomUp, hierarchiesAgree, inWorkingOrder, isTotal } from './ancestry.ts';
 import { branchesAt, branchesOf, childrenAt, type Evaluator, Grid, lineageIn, narrowed } from './grid.ts';
-import { scratchVariable } from './scratch.ts';
+import { scratchCopy, scratchVariable } from './scratch.ts';
 
 export interface AggregationMethod extends AggregationOperator, FoldMethod {
   /** The operator, as an aggmap spells it. */
@@ -132,11 +132,34 @@ export class Aggregation {
     return covered;
   }
 
+  /** Where they disagree, the totals that an earlier one has worked out are put back, or the next would keep them. */
+  private *eachHierarchy(variable: Variable, pass: AggregationPass, box: Box): Generator<Hierarchy> {
+    const hierarchies = inWorkingOrder(pass.hierarchies);
+    const stored =
+      pass.keepsStored && !hierarchiesAgree(hierarchies) ? scratchCopy(variable, variable.axes) : undefined;
+    try {
+      for (const [index, hierarchy] of hierarchies.entries()) {
+        const isShared = (slot: number): boolean =>
+          !hierarchy.isLeaf(slot) && isTotal(hierarchies.slice(0, index), slot);
+        if (stored)
+          this.sweep(
+            variable,
+            withSlots(box, pass.dimension, kept(slotsIn(box, pass.dimension), isShared)),
+            [stored],
+            'x0',
+          );
+        yield hierarchy;
+      }
+    } finally {
+      stored?.dispose();
+    }
+  }
+
   private fold(variable: Variable, pass: AggregationPass, method: AggregationMethod, box: Box): number {
     const { dimension, keepsStored } = pass;
     const { fold, skipsNA, addsWeight, zeroDivisorIsNA, overflowIsNA } = method;
     let erased = 0;
-    for (const hierarchy of inWorkingOrder(pass.hierarchies)) {
+    for (const hierarchy of this.eachHierarchy(variable, pass, box)) {
       // A top that a later hierarchy shares must not be kept as if it were stored.
       const later = keepsStored ? pass.hierarchies.slice(pass.hierarchies.indexOf(hierarchy) + 1) : [];
       const isOwn = (slot: number): boolean => hierarchy.parents[slot] >= 0 || !isTotal(later, slot);

@@ -134,3 +134,10 @@ test('with a few totals typed in, a sparse variable reads as a dense one', () =>
     RUNS,
   );
 });
+
+test('EXPLAIN of the typed target lists its children as they are read', () => {
+  const engine = cubeOf({ shape: [[-1, 0, 1, 1, 0]], sparse: 1 }, { plan: [null, null, 1, 2, 3] });
+  engine.run(`AGGMAP SET roll AS DEFAULT FOR plan; DEFINE down AGGMAP; ALLOCMAP 'RELATION p0 OPERATOR PROPORTIONAL'
+    LIMIT d0 TO 'n0'; plan = 600; ALLOCATE plan USING down`);
+  expect(engine.run('EXPLAIN plan')).toMatch(/n1 +300\n +n4 +300\n$/);
+});

@@ -156,10 +156,10 @@ class Allocation {
 
   /** A value that is protected only from writing hands down what the target holds. */
   private sourceFor({ descent: { dimension, roles } }: AllocationPass): Expr {
-    const { source, target } = this.plan;
-    if (!roles.includes(Role.LOCKED_SOURCE)) return source;
+    const { plan } = this;
+    if (!roles.includes(Role.LOCKED_SOURCE)) return plan.source;
     const isLocked = perSlot(BOOLEAN, dimension, (slot) => Number(roles[slot] === Role.LOCKED_SOURCE));
-    return apply(operators.choose, target.type, isLocked, variableExpr(target), source);
+    return apply(operators.choose, plan.target.type, isLocked, plan.kept, plan.source);
   }
 }
 

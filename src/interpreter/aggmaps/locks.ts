@@ -203,7 +203,7 @@ function heldCells(session: Session, plan: AllocationPlan, hold: Expr, { axes, r
  */
 function underEmptyTotals(
   session: Session,
-  { source, target, passes }: AllocationPlan,
+  { source, target, kept, passes }: AllocationPlan,
   pass: AllocationPass,
   ground: Ground,
 ): Expr | undefined {
@@ -213,12 +213,13 @@ function underEmptyTotals(
   const later = descents.splice(passes.indexOf(pass) + 1);
   const protectors = protectorsOf(pass.descent);
   const protector = perSlot(dimension.type, dimension, (slot) => (protectors[slot] < 0 ? NA : protectors[slot]));
-  const amount = qualify(variableExpr(target), [[dimension, protector]]);
+  const amount = qualify(kept, [[dimension, protector]]);
 
   // Yes where the protected total hands something down, no where only a source does, and otherwise NA.
   const isFed = filledWith(session, target, BOOLEAN, apply(IF_PRESENT, BOOLEAN, source, number(0), number(NA)), ground);
   for (const descent of descents) copyDown(session, isFed, reach, descent);
-  const walked = later.reduce((box, { dimension, open }) => withSlots(box, dimension, open), reach);
+  const way = ground.ways?.[passes.indexOf(pass)] ?? reach;
+  const walked = later.reduce((box, { dimension, open }) => withSlots(box, dimension, open), way);
   storeInto(session, isFed, apply(IF_PRESENT, BOOLEAN, amount, number(1), variableExpr(isFed)), spaceIn(isFed, walked));
   for (const descent of later) copyDown(session, isFed, reach, descent);
 

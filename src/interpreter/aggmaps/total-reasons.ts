@@ -57,11 +57,11 @@ export function explainTotal(
 }
 
 /** For a cell that AGGREGATE is not known to have written last: its children, if the variable was ever aggregated. */
-export function explainStoredTotal(session: Session, variable: Variable): string[] {
+export function explainStoredTotal(session: Session, variable: Variable, cells: Expr): string[] {
   for (const { dimension, relation } of variable.totals.toReversed()) {
     const children = relation.removed ? undefined : hierarchyOf(relation).childrenOf(dimension.current);
     if (!children?.length) continue;
-    const lines = childLines(session, variableExpr(variable), dimension, children, variable.type.kind === 'number');
+    const lines = childLines(session, cells, dimension, children, variable.type.kind === 'number');
     return [`Its children in ${relation.name}:`, ...lines];
   }
   return [];

@@ -57,7 +57,7 @@ export function workingAxes(plan: AllocationPlan, reach: Box, ways: Ground['ways
 /** A basis that totals on reading has a weight at every total above its leaves, and each of those receives. */
 function checkTotals({ target: { name } }: AllocationPlan, reach: Box, support: Composite | undefined): void {
   if (!(support instanceof Reach)) return;
-  const fix = `Say AGGMAP SET map AS DEFAULT FOR ${name}, with PRECOMPUTE AUTO in the aggmap, and AGGREGATE it: ALLOCATE then stores only its leaves, unless it has a TARGETLOG or skips a deadlock.`;
+  const fix = `ALLOCATE needs only the leaves if ${name} has a default map with PRECOMPUTE AUTO (AGGMAP SET map AS DEFAULT FOR ${name}) and holds no totals under the source, the walk goes down to the leaves, and there is no TARGETLOG or skipped deadlock.`;
   support.checkDemand(
     support.bases.map((base) => slotsIn(reach, base)),
     { doing: `allocating to every total of ${name}`, fix, planes: 1, copies: WORKING_COPIES },

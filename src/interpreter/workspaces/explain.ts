@@ -27,7 +27,7 @@ function operandLines(binder: Binder, syntax: Syntax): string[] {
 }
 
 /** The statement that last wrote the current cell, and what that can say for itself. */
-function writerLines(session: Session, variable: Variable): string[] {
+function writerLines(session: Session, variable: Variable, cells: Expr): string[] {
   const { provenance, whatIfs, attachments } = session.state(Workspaces);
   const slots = variable.axes.map(({ current }) => current);
   for (const { place, whatIf, reasons } of slots.includes(-1) ? [] : provenance.writersOf(variable, slots)) {
@@ -38,7 +38,7 @@ function writerLines(session: Session, variable: Variable): string[] {
     const writer = position
       ? `Written at ${position.file}:${position.line}${where}: ${labelOf(place as Statement)}`
       : 'The statement that wrote it is not known.';
-    return [writer, ...(details.length > 0 ? details : explainStoredTotal(session, variable))];
+    return [writer, ...(details.length > 0 ? details : explainStoredTotal(session, variable, cells))];
   }
   const home = session.catalog.homeOf(variable);
   const file = home && attachments.fileOf(home);
@@ -47,7 +47,7 @@ function writerLines(session: Session, variable: Variable): string[] {
     : isNA(variable.read())
       ? 'No statement of this session has written it.'
       : `It is as it was read from ${file?.name}.`;
-  return [origin, ...explainStoredTotal(session, variable)];
+  return [origin, ...explainStoredTotal(session, variable, cells)];
 }
 
 function variableLines(session: Session, variable: Variable, expr: Expr): string[] {
@@ -61,7 +61,7 @@ function variableLines(session: Session, variable: Variable, expr: Expr): string
   }
   const trigger = isNA(variable.read()) && properties.get('$NATRIGGER')?.value;
   const fallback = typeof trigger === 'string' ? [`It holds NA, so it is read as its $NATRIGGER: ${trigger}`] : [];
-  return [...fallback, ...writerLines(session, variable)];
+  return [...fallback, ...writerLines(session, variable, expr)];
 }
 
 function formulaLines({ binder }: Session, { body }: Definition): string[] {
