@@ -252,3 +252,23 @@ test('an allocation into a cube that totals on reading stores only its leaves, a
   expect(figures.map((text) => engine.value(text))).toEqual([1070004, held, 0]);
   engine.close();
 }, 120_000);
+
+test('SPREAD with a HOLD on every dimension, or into an empty total, gives the leaves of the dense twin', () => {
+  const engine = cube({ options: { memory: 400e6 } });
+  loadBoth(
+    engine,
+    factsFrom(drawing(14), 30_000, () => 5).filter(({ shop }) => shop !== 'shop7'),
+  );
+  engine.run(
+    "AGGREGATE dense USING every; LIMIT day TO '40s 1'; LIMIT item TO 'All'; LIMIT shop TO 'All'; LIMIT way TO 'All'",
+  );
+  const hold = `day EQ '10s 5' AND item EQ '6s 2' AND shop EQ 'All' AND way EQ 'way1'
+    OR (day EQ 'day41' OR day EQ 'day42') AND item EQ 'All' AND shop EQ '20s 1' AND way NE 'way0'`.replace('\n', '');
+  for (const name of ['facts', 'dense'])
+    engine.run(`SPREAD ${name} BY 100003 HOLD ${hold}; SPREAD ${name}(shop 'shop7') TO 777`);
+  engine.run(LEAVES);
+  const held = "facts(day 'day41' item 'All' shop '20s 1' way 'way1')";
+  expect(engine.value(`${held} GT 0 AND REM(${held} 5) EQ 0 AND COUNT(facts GT 5) GT 9000`)).toBe(true);
+  expect(engine.value('COUNT(facts NE dense)')).toBe(0);
+  engine.close();
+}, 120_000);

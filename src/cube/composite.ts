@@ -252,9 +252,8 @@ export class Composite extends Named {
     return Object.assign(copy, { table: this.table.slice(), hashed: this.hashed, limit });
   }
 
-  /** As `copy`, with only the tuples in some lists. */
-  copyWithin(lists: readonly Int32Array[], limit: Memory): Composite {
-    const { tuples } = this.course(lists, true);
+  /** As `copy`, with only some distinct tuples. */
+  copyOf(tuples: Int32Array, limit = this.memory ?? this.limit): Composite {
     return Object.assign(
       Composite.of(
         this.bases,

@@ -141,3 +141,35 @@ test('EXPLAIN of the typed target lists its children as they are read', () => {
     LIMIT d0 TO 'n0'; plan = 600; ALLOCATE plan USING down`);
   expect(engine.run('EXPLAIN plan')).toMatch(/n1 +300\n +n4 +300\n$/);
 });
+
+const awkward = shapes.chain((shape) =>
+  fc.record({
+    shape: fc.constant(shape),
+    statuses: fc.tuple(...shape.map((parents) => fc.constantFrom(childrenOf(parents, -1), nodesOf(parents)))),
+    cells: fc.tuple(...[0, 1, 2].map(() => cellsOf(shape, maybe(fc.integer({ min: -2, max: 9 }), 2)))),
+    methods: fc.tuple(...shape.map(() => fc.constantFrom('HEVEN', 'HFIRST', 'HLAST ARGS ADD'))),
+    clause: fc.constantFrom('', 'SOURCEVAL NA'),
+    sparse: fc.integer({ min: 1, max: 3 }),
+  }),
+);
+
+test('an NAOPERATOR gives a sparse target what it gives a dense one', () => {
+  fc.assert(
+    fc.property(awkward, ({ shape, statuses, cells, methods, clause, sparse }) => {
+      const names = ['source', 'weights', 'plan'];
+      const relations = methods.map((method, axis) => `RELATION p${axis} OPERATOR PROPORTIONAL NAOPERATOR ${method}`);
+      const [thin, dense] = [sparse, 0].map((count) => {
+        const engine = new Engine({ onNotice() {} });
+        const data = names.flatMap((name, at) => [
+          defineVariable(name, 'INTEGER', shape, count),
+          fillVariable(name, shape, cells[at]),
+        ]);
+        engine.run(`${defineDimensions(shape)}\n${data.join('\n')}\nDEFINE down AGGMAP\nALLOCMAP\n${relations.join('\n')}\n${clause}\nEND
+          ${limitAll(statuses)}; ALLOCATE source BASIS weights TARGET plan USING down`);
+        return names.map((name) => readCells(engine, name));
+      });
+      expect(thin).toEqual(dense);
+    }),
+    RUNS,
+  );
+});

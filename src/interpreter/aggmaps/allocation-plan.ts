@@ -23,6 +23,7 @@ import {
   type PassStatement,
   REMAINDER_WORDS,
 } from './allocation-specification.ts';
+import { type DenseHold, denseHold } from './hold.ts';
 import { atParents, bindWeights, forCellsOf, operatorWord, variantsOf } from './operands.ts';
 
 export interface AllocateSyntax {
@@ -70,14 +71,19 @@ export interface AllocationPlan {
   readonly kept: Expr;
   readonly targetLog?: Variable;
   readonly hold?: Expr;
+  /** The same in parts that can each be worked out for all their values, if it has such parts. */
+  readonly denseHold?: DenseHold;
   readonly hasLocks: boolean;
   readonly passes: readonly AllocationPass[];
 }
 
-/** Whether a child with no basis can receive. */
-export function ignoresBasis({ variants }: AllocationPass): boolean {
+/** Whether a child with no basis can receive: at a deadlock too, or else apart from one. */
+export function ignoresBasis({ variants }: AllocationPass, atDeadlock = true): boolean {
   return variants.some(({ method: { operator, fallback, remainder, naHandling = 'IGNORE' } }) => {
-    return naHandling !== 'IGNORE' || [operator, fallback, remainder].some((word) => word?.startsWith('H'));
+    return (
+      naHandling !== 'IGNORE' ||
+      [operator, atDeadlock ? fallback : undefined, remainder].some((word) => word?.startsWith('H'))
+    );
   });
 }
 
@@ -150,7 +156,8 @@ export function planAllocation(session: Session, syntax: AllocateSyntax, map: Al
     binder.bind(syntax.basis ?? syntax.source),
   );
   const [basis, basisType] = [cellsOf(asWeights(weights)), weights.type.kind === 'number' ? weights.type : DECIMAL];
-  const hold = syntax.hold && cellsOf(binder.boolean(syntax.hold));
+  const condition = (own: Syntax): Expr => cellsOf(binder.boolean(own));
+  const hold = syntax.hold && condition(syntax.hold);
   const kept = binder.bind(syntax.target ?? syntax.source);
   return {
     syntax,
@@ -163,6 +170,7 @@ export function planAllocation(session: Session, syntax: AllocateSyntax, map: Al
     target,
     targetLog,
     hold,
+    denseHold: syntax.hold && denseHold(target, syntax.hold, condition, hold),
     hasLocks: hold !== undefined || passes.some(({ descent }) => descent.locks),
     passes,
   };

@@ -1,11 +1,12 @@
 // Runs the passes of one ALLOCATE. Receipts gather in an array of their own and are stored at the end, so that every
 // pass reads the basis as it was. The commonest case, a variable spread over itself, works in place.
 import { type Box, boxOver, regionOf, withSlots } from '../../cube/box.ts';
+import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { blankRegion } from '../../cube/layout.ts';
 import { kept, sortedUnion, within } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, SHORTDECIMAL } from '../../cube/types.ts';
-import type { Axis, Variable } from '../../cube/variable.ts';
+import { type Axis, basesOf, type Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { operators } from '../../kernels/operators.ts';
 import { runPassage } from '../../kernels/passage.ts';
@@ -23,7 +24,7 @@ import { type Locked, locksOf, locksOfPass } from './locks.ts';
 import { forThisEpoch, operandOver, perSlot } from './operands.ts';
 import { type Receipts, storeAlike, storeReceipts } from './receipts.ts';
 import { SetbackLog } from './setbacks.ts';
-import { type Ground, workingAxes } from './working-axes.ts';
+import { addDescendants, type Ground, workingAxes } from './working-axes.ts';
 
 /** Returns whether anything was handed down. */
 export function runAllocation(session: Session, plan: AllocationPlan, log: SetbackLog): boolean {
@@ -58,7 +59,7 @@ function boxOf({ target, passes }: AllocationPlan, slotsOf: (pass: AllocationPas
 class Allocation {
   private readonly inPlace: boolean;
   private readonly axes: readonly Axis[];
-  private readonly receipts: Receipts;
+  private receipts: Receipts;
   /** The weights, and what is locked. */
   private readonly basis: Locked;
   private handedDown = false;
@@ -97,7 +98,7 @@ class Allocation {
     const keptAfter = (count: number): Box => (this.ways ? passes.slice(0, count).reduce(pastTotals, box) : box);
     passes.forEach((pass, index) => {
       const [{ dimension, open }, columns] = [pass.descent, keptAfter(index)];
-      const filled = pass.variants.map(({ only, method }) => this.spread(index, method, narrowed(columns, only)));
+      const filled = pass.variants.map(({ only, method }) => this.spreadAll(index, method, narrowed(columns, only)));
       box = withSlots(box, dimension, sortedUnion([open, ...filled]));
     });
     if (!this.inPlace) storeReceipts(this.session, this.plan, this.receipts, box, keptAfter(passes.length));
@@ -121,8 +122,32 @@ class Allocation {
     return variableExpr(forThisEpoch(this.session, scratchCopy(target)));
   }
 
-  /** Runs one variant of a pass, and returns the values that received. */
-  private spread(index: number, method: SpreadMethod, box: Box): Int32Array {
+  /**
+   * Runs one variant of a pass, and returns the values that received. Along a composite, an NAOPERATOR needs tuples
+   * that have no basis. A trial without it shows where, and stands if it meets no deadlock.
+   */
+  private spreadAll(index: number, method: SpreadMethod, box: Box): Int32Array {
+    const { session, plan } = this;
+    const { descent, hierarchy } = plan.passes[index];
+    const axis = this.axes.findIndex((own) => basesOf(own).includes(descent.dimension));
+    const composite = this.axes[axis];
+    if (method.fallback && hierarchy && !plan.hasLocks && composite instanceof Composite) {
+      const copyOf = (variable: Variable): Variable => forThisEpoch(session, scratchCopy(variable, this.axes));
+      const { amounts, givers, spent } = this.receipts;
+      const before = { amounts: copyOf(amounts), givers: givers && copyOf(givers), spent: spent && copyOf(spent) };
+      const stuck: number[] = [];
+      const filled = this.spread(index, { ...method, fallback: undefined }, box, stuck);
+      if (stuck.length === 0) return filled;
+      const tuples = sortedUnion([Int32Array.from(stuck, (offset) => amounts.layout.slotAt(offset, axis))]);
+      addDescendants(composite, tuples, descent, box);
+      for (const variable of Object.values(before)) variable?.fit();
+      this.receipts = before;
+    }
+    return this.spread(index, method, box);
+  }
+
+  /** `stuck` takes the cells of all deadlocks, in place of the log. */
+  private spread(index: number, method: SpreadMethod, box: Box, stuck?: number[]): Int32Array {
     const { session, plan, receipts, log } = this;
     const pass = plan.passes[index];
     const { dimension, branches, roles } = pass.descent;
@@ -144,11 +169,13 @@ class Allocation {
       givers: receipts.givers?.cells as Float64Array | undefined,
       spent: receipts.spent?.cells as Float64Array | undefined,
       roles: Uint8Array.from(grid.slotsOf('parents'), (slot) => roles[slot]),
-      reported: log.room,
-      stopsAtDeadlock: !plan.map.skipsDeadlocks,
+      reported: stuck ? Infinity : log.room,
+      stopsAtDeadlock: !stuck && !plan.map.skipsDeadlocks,
     };
     for (const found of runPassage(session.machine.pool, spreadKernel, job, [amounts])) {
-      log.take(found, plan, pass, receipts.amounts);
+      const [last] = found.setbacks.slice(-1);
+      if (stuck && !found.stop) for (const { offset } of found.setbacks) stuck.push(offset);
+      else log.take(stuck ? { ...found, setbacks: [last] } : found, plan, pass, receipts.amounts);
       this.handedDown ||= found.handedDown;
     }
     return filled ? kept(grid.slotsOf('children'), (_, child) => filled[child]) : grid.slotsOf('children');

@@ -19,8 +19,9 @@ import { apply, constant, type Expr } from '../expression/expr.ts';
 import { qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
+import type { DenseHold } from './hold.ts';
 import { forThisEpoch, IF_PRESENT, operandOver, perSlot, spaceIn } from './operands.ts';
-import { type Ground, holdsDensely } from './working-axes.ts';
+import type { Ground } from './working-axes.ts';
 
 export interface Locked {
   readonly weights: Expr;
@@ -82,7 +83,9 @@ export function locksOfPass({ passes }: AllocationPlan, index: number, { weights
 /** Every lock counts in every pass, whichever dimension it lies along, so that no pass hands out what another keeps. */
 export function locksOf(session: Session, plan: AllocationPlan, ground: Ground): Locked {
   const [{ target, passes, hold }, { axes, reach }] = [plan, ground];
-  const held = hold && heldCells(session, plan, hold, ground);
+  const held = plan.denseHold
+    ? heldByParts(session, plan, plan.denseHold, reach)
+    : hold && heldCells(session, plan, hold, ground);
   const marked = markedLocks(session, plan, ground, held);
   const [weights, reserves] = [marked.weights, marked.reserves as Expr].map((expr) =>
     filledWith(session, target, DECIMAL, expr, ground),
@@ -171,6 +174,21 @@ interface Held {
   readonly extent: Box;
 }
 
+function heldByParts(session: Session, plan: AllocationPlan, hold: DenseHold, reach: Box): Held {
+  const { dimensions } = plan.target;
+  if (!('operator' in hold)) return heldCells(session, plan, hold, { axes: dimensions, reach });
+  const [one, other] = hold.parts.map((part) => heldByParts(session, plan, part, reach));
+  const extent = boxOver(dimensions, (dimension) => {
+    const [first, second] = [one, other].map(({ extent }) => slotsIn(extent, dimension));
+    return hold.operator === 'AND' ? within(dimension, first, second) : sortedUnion([first, second]);
+  });
+  // A cell is either 1 or NA.
+  return {
+    cells: apply(hold.operator === 'AND' ? operators.multiply : operators.fill, BOOLEAN, one.cells, other.cells),
+    extent,
+  };
+}
+
 /** HOLD: a held total holds all under it. */
 function heldCells(session: Session, plan: AllocationPlan, hold: Expr, { axes, reach }: Ground): Held {
   const { target, passes } = plan;
@@ -182,9 +200,7 @@ function heldCells(session: Session, plan: AllocationPlan, hold: Expr, { axes, r
       ? dimension.members.order
       : slotsIn(reach, dimension);
   });
-  const heldAxes = (holdsDensely(plan) ? target.dimensions : axes).filter((axis) =>
-    basesOf(axis).some((base) => hold.dimensions.includes(base)),
-  );
+  const heldAxes = axes.filter((axis) => basesOf(axis).some((base) => hold.dimensions.includes(base)));
   const held = filledWith(session, target, BOOLEAN, apply(IF_YES, BOOLEAN, hold, number(1), number(NA)), {
     axes: heldAxes,
     reach: everywhere,

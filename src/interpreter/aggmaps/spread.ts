@@ -218,8 +218,8 @@ class Spread {
     const reach = boxOver(variable.dimensions, (own) => affectedBy(this.hierarchiesOf(own), slotsIn(this.cell, own)));
     const isDense = !variable.isSparse;
     if (isDense) variable.preserve(reach);
-    // Even shares need a tuple for every cell below, so a sparse variable first tries without. A deadlock writes nothing.
-    const tries = isDense ? ['NAOPERATOR HEVEN'] : ['', 'NAOPERATOR HEVEN'];
+    // Around locks, even shares need a tuple for every cell below, so they are a second try. A deadlock writes nothing.
+    const tries = isDense || !syntax.hold ? ['NAOPERATOR HEVEN'] : ['', 'NAOPERATOR HEVEN'];
     tries.some((fallback) => {
       const body = relations.map(({ name }) => `RELATION ${name} OPERATOR PROPORTIONAL ${fallback}`).join('\n');
       const map = parseAllocation({ ...sourceOf('SPREAD', body), owner: variable });

@@ -5,13 +5,13 @@ import { sameInAnyOrder } from '../../cube/lists.ts';
 import { sortedUnion, straightList } from '../../cube/slot-lists.ts';
 import { type Course, Space } from '../../cube/space.ts';
 import type { Axis } from '../../cube/variable.ts';
-import { product } from '../../kernels/lanes.ts';
 import { Role } from '../../kernels/spread.ts';
-import { descentOf } from '../../planning/descent.ts';
+import { type Descent, descentOf } from '../../planning/descent.ts';
 import { Lineage } from '../../planning/lineage.ts';
 import { checkSize } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
 import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
+import { MOST_HOLD_COMBINATIONS } from './hold.ts';
 import { Reach } from './reach.ts';
 
 /** The cells that an allocation works on. */
@@ -23,19 +23,8 @@ export interface Ground {
   readonly ways?: readonly Box[];
 }
 
-/** Up to this many combinations, HOLD is asked about each. Beyond, only about those that hold data, and their totals. */
-const MOST_HOLD_COMBINATIONS = 1_000_000;
-
 /** The weights, the receipts and the target each hold the tuples. */
 const WORKING_COPIES = 3;
-/** A total above a tuple costs as much as this many dense cells. */
-const TOTAL_COST = 16;
-
-/** Whether HOLD is worked out for all the values of its own dimensions, and not for tuples. */
-export function holdsDensely({ target, hold }: AllocationPlan): boolean {
-  const combinations = product(hold?.dimensions.map(({ slotCount }) => slotCount) ?? []);
-  return combinations <= Math.max(MOST_HOLD_COMBINATIONS, target.fit().size * TOTAL_COST);
-}
 
 /**
  * The target's axes, with composites of their own that hold every tuple that could give, receive or lock. While the
@@ -45,10 +34,8 @@ export function workingAxes(plan: AllocationPlan, reach: Box, ways: Ground['ways
   const { axes, resources } = plan.target;
   return axes.map((axis) => {
     if (!(axis instanceof Composite)) return axis;
-    const composite = axis.copyWithin(
-      axis.bases.map((base) => slotsIn(reach, base)),
-      resources.machine.memory,
-    );
+    const lists = axis.bases.map((base) => slotsIn(reach, base));
+    const composite = axis.copyOf(axis.course(lists, true).tuples, resources.machine.memory);
     addTuples(plan, reach, ways, composite);
     return composite;
   });
@@ -108,11 +95,13 @@ function addTuples(plan: AllocationPlan, reach: Box, ways: Ground['ways'], compo
   for (const pass of own) {
     const { descent, hierarchy } = pass;
     // An earlier pass that ignores the basis must know whether anything under a value is free.
-    const deciding = hasLocks ? passes.slice(0, passes.indexOf(pass) + 1) : [pass];
-    if (!basisSupport || !hierarchy || deciding.some(ignoresBasis))
+    const needsAll = hasLocks
+      ? passes.slice(0, passes.indexOf(pass) + 1).some((one) => ignoresBasis(one))
+      : ignoresBasis(pass, false);
+    if (!basisSupport || !hierarchy || needsAll)
       new Lineage(composite, boxFor(pass), descent.dimension, descent.branches).addChildren(true);
   }
-  if (holdsDensely(plan)) return;
+  if (!hold || plan.denseHold) return;
   // A held total holds all under it, even if it lies above the status.
   const hierarchies = own.flatMap(({ hierarchy }) => hierarchy ?? []);
   const everywhere = hierarchies.reduce(
@@ -123,4 +112,20 @@ function addTuples(plan: AllocationPlan, reach: Box, ways: Ground['ways'], compo
     const { dimension, branches } = descentOf(hierarchy, hierarchy.dimension.members.order);
     new Lineage(composite, everywhere, dimension, branches).addAncestors();
   }
+}
+
+/** Adds the tuples of all that lies under some tuples, along one pass. */
+export function addDescendants(
+  composite: Composite,
+  tuples: Int32Array,
+  { dimension, branches }: Descent,
+  box: Box,
+): void {
+  const below = composite.copyOf(tuples);
+  new Lineage(below, box, dimension, branches).addChildren(true);
+  composite.checkRoom(below.slotCount);
+  composite.addAll(
+    below.columns.map((column) => column.subarray(0, below.slotCount)),
+    true,
+  );
 }

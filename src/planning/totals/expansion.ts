@@ -113,11 +113,15 @@ export function expand({ memory, pool }: Machine, rows: Int32Array, ascents: rea
     const fanning = new Fanning(fan.count, pairs);
     for (let first = 0; first < own.length; first += CALL_ROWS) {
       fanning.take(own, changes, above, first, Math.min(first + CALL_ROWS, own.length));
+      pool.poll();
     }
     const { from, into, made, models, targets } = fanning;
     const places = targets.subarray(0, made);
     const { starts, items } = new Groups(models.subarray(0, made), places, fan.count);
-    columns = columns.with(base, undefined).map((column) => column && pick(column, items));
+    columns = columns.with(base, undefined).map((column) => {
+      pool.poll();
+      return column && pick(column, items);
+    });
     if (list.length > 1) columns[base] = repeated(list, starts);
     takePlaces(places, starts);
     steps.push({ from, into: pick(places, into, into), count: made });
