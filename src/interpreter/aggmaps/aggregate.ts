@@ -1,32 +1,31 @@
 // What the AGGREGATE command does to one variable.
 
-import { type Box, boxOver, hasAllValues, slotsIn, withSlots } from '../../cube/box.ts';
+import { type Box, hasAllValues, slotsIn, withSlots } from '../../cube/box.ts';
 import { ranksOf } from '../../cube/dimension.ts';
 import { inStatus } from '../../cube/space.ts';
 import { deriving } from '../../cube/totals.ts';
 import type { Variable } from '../../cube/variable.ts';
-import { type AggregationPass, type AggregationStep, aggregateFor, CellFault } from '../../planning/aggregation.ts';
-import { affectedBy, isTotal } from '../../planning/ancestry.ts';
+import { aggregateFor } from '../../planning/aggregation.ts';
 import { Aggregator, type Repeatable } from '../../planning/incremental.ts';
 import { scratchCopy } from '../../planning/scratch.ts';
-import type { Definition } from '../../workspace/definition.ts';
 import { assignment, storeInto } from '../assignment.ts';
 import type { Expr } from '../expression/expr.ts';
 import { variableExpr } from '../expression/references.ts';
-import { faultError } from '../failure.ts';
-import { runModel } from '../models/run.ts';
 import type { Session } from '../session.ts';
-import { withStatus } from '../status/with-status.ts';
 import { Workspaces } from '../workspaces/state.ts';
-import { type AggregationPlan, type PlannedPass, planAggregation } from './aggregation-plan.ts';
+import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
+import { clearChosen, countEmptied } from './chosen-totals.ts';
 import { storeCounts } from './leaf-counts.ts';
+import { withTotals } from './on-demand.ts';
 import { forThisEpoch, spaceIn } from './operands.ts';
 import { grainsIn } from './order-free.ts';
+import { affectedBox, except, loadLeaves, namingCells, stepsFor } from './plan-steps.ts';
 import { checkStoring, finishStoring, storesNothing } from './precompute.ts';
 import { withPins } from './specification.ts';
 import { leftOut, noteErased, retireOthers, retireTotals } from './stale-totals.ts';
 import { explainTotal } from './total-reasons.ts';
+import type { Places } from './typed-totals.ts';
 
 export interface Aggregating {
   readonly variable: Variable;
@@ -58,73 +57,19 @@ function aggregatorFor(variable: Variable, map: AggregationSpecification): Aggre
   return aggregator;
 }
 
-/** Runs `work`, and names the cell of any total that cannot be stored. */
-export function namingCells<Result>(variable: Variable, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof CellFault ? faultError(error.inValues(variable.type), error.cell, variable.type) : error;
-  }
-}
-
-/** The plan's steps for a variable or a copy of it. `keeps` says which stored totals stand. */
-export function stepsFor(
-  session: Session,
-  plan: AggregationPlan,
-  cells: Variable,
-  allModels: boolean,
-  keeps?: (pass: PlannedPass) => AggregationPass['keepsStored'],
-): AggregationStep[] {
-  return plan.steps.flatMap((step): AggregationStep[] => {
-    if ('relation' in step) return [keeps ? { ...step, keepsStored: keeps(step) } : step];
-    const model = session.binder.object<Definition>(step.model, 'model');
-    return step.isStored || allModels ? [(box) => withStatus(session, box, () => runModel(session, model, cells))] : [];
-  });
-}
-
-function affectedBox({ status, passes }: AggregationPlan): Box {
-  return boxOver([...status.keys()], (dimension) => {
-    return affectedBy(
-      passes.find((pass) => pass.dimension === dimension)?.hierarchies ?? [],
-      slotsIn(status, dimension),
-    );
-  });
-}
-
-/** The box, less the values that a test for their dimension picks. */
-function except(
-  box: Box,
-  passes: readonly PlannedPass[],
-  testFor: (pass: PlannedPass) => ((slot: number) => boolean) | undefined,
-): Box {
-  return boxOver([...box.keys()], (dimension) => {
-    const pass = passes.find((candidate) => candidate.dimension === dimension);
-    const test = pass && testFor(pass);
-    return test ? slotsIn(box, dimension).filter((slot) => !test(slot)) : slotsIn(box, dimension);
-  });
-}
-
-/** Gives a variable's leaves in the box the values of an expression. */
-export function loadLeaves(session: Session, variable: Variable, plan: AggregationPlan, from: Expr): void {
-  const leaves = except(
-    affectedBox(plan),
-    plan.passes,
-    ({ hierarchies }) =>
-      (slot) =>
-        isTotal(hierarchies, slot),
-  );
-  assignment(session, variableExpr(variable), from)((dimension) => slotsIn(leaves, dimension));
-}
-
 export function aggregate(session: Session, { variable, map, from, counter }: Aggregating): void {
   const run = (): number =>
     namingCells(variable, () => {
       let count = 0;
+      const cleared: Places[] = [];
       const plans = planAggregation(session, variable, map, inStatus);
       plans.forEach((plan, index) => {
         if (!storesNothing(plan)) checkStoring(variable, plan, () => except(affectedBox(plan), plan.passes, leftOut));
         count += retireOthers(variable, plan.passes);
         for (const pass of plan.passes) count += retireTotals(variable, pass);
+        const overwritten = (): Box =>
+          except(affectedBox(plan), plan.passes, (pass) => (pass.share === undefined ? leftOut(pass) : undefined));
+        cleared.push(...clearChosen(session, variable, plan, overwritten));
         const before = from && map.dropsLeaves ? forThisEpoch(session, scratchCopy(variable)) : undefined;
         if (from) loadLeaves(session, variable, plan, from);
         count += session.state(Workspaces).provenance.explaining(
@@ -142,7 +87,8 @@ export function aggregate(session: Session, { variable, map, from, counter }: Ag
         if (before) loadLeaves(session, variable, plan, variableExpr(before));
       });
       finishStoring(variable, plans);
-      return count;
+      if (cleared.length === 0) return count;
+      return count + countEmptied(session, variable, withTotals(session, { variable, map, from }, false), cleared);
     });
   const erased = withPins(session, map, () => deriving(variable, () => [variable], run));
   noteErased(session, 'AGGREGATE', variable, erased);

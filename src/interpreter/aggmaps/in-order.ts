@@ -14,10 +14,11 @@ import { scratchCopy, scratchVariable } from '../../planning/scratch.ts';
 import { holdsAt } from '../../planning/totals/set-values.ts';
 import { checkReach } from '../../planning/totals/sizes.ts';
 import type { Session } from '../session.ts';
-import { type Aggregating, loadLeaves, namingCells, stepsFor } from './aggregate.ts';
+import type { Aggregating } from './aggregate.ts';
 import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
 import { Answer } from './answers.ts';
 import { grainsIn } from './order-free.ts';
+import { loadLeaves, namingCells, stepsFor } from './plan-steps.ts';
 import { demandFor } from './reach.ts';
 import { withPins } from './specification.ts';
 
