@@ -59,6 +59,8 @@ function boxOf({ target, passes }: AllocationPlan, slotsOf: (pass: AllocationPas
 class Allocation {
   private readonly inPlace: boolean;
   private readonly axes: readonly Axis[];
+  /** As `given`, with its source and basis at hand. */
+  private readonly plan: AllocationPlan;
   private receipts: Receipts;
   /** The weights, and what is locked. */
   private readonly basis: Locked;
@@ -66,14 +68,15 @@ class Allocation {
 
   constructor(
     private readonly session: Session,
-    private readonly plan: AllocationPlan,
+    private readonly given: AllocationPlan,
     private readonly reach: Box,
     private readonly log: SetbackLog,
     private readonly ways?: Ground['ways'],
   ) {
-    const { target, passes } = plan;
-    this.inPlace = !ways && worksInPlace(plan);
-    this.axes = this.inPlace ? target.axes : workingAxes(plan, reach, ways);
+    const { target, passes } = given;
+    this.inPlace = !ways && worksInPlace(given);
+    [this.axes, this.plan] = this.inPlace ? [target.axes, given] : workingAxes(session, given, reach, ways);
+    const { plan } = this;
     const storesAlike = passes.every((pass) => storeAlike(pass, passes[0]));
     this.receipts = {
       amounts: this.inPlace ? target : this.blank(target.type),
@@ -86,7 +89,7 @@ class Allocation {
   }
 
   run(): boolean {
-    const record = new AllocationRecord(this.session, this.plan, this.reach, this.inPlace);
+    const record = new AllocationRecord(this.session, this.given, this.reach, this.inPlace);
     this.session.state(Workspaces).provenance.explaining(record.reasons, () => this.handDown());
     record.finish(this.receipts.amounts);
     return this.handedDown;

@@ -1,6 +1,6 @@
 import { type Box, boxOver, boxSize, slotsIn, withSlots } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
-import { slotsAt } from '../../cube/filled-cells.ts';
+import { putCells, slotsAt } from '../../cube/filled-cells.ts';
 import { sameInAnyOrder } from '../../cube/lists.ts';
 import { sortedUnion, straightList } from '../../cube/slot-lists.ts';
 import { type Course, Space } from '../../cube/space.ts';
@@ -8,10 +8,14 @@ import type { Axis } from '../../cube/variable.ts';
 import { Role } from '../../kernels/spread.ts';
 import { type Descent, descentOf } from '../../planning/descent.ts';
 import { Lineage } from '../../planning/lineage.ts';
-import { checkSize } from '../expression/evaluate.ts';
+import { scratchVariable } from '../../planning/scratch.ts';
+import { checkSize, tabulate } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
+import { variableExpr } from '../expression/references.ts';
+import type { Session } from '../session.ts';
 import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
 import { MOST_HOLD_COMBINATIONS } from './hold.ts';
+import { forThisEpoch } from './operands.ts';
 import { Reach } from './reach.ts';
 
 /** The cells that an allocation works on. */
@@ -26,19 +30,42 @@ export interface Ground {
 /** The weights, the receipts and the target each hold the tuples. */
 const WORKING_COPIES = 3;
 
+/** Some tuples of an expression's support, and where they stand in a working composite. */
+interface Adopted {
+  readonly space: Space;
+  readonly tuples: Int32Array;
+}
+
 /**
  * The target's axes, with composites of their own that hold every tuple that could give, receive or lock. While the
- * source and the basis are sparse in the same way as the target, there are about as many as those have.
+ * source and the basis are sparse in the same way as the target, there are about as many as those have. In the plan
+ * that it returns, they may lie over those axes too.
  */
-export function workingAxes(plan: AllocationPlan, reach: Box, ways: Ground['ways']): Axis[] {
-  const { axes, resources } = plan.target;
-  return axes.map((axis) => {
+export function workingAxes(
+  session: Session,
+  plan: AllocationPlan,
+  reach: Box,
+  ways: Ground['ways'],
+): [Axis[], AllocationPlan] {
+  const { target } = plan;
+  let adopted = new Map<Expr, Adopted[]>();
+  const axes = target.axes.map((axis) => {
     if (!(axis instanceof Composite)) return axis;
     const lists = axis.bases.map((base) => slotsIn(reach, base));
-    const composite = axis.copyOf(axis.course(lists, true).tuples, resources.machine.memory);
-    addTuples(plan, reach, ways, composite);
+    const composite = axis.copyOf(axis.course(lists, true).tuples, session.machine.memory);
+    adopted = addTuples(plan, reach, ways, composite);
     return composite;
   });
+  // Each pass would otherwise have the totals worked out again, and look up every tuple.
+  const [source, basis] = [plan.source, plan.basis].map((expr) => {
+    const parts = adopted.get(expr);
+    if (!parts || axes.length > 1 || expr.type.kind !== 'number') return expr;
+    const copy = forThisEpoch(session, scratchVariable(target, expr.type, axes));
+    const cells = copy.open(copy.fit().whole) as Float64Array;
+    for (const { space, tuples } of parts) putCells(cells, tuples, tabulate(session, expr, space) as Float64Array);
+    return variableExpr(copy);
+  });
+  return [axes, { ...plan, source, basis }];
 }
 
 /** A basis that totals on reading has a weight at every total above its leaves, and each of those receives. */
@@ -51,24 +78,29 @@ function checkTotals({ target: { name } }: AllocationPlan, reach: Box, support: 
   );
 }
 
-function addTuples(plan: AllocationPlan, reach: Box, ways: Ground['ways'], composite: Composite): void {
+function addTuples(plan: AllocationPlan, reach: Box, ways: Ground['ways'], composite: Composite): Map<Expr, Adopted[]> {
   const { target, source, basis, hold, hasLocks, passes } = plan;
   const { bases } = composite;
-  const adopted = new Set<Course>();
   const supportOf = ({ support }: Expr): Composite | undefined =>
     support && sameInAnyOrder(support.bases, bases) ? support : undefined;
-  const adopt = (box: Box, support?: Composite): void => {
-    if (support && target.axes.includes(support)) return;
-    const space = Space.of(bases, (base) => slotsIn(box, base), support && [support]);
-    // A source and a basis that total on reading have the same tuples, if they share a composite.
-    if (support && adopted.size === adopted.add(space.courses[0]).size) return;
+  const add = (space: Space): Int32Array => {
     checkSize(space);
     composite.checkRoom(space.size);
     const everyCell = straightList(space.size);
-    composite.addAll(
+    return composite.addAll(
       bases.map((base) => slotsAt(space, base, everyCell)),
       true,
     );
+  };
+  const spaceOf = (box: Box, ...support: Composite[]): Space =>
+    Space.of(bases, (base) => slotsIn(box, base), support, true);
+  // A source and a basis that share a composite have the same courses.
+  const byCourse = new Map<Course, Int32Array>();
+  const adopt = (box: Box, support: Composite): Adopted => {
+    const space = spaceOf(box, support);
+    const [course] = space.courses;
+    byCourse.set(course, byCourse.get(course) ?? add(space));
+    return { space, tuples: byCourse.get(course) as Int32Array };
   };
   const own = passes.filter(({ descent }) => bases.includes(descent.dimension));
   // Only the parents and the values in status can be sources.
@@ -82,11 +114,18 @@ function addTuples(plan: AllocationPlan, reach: Box, ways: Ground['ways'], compo
   const basisSupport = supportOf(basis);
   if (!ways) checkTotals(plan, reach, basisSupport);
   const boxFor = (pass: AllocationPass): Box => ways?.[passes.indexOf(pass)] ?? reach;
-  const boxes = ways ?? [reach];
-  for (const box of supportOf(source) ? boxes : [sources]) adopt(box, supportOf(source));
-  for (const box of basisSupport ? boxes : []) adopt(box, basisSupport);
+  if (!supportOf(source)) add(spaceOf(sources));
+  const adopted = new Map<Expr, Adopted[]>();
+  for (const expr of [source, basis]) {
+    const support = supportOf(expr);
+    if (support && !target.axes.includes(support))
+      adopted.set(
+        expr,
+        (ways ?? [reach]).map((box) => adopt(box, support)),
+      );
+  }
 
-  if (hold && boxSize(boxOver(bases, (base) => slotsIn(reach, base))) <= MOST_HOLD_COMBINATIONS) adopt(reach);
+  if (hold && boxSize(boxOver(bases, (base) => slotsIn(reach, base))) <= MOST_HOLD_COMBINATIONS) add(spaceOf(reach));
   // Locks are carried up through totals that may hold no value.
   for (const pass of hasLocks ? own.toReversed() : []) {
     const { dimension, allBranches } = pass.descent;
@@ -101,9 +140,13 @@ function addTuples(plan: AllocationPlan, reach: Box, ways: Ground['ways'], compo
     if (!basisSupport || !hierarchy || needsAll)
       new Lineage(composite, boxFor(pass), descent.dimension, descent.branches).addChildren(true);
   }
-  if (!hold || plan.denseHold) return;
-  // A held total holds all under it, even if it lies above the status.
-  const hierarchies = own.flatMap(({ hierarchy }) => hierarchy ?? []);
+  if (hold && !plan.denseHold) addEveryAncestor(composite, own, reach);
+  return adopted;
+}
+
+/** A held total holds all under it, even if it lies above the status. */
+function addEveryAncestor(composite: Composite, passes: readonly AllocationPass[], reach: Box): void {
+  const hierarchies = passes.flatMap(({ hierarchy }) => hierarchy ?? []);
   const everywhere = hierarchies.reduce(
     (box, { dimension }) => withSlots(box, dimension, dimension.members.order),
     reach,
