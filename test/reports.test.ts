@@ -170,6 +170,7 @@ test.each([
   ['REPORT DOWN m ACROSS m: qty', 'only one of GROUP, DOWN and ACROSS'],
   ['REPORT DOWN m DOWN p qty', 'only one DOWN'],
   ['REPORT ACROSS m', 'expected'],
+  ['REPORT DOWN SPARSE <p m> rare', 'no composite of just <P M>'],
   ['REPORT ACROSS SPARSE <p s> FIRST 1: rare', 'only for a single dimension'],
   ['REPORT ACROSS m qty GT 9999: qty', 'no value of M'],
   ['REPORT W 4001 qty', 'WIDTH runs from 0 to 4000'],

@@ -1,9 +1,12 @@
 // What a GROUP, DOWN or ACROSS phrase loops over, and what it prints for each step.
+
 import { Composite } from '../../cube/composite.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
+import { sameItems } from '../../cube/lists.ts';
 import { type Course, inStatus, Space } from '../../cube/space.ts';
 import { DmlError } from '../../errors/dml-error.ts';
+import type { Place } from '../../errors/place.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import type { Binder } from '../expression/binder.ts';
 import { compute, dimensionsOf, type Expr } from '../expression/expr.ts';
@@ -74,8 +77,35 @@ export function axisPhrase(
   return { dimensions, composite, labels };
 }
 
+/** The composite that a SPARSE list stands for: its own if a variable has that, or else the one with those bases. */
+function compositeFor({ session }: Binder, listed: Composite, place: Place): Composite {
+  const { objects, variables } = session.catalog;
+  const known = new Set([...variables.flatMap(({ axes }) => axes), ...objects]);
+  if (known.has(listed)) return listed;
+  const { bases } = listed;
+  const alike = [...known]
+    .filter((object) => object instanceof Composite)
+    .filter((other) => other.bases.length === bases.length && other.bases.every((base) => bases.includes(base)));
+  const inOrder = alike.filter((other) => sameItems(other.bases, bases));
+  const found = inOrder.length > 0 ? inOrder : alike;
+  if (found.length === 1) return found[0];
+  const names = bases.map(({ name }) => name).join(' ');
+  if (found.length === 0) {
+    throw new DmlError(`there is no composite of just <${names}>`, {
+      place,
+      fix: 'Leave out SPARSE to print every combination.',
+    });
+  }
+  const choices = found.map((one) => one.name || `SPARSE <${one.bases.map(({ name }) => name).join(' ')}>`);
+  throw new DmlError(`${choices.join(' and ')} are composites of <${names}>`, { place, fix: 'Name one of them.' });
+}
+
 export function bindPhrase(binder: Binder, { axis, values, attributes, heading, place }: Labels): Phrase {
-  if (axis) return axisPhrase(binder, axis(binder), attributes, heading);
+  if (axis) {
+    const listed = axis(binder) as Composite;
+    const composite = compositeFor(binder, listed, place);
+    return { ...axisPhrase(binder, listed, attributes, heading), dimensions: composite.bases, composite };
+  }
   const parts = values.map((value, index): Phrase => {
     const own = value.heading ?? (index === 0 ? heading : undefined);
     const named = axisNamed(binder, value.syntax);
