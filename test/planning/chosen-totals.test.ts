@@ -43,3 +43,26 @@ test.each(AXES.flatMap((axes) => MAPS.map((map) => [axes, map])))('<%s> by %s re
   }
   engine.close();
 });
+
+test.each(AXES)('WHATIF DIFF over <%s> lists the cells that read differently', (axes) => {
+  const engine = new Engine();
+  engine.run(`${dimension('a')}\n${dimension('b')}
+    DEFINE line DIMENSION INTEGER; MAINTAIN line ADD 40
+    DEFINE plan INTEGER <${axes}>
+    DEFINE lazy AGGMAP; AGGMAP '${MAPS[0]}'
+    AGGMAP SET lazy AS DEFAULT FOR plan
+    plan = IF a LE 6 AND b LE 4 AND line LE 3 AND REM(a + b, 3) GT 0 THEN a * b ELSE NA
+    plan(a 9 b 9 line 7) = 5; WHATIF CREATE 'other'`);
+  const writes = ['(a 1 b 1 line 2) = 40', '(a 9 b 9 line 7) = NA', '(a 7 b 6 line 9) = 3', '(a 2 b 2 line 1) = NA'];
+  for (const write of writes) {
+    for (const status of ['', 'LIMIT a TO 10', 'LIMIT a TO 7 TO 10; LIMIT b TO 1 9 10']) {
+      engine.run(`plan${write}; ALLSTAT; ${status}`);
+      const [old, changed] = ["INWHATIF('BASE' plan)", 'plan'].map((text) => [...engine.array(text).values]);
+      const wanted = old.flatMap((value, at) => (Object.is(value, changed[at]) ? [] : `${value} ${changed[at]}`));
+      const rows = engine.run("WHATIF DIFF 'other'").matchAll(/\) +(\S+) +(\S+)/g);
+      const listed = Array.from(rows, ([, before, after]) => `${Number(before)} ${Number(after)}`);
+      expect(listed.sort()).toEqual(wanted.sort());
+    }
+  }
+  engine.close();
+});

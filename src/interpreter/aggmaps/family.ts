@@ -41,7 +41,7 @@ const AGGREGATE: DmlFunction = {
 /** The variables whose default map is being bound: a weight that reads one gets its stored cells. */
 const binding = new Set<Named>();
 
-function readWithDefaultMap(object: Named, { session }: Arguments): Expr | undefined {
+export function readWithDefaultMap(object: Named, { session }: Pick<Arguments, 'session'>): Expr | undefined {
   if (!object.properties.has('$AGGMAP') || binding.has(object)) return undefined;
   const variable = object as Variable;
   binding.add(variable);

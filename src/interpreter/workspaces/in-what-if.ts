@@ -1,31 +1,23 @@
 import { unionOf } from '../../cube/dimension.ts';
 import { type Cell, NA } from '../../cube/types.ts';
 import type { WhatIf } from '../../workspace/what-ifs.ts';
-import { tabulate } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
 import { summary } from '../expression/summary.ts';
 import { isUsersError } from '../failure.ts';
 import type { DmlFunction } from '../records.ts';
 import type { Session } from '../session.ts';
 import { Workspaces } from './state.ts';
+import { tabulateIn, tryIn } from './visit.ts';
 import { bindWhatIfName } from './what-if.ts';
 
 /** `expr` as it is in one what-if. The first cell of a statement is read alone, and the rest all at once. */
 function viewIn(session: Session, whatIf: WhatIf, expr: Expr): Required<Pick<Expr, 'read' | 'fuse' | 'prepare'>> {
-  const { whatIfs } = session.state(Workspaces);
-  const there = <Result>(work: () => Result): Result =>
-    whatIfs.within(whatIf, () => session.journal.tentatively(() => session.afresh(work)));
   const table = summary(session, {
     type: expr.type,
     dimensions: expr.dimensions,
     parts: [expr],
     support: expr.support,
-    compute(space) {
-      if (expr.type.kind === 'text') return there(() => tabulate(session, expr, space));
-      // What is tabulated there is good only for the epoch there.
-      const cells = session.scratch(space.size);
-      return there(() => session.machine.transfer(cells, tabulate(session, expr, space) as Float64Array));
-    },
+    compute: (space) => tabulateIn(session, whatIf, expr, space),
   });
   let [readIn, failedIn] = [-1, -1];
 
@@ -45,7 +37,7 @@ function viewIn(session: Session, whatIf: WhatIf, expr: Expr): Required<Pick<Exp
     read(): Cell {
       const first = readIn !== session.epoch && expr.dimensions.length > 0;
       readIn = session.epoch;
-      return (first ? undefined : unlessFailing(table.read)) ?? there(expr.read);
+      return (first ? undefined : unlessFailing(table.read)) ?? tryIn(session, whatIf, expr.read);
     },
     fuse: (loop) => unlessFailing(() => table.fuse?.(loop)),
     prepare: () => void unlessFailing(() => table.prepare?.()),
