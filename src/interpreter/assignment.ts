@@ -10,7 +10,7 @@ import type { Cursor } from '../language/cursor.ts';
 import type { Name, Syntax } from '../language/syntax.ts';
 import { headOf } from '../language/syntax.ts';
 import { withArticle } from '../workspace/catalog.ts';
-import { parseAxis } from './commands/dimension-list.ts';
+import { parseUsedAxis } from './commands/dimension-list.ts';
 import { contains, type Expr, type Target, variablesAlong } from './expression/expr.ts';
 import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
 import { variableExpr } from './expression/references.ts';
@@ -39,7 +39,7 @@ export function planAssignment(cursor: Cursor, needsEquals = true): (session: Se
   if (needsEquals) cursor.expect('=');
   else cursor.accept('=');
   const right = cursor.expression();
-  const across = cursor.accept('ACROSS') ? parseAxis(cursor) : undefined;
+  const across = cursor.accept('ACROSS') ? parseUsedAxis(cursor) : undefined;
   return bound((binder) => {
     const destination = binder.bind(left);
     if (!destination.target) throw notATarget(binder.session, left);

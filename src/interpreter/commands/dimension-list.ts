@@ -36,6 +36,17 @@ export function parseAxis(cursor: Cursor): (binder: Binder) => Axis {
   };
 }
 
+/** As `parseAxis`, where a SPARSE list must be that of some variable: it would otherwise have no tuples. */
+export function parseUsedAxis(cursor: Cursor): (binder: Binder) => Axis {
+  const { place } = cursor;
+  const bind = parseAxis(cursor);
+  return (binder) => {
+    const axis = bind(binder);
+    if (axis.name === '') firstUser(binder.session, axis, place);
+    return axis;
+  };
+}
+
 /** One axis or more, up to any of the keywords. */
 export function parseAxisList(cursor: Cursor, ...until: readonly string[]): (binder: Binder) => Axis[] {
   const parsed = [parseAxis(cursor)];

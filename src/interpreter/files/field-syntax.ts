@@ -7,7 +7,7 @@ import { Cursor } from '../../language/cursor.ts';
 import { type Item, isGroup, type Name, type Syntax } from '../../language/syntax.ts';
 import { parseTarget } from '../assignment.ts';
 import { acceptDataType } from '../commands/data-type.ts';
-import { parseAxis } from '../commands/dimension-list.ts';
+import { parseUsedAxis } from '../commands/dimension-list.ts';
 import type { Binder } from '../expression/binder.ts';
 import { parseSelection, type Selection } from '../status/selection.ts';
 
@@ -188,7 +188,7 @@ export class FieldParser {
   private assignment(cursor: Cursor, attributes: Attributes): FieldAction {
     const isSparse = cursor.at('SPARSE') && cursor.peek(1)?.kind === 'angles';
     if (isSparse || (isEquals(cursor.peek(1)) && cursor.peek(2)?.kind === 'angles')) {
-      const axis = parseAxis(cursor);
+      const axis = parseUsedAxis(cursor);
       cursor.expect('=');
       return { kind: 'tuple', attributes, axis, bases: this.list(cursor.group('angles')) };
     }

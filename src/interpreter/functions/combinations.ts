@@ -7,7 +7,7 @@ import { Surrogate } from '../../cube/surrogate.ts';
 import { partsOf, slotOfPart } from '../../cube/tuple-text.ts';
 import { BOOLEAN, DECIMAL, NA, TEXT } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { parseAxis } from '../commands/dimension-list.ts';
+import { parseUsedAxis } from '../commands/dimension-list.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { compute, derived, type Expr } from '../expression/expr.ts';
 import { dimensionExpr } from '../expression/references.ts';
@@ -26,7 +26,7 @@ function concatArgument(args: Arguments): [Concat, Expr] {
 function acceptComposite({ cursor, binder, session }: Arguments): Composite | undefined {
   const item = cursor.peek();
   if (item?.kind !== 'name') return undefined;
-  if (item.value === 'SPARSE' && cursor.peek(1)?.kind === 'angles') return parseAxis(cursor)(binder) as Composite;
+  if (item.value === 'SPARSE' && cursor.peek(1)?.kind === 'angles') return parseUsedAxis(cursor)(binder) as Composite;
   return session.catalog.meantBy(item) instanceof Composite ? binder.object<Composite>(cursor.name()) : undefined;
 }
 

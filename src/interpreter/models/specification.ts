@@ -6,7 +6,7 @@ import { Cursor } from '../../language/cursor.ts';
 import { readStatements, type Statement, textOf } from '../../language/reader.ts';
 import { endOf, type Name, type Syntax } from '../../language/syntax.ts';
 import { hasAmpersand } from '../ampersand.ts';
-import { parseAxis } from '../commands/dimension-list.ts';
+import { parseUsedAxis } from '../commands/dimension-list.ts';
 import type { Binder } from '../expression/binder.ts';
 import { isAssignment } from '../statement.ts';
 
@@ -36,7 +36,7 @@ function parseEquation(cursor: Cursor, statement: Statement, number: number): Eq
   const left = cursor.expression();
   cursor.expect('=');
   const right = cursor.expression();
-  const across = cursor.accept('ACROSS') ? parseAxis(cursor) : undefined;
+  const across = cursor.accept('ACROSS') ? parseUsedAxis(cursor) : undefined;
   return { source, offset, number, text: textOf(tokens), left, right, across };
 }
 
