@@ -96,6 +96,11 @@ export class Composite extends Named {
     return this.slotCount;
   }
 
+  /** As a support: one that holds whatever the qualifiers come to, and so while the data that is read changes. */
+  get steady(): Composite | undefined {
+    return this;
+  }
+
   /** Whether a tuple can be looked up without a pass over most of them first. */
   get isHashed(): boolean {
     return this.hashed * 2 >= this.slotCount;

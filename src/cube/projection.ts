@@ -68,6 +68,10 @@ class Union extends Composite {
     return this.parts.reduce((sum, { weight }) => sum + weight, 0);
   }
 
+  override get steady(): Composite | undefined {
+    return this.parts.every((part) => part.steady === part) ? this : eitherOf(this.parts.map(({ steady }) => steady));
+  }
+
   override prefersRectangle(lists: readonly Int32Array[], cells: number): boolean {
     return this.parts.every((part) => part.prefersRectangle(this.listsOf(part, lists), cells));
   }

@@ -13,6 +13,7 @@ import { withArticle } from '../workspace/catalog.ts';
 import { parseUsedAxis } from './commands/dimension-list.ts';
 import { contains, type Expr, type Target, variablesAlong } from './expression/expr.ts';
 import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
+import { isDisplaced } from './expression/qualified-support.ts';
 import { variableExpr } from './expression/references.ts';
 import { alongRelations } from './expression/related.ts';
 import { faultError, storeFailure } from './failure.ts';
@@ -167,8 +168,8 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
     if (cover === inStatus && isSingle()) return storeCurrent();
     for (const part of early) part.prepare?.();
     if (across) return storeOver(Space.of(dimensions, cover, [across]));
-    if (variable && sparse && covers(sparse)) {
-      const assigned = { variable, composite: sparse, dimensions, value, hasEffects };
+    if (variable && sparse && (covers(sparse) || isDisplaced(destination.support))) {
+      const assigned = { variable, composite: sparse, destination, value, hasEffects };
       return storeSparse(session, assigned, cover, storeOver);
     }
     storeOver(Space.of(dimensions, cover));

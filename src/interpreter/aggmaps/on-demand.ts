@@ -20,7 +20,7 @@ import { Delta } from '../../workspace/delta.ts';
 import { Snapshot, withCellsAt } from '../../workspace/snapshots.ts';
 import type { Expr } from '../expression/expr.ts';
 import type { Fusion } from '../expression/fusion.ts';
-import { variableExpr } from '../expression/references.ts';
+import { bySlot, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import type { Aggregating } from './aggregate.ts';
 import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
@@ -200,9 +200,17 @@ class OnDemand {
     const hasTotal = moment.grains.some((grains) => grains.hasTotalIn(slotsIn(box, grains.dimension)));
     if (!(hasTotal || moment.computesLeaves) || boxSize(box) === 0) return loop.read(variable);
     const computed = this.answerFor(moment, box, loop.space).cells.fuse(loop);
-    if (loop.written?.variable !== variable || this.recomputes || this.request.from) return computed;
+    if (loop.written?.variable !== variable || this.request.from) return computed;
+    if (this.recomputes && moment.computesLeaves) return computed;
     const stored = loop.read(variable);
-    return stored && computed && loop.join(operators.fill, [stored, computed]);
+    if (!stored || !computed) return undefined;
+    const total = this.recomputes ? computed : loop.join(operators.fill, [stored, computed]);
+    if (moment.computesLeaves) return total;
+    // The answer has the leaves as they were, and the loop may since have erased one.
+    const flags = moment.grains
+      .filter((grains) => grains.hasTotalIn(slotsIn(box, grains.dimension)))
+      .map((grains) => bySlot(loop, grains.dimension, (slot) => Number(grains.isTotal(slot))));
+    return `(${flags.join(' + ')} > 0 ? ${total} : ${stored})`;
   }
 
   /** A report over the same values as the last, as in each round of a FOR loop, goes on with its guess. */

@@ -60,6 +60,11 @@ export class Reach extends Composite {
     return this.source.weight;
   }
 
+  override get steady(): Composite | undefined {
+    const { steady } = this.source;
+    return steady === this.source ? this : steady && new Reach(steady, this.totalling, false);
+  }
+
   override prefersRectangle(lists: readonly Int32Array[], cells: number): boolean {
     if (this.isStoredIn(lists)) return this.source.prefersRectangle(lists, cells);
     return this.routeTo(lists)?.prefersRectangle ?? lists.every(({ length }) => length === 1);

@@ -6,22 +6,35 @@ import type { Dimension } from '../../cube/dimension.ts';
 import { eitherOf, Projection } from '../../cube/projection.ts';
 import { type Space, standingAt } from '../../cube/space.ts';
 import { INTEGER, isNA } from '../../cube/types.ts';
-import { Fault } from '../../kernels/arithmetic.ts';
 import { product } from '../../kernels/lanes.ts';
 import { type SinkName, sinks } from '../../kernels/sweep.ts';
+import { isUsersError } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { type Grouping, joinOf, reduceTogether } from './evaluate.ts';
 import { contains, dimensionsOf, type Expr, forEachPart } from './expr.ts';
+import { isDisplaced } from './qualified-support.ts';
+import type { Qualifier } from './references.ts';
 
 /** 1 in every cell, or in every cell of a composite. */
 export function onesOver(dimensions: readonly Dimension[], support?: Composite): Expr {
   return { type: INTEGER, dimensions, parts: [], read: () => 1, fuse: () => '1', support };
 }
 
+function isVariable({ variable, prepare, target }: Expr): boolean {
+  return Boolean(variable || (prepare && target));
+}
+
+/** Whether a qualifier leads nowhere from no value, which is where `absentValue` stands. */
+function keepsAbsence([dimension, { dimensions, variable, atSlots }]: Qualifier): boolean {
+  return dimensions.every((own) => own === dimension && (variable || atSlots));
+}
+
 /** The tuples of all the variables that an expression reads, if it depends on nothing but their cells. */
 function soleComposite(expr: Expr): Composite | undefined {
   if (expr.volatile) return undefined;
-  if (expr.variable || (expr.prepare && expr.target)) return expr.support;
+  if (isVariable(expr)) return expr.support;
+  if (expr.qualifiers?.every(keepsAbsence) && isVariable(expr.parts[0]) && isDisplaced(expr.support))
+    return expr.support;
   if (!expr.pure) return undefined;
   const parts = expr.parts.filter((part) => !part.constant).map(soleComposite);
   const tuples = eitherOf(parts);
@@ -47,7 +60,7 @@ function absentValue(expr: Expr, { bases }: Composite): number | undefined {
   try {
     return standingAt(bases[0], -1, expr.read) as number;
   } catch (fault) {
-    if (!(fault instanceof Fault)) throw fault;
+    if (!isUsersError(fault)) throw fault;
     return undefined;
   }
 }
@@ -58,12 +71,13 @@ export function supportAmong(expr: Expr, whole: Composite): Composite | undefine
     one === whole || (one instanceof Projection && one.source === whole);
   const candidates = new Set([whole]);
   forEachPart(expr, ({ support }) => {
-    if (isOwn(support)) candidates.add(support);
+    const steady = support?.steady;
+    if (isOwn(steady)) candidates.add(steady);
   });
   return [...candidates].find((candidate) => {
     const spans = (dimensions: readonly Dimension[]): boolean =>
       candidate.bases.every((base) => dimensions.includes(base));
-    const isInside = ({ support }: Expr): boolean => isOwn(support) && spans(support.bases);
+    const isInside = ({ support }: Expr): boolean => isOwn(support?.steady) && spans(support.steady.bases);
     const isUniform = (part: Expr): boolean =>
       Boolean(part.constant) ||
       isInside(part) ||

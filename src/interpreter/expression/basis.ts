@@ -86,7 +86,7 @@ export function overBasis(
     type: DECIMAL,
     dimensions: expr.dimensions,
     parts: [expr],
-    support,
+    support: support?.steady,
     cover,
     arrange,
     compute,

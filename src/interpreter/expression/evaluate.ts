@@ -15,6 +15,7 @@ import { faultError } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, dimensionsOf, type Expr } from './expr.ts';
 import { FUSED_CELLS, Fusion, fillFromTuples, type Index, isWorthFusing } from './fusion.ts';
+import { orderedSupport } from './qualified-support.ts';
 import { type RankFinder, stepFinder, stepsOf } from './table.ts';
 
 export function checkSize(space: Space, most = MAX_CELLS): void {
@@ -171,7 +172,8 @@ export class Grouped {
       return slots;
     };
     const dimensions = unionOf(expr.dimensions, dimensionsOf(groupings.map(({ member }) => member)));
-    this.space = spaceOver(dimensions, cover, skipsNA ? expr.support : undefined, anyOrder);
+    const support = anyOrder ? expr.support : orderedSupport(expr, dimensions);
+    this.space = spaceOver(dimensions, cover, skipsNA ? support : undefined, anyOrder);
   }
 
   /** The result's cell for the dimensions' current values, or -1 if they belong to none. */

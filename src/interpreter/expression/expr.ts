@@ -34,6 +34,8 @@ export interface Expr {
   readonly volatile?: boolean;
   /** It is NA wherever this composite has no tuple, so a loop that skips NA can keep to the tuples. */
   readonly support?: Composite;
+  /** Present where it is its first part, read with these dimensions at other values. */
+  readonly qualifiers?: readonly (readonly [Dimension, Expr])[];
   /** It is the current value of its one dimension. */
   readonly isCurrent?: boolean;
   /** Where it is a value of its one dimension: what `read` would give at each of some slots, with -1 for NA. */
@@ -98,10 +100,15 @@ export function variablesAlong(dimension: Dimension, expr: Expr, found: Variable
   return found;
 }
 
+/** The support of one of them, and for choice of one that also serves a recurrence. */
+export function anySupport(parts: readonly Expr[]): Composite | undefined {
+  return (parts.find(({ support }) => support?.steady) ?? parts.find(({ support }) => support))?.support;
+}
+
 function supportOf(na: Operator['na'], parts: readonly Expr[]): Composite | undefined {
   if (na === 'all') return eitherOf(parts.filter((part) => !isBlank(part)).map(({ support }) => support));
   if (na === 'first') return parts[0].support;
-  return na === 'any' ? parts.find((part) => part.support)?.support : undefined;
+  return na === 'any' ? anySupport(parts) : undefined;
 }
 
 export function isBlank(expr: Expr): boolean {

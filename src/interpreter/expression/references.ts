@@ -12,6 +12,7 @@ import type { Option } from '../records.ts';
 import type { Session } from '../session.ts';
 import { dimensionsOf, type Expr, type Target } from './expr.ts';
 import type { Coordinate, Fusion } from './fusion.ts';
+import { qualifiedSupport } from './qualified-support.ts';
 
 export function variableExpr(variable: Variable): Expr {
   const { dimensions } = variable;
@@ -128,9 +129,10 @@ export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
       members.some(({ dimensions }) => dimensions.length > 0) ? undefined : inLoop(loop, () => stored.locate?.(loop)),
   };
   const free = inner.dimensions.filter((dimension) => !moved.includes(dimension));
+  const dimensions = unionOf(free, dimensionsOf(members));
   return {
     type: inner.type,
-    dimensions: unionOf(free, dimensionsOf(members)),
+    dimensions,
     parts: [inner, ...members],
     pure: true,
     read: there(inner.read, giveNA),
@@ -139,7 +141,8 @@ export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
         const text = loop.text(inner);
         return text && loop.masked(text, moves);
       }),
-    support: inner.support?.bases.some((base) => moved.includes(base)) ? undefined : inner.support,
+    support: qualifiedSupport(inner, qualifiers, dimensions),
+    qualifiers,
     target,
   };
 }

@@ -13,6 +13,7 @@ import { operandOf } from '../expression/evaluate.ts';
 import { apply, dimensionsOf, type Expr } from '../expression/expr.ts';
 import type { Fusion } from '../expression/fusion.ts';
 import { checked, divide, inCommonUnits } from '../expression/operations.ts';
+import { qualifiedSupport } from '../expression/qualified-support.ts';
 import { qualify } from '../expression/references.ts';
 import { readCounted, readTrack } from '../expression/track.ts';
 import type { DmlFunction, Family } from '../records.ts';
@@ -35,10 +36,12 @@ function shifted(args: Arguments, expr: Expr, count: Syntax, direction: 1 | -1):
     member.atSlots = (slots) => track.runs().allShifted(slots, direction * (offset.read() as number));
   }
   const there = qualify(expr, [[dimension, member]]);
+  const dimensions = unionOf(expr.dimensions, there.dimensions);
+  const anywhere = projectionOf(expr.support, (base) => base !== dimension);
   return {
     ...there,
-    support: projectionOf(expr.support, (base) => base !== dimension),
-    dimensions: unionOf(expr.dimensions, there.dimensions),
+    support: (anywhere && qualifiedSupport(expr, [[dimension, member]], dimensions, anywhere.steady)) ?? anywhere,
+    dimensions,
     target: undefined,
     pour(loop, open) {
       // A copy of this expression that reads in another way has other cells.

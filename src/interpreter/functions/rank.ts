@@ -27,12 +27,13 @@ const RANK_RANGE = Math.floor(Math.sqrt(2 ** 53)) - 1;
 
 function ranked(session: Session, expr: Expr, basis: readonly Dimension[], method: Ranking['method']): Expr {
   // A sparse series is cut out in another order than a dense one, which would show in how UNIQUE settles ties.
+  const support = expr.support?.steady;
   const ordered =
     method !== 'UNIQUE' ||
     basis.length === 1 ||
-    (expr.support?.bases ?? []).every((base) => basis.includes(base)) ||
-    basis.every((one) => expr.support?.bases.includes(one));
-  return overBasis(session, expr, basis, () => ({ kind: 'rank', method }), ordered ? expr.support : undefined);
+    (support?.bases ?? []).every((base) => basis.includes(base)) ||
+    basis.every((one) => support?.bases.includes(one));
+  return overBasis(session, expr, basis, () => ({ kind: 'rank', method }), ordered ? support : undefined);
 }
 
 /** A number that ranks as `expr` does, with NA first or last. */

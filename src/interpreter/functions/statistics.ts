@@ -8,7 +8,7 @@ import { kendall, pearson, spearman } from '../../planning/statistics.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { overBasis } from '../expression/basis.ts';
 import { Grouped, reduceLists, tabulate } from '../expression/evaluate.ts';
-import { derived, type Expr } from '../expression/expr.ts';
+import { anySupport, derived, type Expr } from '../expression/expr.ts';
 import { acceptUnlessDimension, ownGrouping, readBasis } from '../expression/groupings.ts';
 import { divide } from '../expression/operations.ts';
 import { summary } from '../expression/summary.ts';
@@ -49,7 +49,7 @@ const CORRELATION: DmlFunction = {
     const shared = first.dimensions.filter((dimension) => second.dimensions.includes(dimension));
     if (shared.length === 0) throw new DmlError('the two expressions of CORRELATION have no dimension in common');
     const basis = readBasis(args, shared);
-    const pairs = { ...derived(DECIMAL, parts, () => NA), support: first.support ?? second.support };
+    const pairs = { ...derived(DECIMAL, parts, () => NA), support: anySupport([first, second]) };
     const dimensions = pairs.dimensions.filter((dimension) => !basis.includes(dimension));
     const skipsNA = session.option(NASKIP) === 1;
     const compute = (result: Space): Float64Array =>

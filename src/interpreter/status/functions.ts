@@ -10,6 +10,7 @@ import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { compute, derived, dimensionsOf, type Expr } from '../expression/expr.ts';
+import { orderedSupport } from '../expression/qualified-support.ts';
 import { dimensionExpr, variableExpr } from '../expression/references.ts';
 import { Loops } from '../programs/loops.ts';
 import type { DmlFunction, Family } from '../records.ts';
@@ -78,7 +79,8 @@ const CHARLIST: DmlFunction = {
       if (!dimensions.includes(kept)) dimensions.push(kept);
     }
     const listed = text.dimensions.filter((dimension) => !dimensions.includes(dimension));
-    const composites = text.support?.bases.every((base) => listed.includes(base)) ? [text.support] : [];
+    const support = orderedSupport(text, listed);
+    const composites = support?.bases.every((base) => listed.includes(base)) ? [support] : [];
     const read = (): Cell => {
       const cells = tabulate(session, text, Space.of(listed, undefined, composites)) as Cell[];
       return asLines(cells.filter((cell) => !isNA(cell)));

@@ -13,6 +13,7 @@ import { type Column, nameOf, type Table } from '../../exchange/write/table.ts';
 import type { Outline } from '../../report/outline.ts';
 import { checkSize, spaceOver, tabulate } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
+import { displaces, inLoopOrder } from '../expression/qualified-support.ts';
 import type { BoundMeasure } from '../report/measures.ts';
 import type { Session } from '../session.ts';
 
@@ -26,12 +27,16 @@ export interface TableRequest {
   readonly withNA: boolean;
 }
 
+type Keyed = Pick<TableRequest, 'keys' | 'cover'>;
+
 /** A composite outside which every expression is NA, if there is one. */
-export function commonSupport(
-  session: Session,
-  exprs: readonly Expr[],
-  { keys, cover }: Pick<TableRequest, 'keys' | 'cover'>,
-): Composite | undefined {
+export function commonSupport(session: Session, exprs: readonly Expr[], rows: Keyed): Composite | undefined {
+  const support = unitedSupport(session, exprs, rows);
+  const qualified = exprs.find(displaces);
+  return support && qualified ? inLoopOrder(qualified, support, rows.keys) : support;
+}
+
+function unitedSupport(session: Session, exprs: readonly Expr[], { keys, cover }: Keyed): Composite | undefined {
   const supports = exprs.map(({ support }) => projectionOf(support, (base) => keys.includes(base)));
   if (supports.includes(undefined)) return undefined;
   const bases = keys.filter((key) => supports.some((support) => support?.bases.includes(key)));

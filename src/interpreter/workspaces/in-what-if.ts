@@ -16,7 +16,7 @@ function viewIn(session: Session, whatIf: WhatIf, expr: Expr): Required<Pick<Exp
     type: expr.type,
     dimensions: expr.dimensions,
     parts: [expr],
-    support: expr.support,
+    support: expr.support?.steady,
     compute: (space) => tabulateIn(session, whatIf, expr, space),
   });
   let [readIn, failedIn] = [-1, -1];
@@ -67,7 +67,8 @@ export const INWHATIF: DmlFunction = {
       }
       return last.view;
     };
-    const { type, support } = expr;
+    // A qualifier may lead elsewhere in the what-if.
+    const [type, support] = [expr.type, expr.support?.steady];
     const dimensions = unionOf(expr.dimensions, name.dimensions);
     const varying: Expr = { type, dimensions, parts: [name, expr], support, read: () => view()?.read() ?? NA };
     if (name.dimensions.length > 0) return varying;
