@@ -29,13 +29,18 @@ function keepsAbsence([dimension, { dimensions, variable, atSlots }]: Qualifier)
   return dimensions.every((own) => own === dimension && (variable || atSlots));
 }
 
+/** Whether each of its cells follows from the same cell of its parts. A qualifier that varies leads to other cells. */
+function isCellByCell({ pure, qualifiers = [] }: Expr): boolean {
+  return pure === true && qualifiers.every(([, member]) => member.dimensions.length === 0);
+}
+
 /** The tuples of all the variables that an expression reads, if it depends on nothing but their cells. */
 function soleComposite(expr: Expr): Composite | undefined {
   if (expr.volatile) return undefined;
   if (isVariable(expr)) return expr.support;
   if (expr.qualifiers?.every(keepsAbsence) && isVariable(expr.parts[0]) && isDisplaced(expr.support))
     return expr.support;
-  if (!expr.pure) return undefined;
+  if (!isCellByCell(expr)) return undefined;
   const parts = expr.parts.filter((part) => !part.constant).map(soleComposite);
   const tuples = eitherOf(parts);
   const fits = (part: Composite | undefined): boolean => part?.bases.length === tuples?.bases.length;
@@ -81,7 +86,7 @@ export function supportAmong(expr: Expr, whole: Composite): Composite | undefine
     const isUniform = (part: Expr): boolean =>
       Boolean(part.constant) ||
       isInside(part) ||
-      (part.pure === true &&
+      (isCellByCell(part) &&
         !part.variable &&
         part.parts.length > 0 &&
         spans(part.dimensions) &&

@@ -172,7 +172,9 @@ export class Grouped {
       return slots;
     };
     const dimensions = unionOf(expr.dimensions, dimensionsOf(groupings.map(({ member }) => member)));
-    const support = anyOrder ? expr.support : orderedSupport(expr, dimensions);
+    const exact = anyOrder ? expr.support : orderedSupport(expr, dimensions);
+    // A program may change where a qualifier leads.
+    const support = contains(expr, (part) => part.volatile) ? expr.support?.steady : exact;
     this.space = spaceOver(dimensions, cover, skipsNA ? support : undefined, anyOrder);
   }
 

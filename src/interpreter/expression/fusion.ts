@@ -353,9 +353,9 @@ export class Fusion {
     return spread;
   }
 
-  /** What is computed for the whole statement is computed before any store, so it does not count. */
+  /** What is computed for the whole statement is computed before any store, so it does not count. Stored cells do. */
   readsWritten(expr: Expr): boolean {
-    if (!this.written || expr.prepare) return false;
+    if (!this.written || (expr.prepare && !expr.target)) return false;
     if (this.alsoWritten?.has(expr.variable)) return true;
     return expr.variable === this.written.variable || expr.parts.some((part) => this.readsWritten(part));
   }
