@@ -1,17 +1,10 @@
 // Qualified reads of a sparse variable, against the same statements on a dense one.
 import { expect, test } from 'vitest';
 import { Engine } from '../dist/index.js';
+import { drawing } from './drawing.ts';
 
 const SIZES = { day: 24, item: 14, shop: 12, line: 3 };
 const NAMES = Object.keys(SIZES);
-
-function drawing(seed) {
-  let state = seed;
-  return (count) => {
-    state = (Math.imul(state, 1103515245) + 12345) >>> 0;
-    return Math.floor((state / 2 ** 32) * count);
-  };
-}
 
 const leavesOf = (name, count = SIZES[name]) => Array.from({ length: count }, (_, at) => `'${name}${at}'`).join(' ');
 const LEAVES = NAMES.map((name) => `LIMIT ${name} TO FIRST ${SIZES[name]}`).join('; ');

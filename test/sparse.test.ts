@@ -1,19 +1,12 @@
 // Sparse cubes that are large enough for fused loops, stored sets of totals and writes that are carried into them.
 import { expect, test } from 'vitest';
 import { Engine } from '../dist/index.js';
+import { drawing } from './drawing.ts';
 import { failureOf, scratchFolder } from './transcript.ts';
 
 const SIZES = { day: 120, item: 60, shop: 40, way: 3 };
 const NAMES = Object.keys(SIZES);
 const LEAVES = NAMES.map((name) => `LIMIT ${name} TO FIRST ${SIZES[name]}`).join('; ');
-
-function drawing(seed) {
-  let state = seed;
-  return (count) => {
-    state = (Math.imul(state, 1103515245) + 12345) >>> 0;
-    return Math.floor((state / 2 ** 32) * count);
-  };
-}
 
 const factsFrom = (draw, count, value = () => draw(2000) - 300) =>
   Array.from({ length: count }, () => ({

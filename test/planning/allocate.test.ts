@@ -11,6 +11,7 @@ import {
   everyCell,
   fillVariable,
   hierarchy,
+  isLeafIn,
   limit,
   limitAll,
   maybe,
@@ -122,7 +123,7 @@ const fromTheTop = shapes.chain((shape) =>
 test('the leaves add up to the source, held cells keep their values, and decimals equal sparse decimals', () => {
   fc.assert(
     fc.property(fromTheTop, ({ shape, leaves, goal, holds, sparse }) => {
-      const isLeaf = everyCell(shape).map((at) => at.every((node, axis) => childrenOf(shape[axis], node).length === 0));
+      const isLeaf = isLeafIn(shape);
       const held = holds.map((hold, index) => hold && isLeaf[index]);
       const passes = shape.map((_, axis) => ({ axis, operator: 'PROPORTIONAL' }));
       const [whole, dense, thin] = [
@@ -193,7 +194,7 @@ const withLocks = shapes.chain((shape) =>
 test('whichever passes hold the PROTECTs, and with no totals in the target, locked cells stay and the leaves add up', () => {
   fc.assert(
     fc.property(withLocks, ({ shape, leaves, weights, goal, passes, sparse }) => {
-      const isLeaf = everyCell(shape).map((at) => at.every((node, axis) => childrenOf(shape[axis], node).length === 0));
+      const isLeaf = isLeafIn(shape);
       const isLocked = everyCell(shape).map((at) =>
         passes.some(({ axis, protects }) =>
           [at[axis], ...ancestorsOf(shape[axis], at[axis])].some((node) => protects.includes(node)),
@@ -229,7 +230,7 @@ test('under PROTECT WRITE the leaves add up, whichever of the protected totals h
         .filter((node) => shape[axis][node] >= 0 && shape[axis].includes(node))
         .slice(0, 2);
       fc.pre(protects.length > 0);
-      const isLeaf = everyCell(shape).map((at) => at.every((node, own) => childrenOf(shape[own], node).length === 0));
+      const isLeaf = isLeafIn(shape);
       const target = everyCell(shape).map((at, index) => {
         if (protects.includes(at[axis])) return leaves[index] % 2 ? leaves[index] : null;
         const isUnder = ancestorsOf(shape[axis], at[axis]).some((node) => protects.includes(node));

@@ -28,6 +28,9 @@ export const combinations = (lists) =>
 
 export const everyCell = (shape) => combinations(shape.map(nodesOf));
 
+/** For each cell, whether it is a leaf in every dimension. */
+export const isLeafIn = (shape) => everyCell(shape).map((at) => at.every((node, axis) => !shape[axis].includes(node)));
+
 const names = (nodes) => nodes.map((node) => `'n${node}'`).join(' ');
 
 export function defineDimensions(shape) {

@@ -7,8 +7,8 @@ import {
   childrenOf,
   defineDimensions,
   defineVariable,
-  everyCell,
   fillVariable,
+  isLeafIn,
   limit,
   limitAll,
   maybe,
@@ -21,7 +21,6 @@ import {
 const RUNS = { seed: 20270104, endOnFailure: true, numRuns: Number(process.env.RUNS ?? 150) };
 const OPERATORS = 'PROPORTIONAL PROPORTIONAL PROPORTIONAL EVEN HEVEN COPY FIRST HLAST MAX'.split(' ');
 const mostly = (usual, other) => fc.oneof({ weight: 3, arbitrary: fc.constant(usual) }, other);
-const isLeafIn = (shape) => everyCell(shape).map((at) => at.every((node, axis) => !shape[axis].includes(node)));
 const anyCell = (shape) => fc.tuple(...shape.map(({ length }) => fc.nat(length - 1)));
 
 const passAlong = (parents, axis) =>

@@ -1,9 +1,8 @@
 // Runs the passes of one ALLOCATE. Receipts gather in an array of their own and are stored at the end, so that every
 // pass reads the basis as it was. The commonest case, a variable spread over itself, works in place.
-import { type Box, boxOver, regionOf, withSlots } from '../../cube/box.ts';
+import { type Box, boxOver, withSlots } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import { blankRegion } from '../../cube/layout.ts';
 import { kept, sortedUnion, within } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, SHORTDECIMAL } from '../../cube/types.ts';
 import { type Axis, basesOf, type Variable } from '../../cube/variable.ts';
@@ -12,7 +11,7 @@ import { operators } from '../../kernels/operators.ts';
 import { runPassage } from '../../kernels/passage.ts';
 import { Role, type SpreadMethod, spreadKernel } from '../../kernels/spread.ts';
 import { Grid, narrowed } from '../../planning/grid.ts';
-import { scratchCopy, scratchVariable } from '../../planning/scratch.ts';
+import { scratchCopy } from '../../planning/scratch.ts';
 import { apply, contains, type Expr } from '../expression/expr.ts';
 import { variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
@@ -21,7 +20,7 @@ import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
 import { AllocationRecord } from './allocation-reasons.ts';
 import { pastTotals, waysToLeaves } from './leaves-only.ts';
 import { type Locked, locksOf, locksOfPass } from './locks.ts';
-import { forThisEpoch, operandOver, perSlot } from './operands.ts';
+import { forThisEpoch, operandOver, perSlot, workingVariable } from './operands.ts';
 import { type Receipts, storeAlike, storeReceipts } from './receipts.ts';
 import { SetbackLog } from './setbacks.ts';
 import { addDescendants, type Ground, workingAxes } from './working-axes.ts';
@@ -107,12 +106,9 @@ class Allocation {
     if (!this.inPlace) storeReceipts(this.session, this.plan, this.receipts, box, keptAfter(passes.length));
   }
 
-  /** NA wherever a pass can look. The rest of its pages are never touched, so a small status takes little memory. */
+  /** NA wherever a pass can look. */
   private blank(type: DataType): Variable {
-    const variable = forThisEpoch(this.session, scratchVariable(this.plan.target, type, this.axes));
-    const cells = variable.open(variable.fit().whole, true);
-    blankRegion(this.session.machine, cells, regionOf(variable, this.reach));
-    return variable;
+    return workingVariable(this.session, this.plan.target, type, this.axes, this.reach);
   }
 
   /** The basis, copied first if one pass would overwrite what a later one weighs by. */

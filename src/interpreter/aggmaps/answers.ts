@@ -5,13 +5,12 @@ import { type Dimension, rankFinder } from '../../cube/dimension.ts';
 import { sameItems } from '../../cube/lists.ts';
 import { rankIn, sameOrder } from '../../cube/slot-lists.ts';
 import type { Space } from '../../cube/space.ts';
-import { type Cell, isNA } from '../../cube/types.ts';
 import type { Variable, Watcher } from '../../cube/variable.ts';
 import type { Memory } from '../../kernels/memory.ts';
-import { operators } from '../../kernels/operators.ts';
 import { type Cached, Shelf } from '../../planning/totals/cache.ts';
 import type { Expr } from '../expression/expr.ts';
-import type { Fusion } from '../expression/fusion.ts';
+import { filled } from '../expression/operations.ts';
+import { variableExpr } from '../expression/references.ts';
 import { type RankFinder, Table } from '../expression/table.ts';
 
 const MOST_ANSWERS = 32;
@@ -57,15 +56,9 @@ export class Answer implements Cached {
   /** The same, but for the cells in which a variable has a value. It takes this one's place. */
   beneath(variable: Variable): Answer {
     const { box, cells, bytes, hasTuples, dispose } = this;
-    const read = (): Cell => {
-      const stored = variable.read();
-      return isNA(stored) ? cells.read() : stored;
-    };
-    const fuse = (loop: Fusion): string | undefined => {
-      const [stored, computed] = [loop.read(variable), cells.fuse(loop)];
-      return stored && computed && loop.join(operators.fill, [stored, computed]);
-    };
-    return new Answer(box, { read, fuse }, bytes, hasTuples, dispose);
+    const { type, dimensions } = variable;
+    const computed: Expr = { type, dimensions, parts: [], read: () => cells.read(), fuse: (loop) => cells.fuse(loop) };
+    return new Answer(box, filled(variableExpr(variable), computed) as Answer['cells'], bytes, hasTuples, dispose);
   }
 
   /** Whether it is for the dimensions' current values. */

@@ -19,6 +19,7 @@ import { magnitudeOf } from '../../planning/totals/folds.ts';
 import type { Grains } from '../../planning/totals/grains.ts';
 import type { PlannedPass } from './aggregation-plan.ts';
 import { Answer } from './answers.ts';
+import { spaceIn } from './operands.ts';
 
 /** A rectangle may have this many cells for each that has a value, or this many in all. */
 const DENSITY = 8;
@@ -32,11 +33,10 @@ function foldOf({ variants, hierarchies }: PlannedPass): OrderedFold | undefined
   return method.children === 'reversed' ? 'first' : method.fold;
 }
 
-function leavesOf(variable: Variable, lists: readonly Int32Array[]): Rows {
-  const { dimensions, axes } = variable;
+function leavesOf(variable: Variable, box: Box): Rows {
+  const { dimensions } = variable;
   const { machine } = variable.resources;
-  const composites = axes.filter((axis) => axis instanceof Composite);
-  const space = Space.of(dimensions, (own) => lists[dimensions.indexOf(own)], composites, true);
+  const space = spaceIn(variable, box, true);
   const region = regionAt(
     variable.fit(),
     space.courses.map(({ tuples, slots }) => tuples ?? slots[0]),
@@ -45,7 +45,11 @@ function leavesOf(variable: Variable, lists: readonly Int32Array[]): Rows {
   const places = filledRows(space.size, [cells]);
   const values = cellsAt(cells, places);
   releaseCells(machine, cells);
-  return { columns: dimensions.map((own) => slotsAt(space, own, places)), lists, values };
+  return {
+    columns: dimensions.map((own) => slotsAt(space, own, places)),
+    lists: dimensions.map((own) => slotsIn(box, own)),
+    values,
+  };
 }
 
 function answerOf({ dimensions, axes, resources: { machine } }: Variable, box: Box, { columns, values }: Rows): Answer {
@@ -85,7 +89,9 @@ export function answerByRows(
 ): Answer | undefined {
   const folds = passes.map(foldOf);
   if (folds.includes(undefined) || !variable.cells) return undefined;
-  const leaves = grains.map((own) => own.cone(slotsIn(box, own.dimension)).filter((slot) => !own.isTotal(slot)));
+  const leaves: Box = new Map(
+    grains.map((own) => [own.dimension, own.cone(slotsIn(box, own.dimension)).filter((slot) => !own.isTotal(slot))]),
+  );
   let rows: Rows | undefined = leavesOf(variable, leaves);
   const capacity = capacityOf(variable.type);
   // An exact sum could pass 2^53 on its way, and come back.

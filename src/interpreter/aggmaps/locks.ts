@@ -1,7 +1,6 @@
 // Prepares the weights and reserves that kernels/reserve.ts describes.
-import { type Box, boxOver, regionOf, slotsIn, withSlots } from '../../cube/box.ts';
+import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
-import { blankRegion, type Cells } from '../../cube/layout.ts';
 import { lineage } from '../../cube/relatives.ts';
 import { sortedUnion, within, without } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, NA } from '../../cube/types.ts';
@@ -13,14 +12,13 @@ import { Role, spreadKernel } from '../../kernels/spread.ts';
 import { aboveLocks, type Descent, descentOf, Lock, protectorsOf } from '../../planning/descent.ts';
 import { extentOf } from '../../planning/extent.ts';
 import { branchesAt, Grid } from '../../planning/grid.ts';
-import { scratchVariable } from '../../planning/scratch.ts';
 import { storeInto } from '../assignment.ts';
 import { apply, constant, type Expr } from '../expression/expr.ts';
 import { qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
 import type { DenseHold } from './hold.ts';
-import { forThisEpoch, IF_PRESENT, operandOver, perSlot, spaceIn } from './operands.ts';
+import { IF_PRESENT, operandOver, perSlot, spaceIn, workingVariable } from './operands.ts';
 import type { Ground } from './working-axes.ts';
 
 export interface Locked {
@@ -57,9 +55,7 @@ function filledWith(
   value: Expr,
   { axes, reach, ways }: Ground,
 ): Variable {
-  const variable = forThisEpoch(session, scratchVariable(like, type, axes));
-  variable.open(variable.fit().whole, true);
-  if (ways) blankRegion(session.machine, variable.cells as Cells, regionOf(variable, reach));
+  const variable = workingVariable(session, like, type, axes, ways && reach);
   for (const box of ways ?? [reach]) storeInto(session, variable, value, spaceIn(variable, box));
   return variable;
 }

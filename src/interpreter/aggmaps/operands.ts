@@ -1,13 +1,13 @@
 // Expressions as the hierarchy kernels need them.
-import { type Box, slotsIn } from '../../cube/box.ts';
+import { type Box, regionOf, slotsIn } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
-import { Layout } from '../../cube/layout.ts';
+import { blankRegion, Layout } from '../../cube/layout.ts';
 import { allValues, Space } from '../../cube/space.ts';
 import { type DataType, DECIMAL, isNA, NA } from '../../cube/types.ts';
 import type { Valueset } from '../../cube/valueset.ts';
-import type { Variable } from '../../cube/variable.ts';
+import type { Axis, Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
 import { didYouMean } from '../../errors/suggest.ts';
@@ -15,6 +15,7 @@ import { isPresent, type Operator, operators, pick } from '../../kernels/operato
 import type { Operand } from '../../kernels/sweep.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import type { Variant } from '../../planning/aggregation.ts';
+import { scratchVariable } from '../../planning/scratch.ts';
 import { toDecimal } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { apply, constant, derived, type Expr } from '../expression/expr.ts';
@@ -55,10 +56,24 @@ export function forThisEpoch(session: Session, variable: Variable): Variable {
   return variable;
 }
 
+/** One over some axes, NA in `blanked` and not yet set elsewhere. Pages that are never touched take no memory. */
+export function workingVariable(
+  session: Session,
+  like: Variable,
+  type: DataType,
+  axes: readonly Axis[],
+  blanked?: Box,
+): Variable {
+  const variable = forThisEpoch(session, scratchVariable(like, type, axes));
+  const cells = variable.open(variable.fit().whole, true);
+  if (blanked) blankRegion(session.machine, cells, regionOf(variable, blanked));
+  return variable;
+}
+
 /** The cells of a box that a variable has, or could have without a new tuple. */
-export function spaceIn({ dimensions, axes }: Variable, box: Box): Space {
+export function spaceIn({ dimensions, axes }: Variable, box: Box, anyOrder = false): Space {
   const composites = axes.filter((axis) => axis instanceof Composite);
-  return Space.of(dimensions, (dimension) => slotsIn(box, dimension), composites);
+  return Space.of(dimensions, (dimension) => slotsIn(box, dimension), composites, anyOrder);
 }
 
 /** A value that depends only on where one dimension stands. */

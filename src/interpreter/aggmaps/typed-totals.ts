@@ -1,16 +1,16 @@
 // The few totals at which a variable that computes its totals on reading has a value of its own, as when a target has
 // been typed at the top. A request that has none of them under it can still be answered from the leaves.
 import { type Box, boxOver, slotsIn, withSlots } from '../../cube/box.ts';
-import { Composite } from '../../cube/composite.ts';
 import { ranksOf } from '../../cube/dimension.ts';
 import { filledRows, slotsAt } from '../../cube/filled-cells.ts';
 import { sameItems } from '../../cube/lists.ts';
-import { allValues, Space } from '../../cube/space.ts';
+import { allValues } from '../../cube/space.ts';
 import type { Variable } from '../../cube/variable.ts';
 import type { Grains } from '../../planning/totals/grains.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
+import { spaceIn } from './operands.ts';
 
 /** With room for more totals than this along a dimension, they are not looked through. */
 const MOST_TOTALS = 1 << 16;
@@ -20,12 +20,10 @@ export type Places = readonly Int32Array[];
 
 /** The cells of a box that hold a value. Undefined if more than `most` may. */
 export function placesIn(session: Session, variable: Variable, box: Box, most = Infinity): Places | undefined {
-  const { dimensions, axes } = variable;
-  const composites = axes.filter((axis) => axis instanceof Composite);
-  const space = Space.of(dimensions, (dimension) => slotsIn(box, dimension), composites, true);
+  const space = spaceIn(variable, box, true);
   if (space.size > most) return undefined;
   const rows = filledRows(space.size, [tabulate(session, variableExpr(variable), space)]);
-  return dimensions.map((dimension) => (rows.length > 0 ? slotsAt(space, dimension, rows) : rows));
+  return variable.dimensions.map((dimension) => (rows.length > 0 ? slotsAt(space, dimension, rows) : rows));
 }
 
 const known = new WeakMap<Variable, { key: readonly unknown[]; totals: readonly (Places | undefined)[] }>();

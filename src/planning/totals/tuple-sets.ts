@@ -144,8 +144,9 @@ export class TupleSets {
   }
 
   /**
-   * A request for `classes` combinations of classes costs a pass over its source. If that pass can leave a far smaller
-   * set behind, it covers whole levels, and goes finer while the set stays small, for the sake of the next requests.
+   * The set that a request for `classes` combinations of classes goes over. The smallest that serves will do if a new one
+   * would save little, or if the request is narrow and among the first few over a set that is quick to sift. Otherwise
+   * a new one covers whole levels, and goes finer while it stays small, for the sake of the next requests.
    */
   private sourceFor(wanted: readonly Grain[], classes: number): TupleSet {
     const source = this.smallestFor(wanted);
