@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Engine } from '../../dist/index.js';
+import { newEngine } from '../transcript.ts';
 import {
   cellsOf,
+  childrenOf,
   defineDimensions,
   defineVariable,
   everyCell,
@@ -157,6 +159,59 @@ test('where some totals are stored, typed in or stale, sparse still equals dense
     }),
     RUNS,
   );
+});
+
+const STEPS = ['type', 'type', 'empty', 'empty', 'adopt', 'aggregate', 'store', 'store'];
+
+function stepText({ shape, axes }, kind, draws, value) {
+  const axis = axes[draws[0] % axes.length];
+  const totals = nodesOf(shape[axis]).filter((node) => shape[axis].includes(node));
+  const total = totals[draws[2] % totals.length];
+  if (kind === 'aggregate') return 'AGGREGATE thin';
+  if (kind === 'store') return 'AGGREGATE thin USING full';
+  if (total === undefined) return '';
+  if (kind === 'type') return setCell('thin', everyCell(shape)[draws[1] % sizeOf(shape)].with(axis, total), value);
+  const parent = kind === 'adopt' ? total : draws[1] % 2 ? shape[axis][total] : -1;
+  return childrenOf(shape[axis], total)
+    .map((child) => `p${axis}(d${axis} ${child + 1}) = ${parent < 0 ? 'NA' : parent + 1}`)
+    .join('; ');
+}
+
+test('a total that is typed in or stored, and loses its children or gets them back, reads alike sparse and dense', () => {
+  const step = fc.tuple(fc.constantFrom(...STEPS), fc.tuple(fc.nat(), fc.nat(), fc.nat(1)), value);
+  fc.assert(
+    fc.property(jobs, fc.array(step, { minLength: 2, maxLength: 7 }), (job, steps) => {
+      const [thin, dense] = [job.sparse, 0].map((sparse) => {
+        const engine = load({ ...job, sparse });
+        return steps.map((step, round) => {
+          engine.run(`ALLSTAT; ${stepText(job, ...step)}`);
+          const narrow = limitAll(job.changes[round % job.changes.length].statuses);
+          return [narrow, 'ALLSTAT'].map((status) => {
+            engine.run(status);
+            return ['thin', 'AGGREGATE(thin FORCECALC)'].map((x) => [
+              engine.rows({ x }),
+              engine.evaluate(x).values,
+              engine.value(`TOTAL(${x})`),
+            ]);
+          });
+        });
+      });
+      expect(thin).toEqual(dense);
+    }),
+    RUNS,
+  );
+});
+
+test.each([0, 1])('an emptied total is read as stored, and counts in no other, with %i sparse dimensions', (sparse) => {
+  const [engine, shape] = [newEngine(), [[-1, 0, 0, 1, 2]]];
+  engine.run(`${defineDimensions(shape)}; ${defineVariable('x', 'INTEGER', shape, sparse)}; x(d0 'n3') = 3; x(d0 'n4') = 4
+    DEFINE roll AGGMAP; AGGMAP 'RELATION p0 PRECOMPUTE (2 3)'; AGGMAP SET roll AS DEFAULT FOR x; AGGREGATE x
+    x(d0 'n1') = 50; p0(d0 'n3') = 'n2'`);
+  const read = (text) => [engine.value(`QUAL(${text} d0 'n1')`), ...engine.evaluate(text).values];
+  expect(read('x')).toEqual([50, 4, 50, 4, 3, 4]);
+  expect(read('AGGREGATE(x FORCECALC)')).toEqual([null, 7, null, 7, 3, 4]);
+  engine.run('AGGREGATE x');
+  expect(read('x')).toEqual([null, 7, null, 7, 3, 4]);
 });
 
 test.each([

@@ -30,6 +30,14 @@ export function isLocal({ map }: Aggregating, [plan, other]: readonly Aggregatio
   return plan?.isLocal === true && !other && !map.steps.some((step) => 'relation' in step && step.loadStatus);
 }
 
+/** The records, along the plans' relations, of stored totals that have since lost their last child. */
+export function emptiedIn({ totals }: Variable, plans: readonly AggregationPlan[]): Totals[] {
+  return totals.filter(
+    ({ relation, orphaned }) =>
+      orphaned.length > 0 && plans.some(({ passes }) => passes.some((pass) => pass.relation === relation)),
+  );
+}
+
 /** Refuses to compute the totals in a box if they would not fit. */
 export function checkAsked(variable: Variable, plans: readonly AggregationPlan[], box: Box): void {
   const { axes, name, resources } = variable;
@@ -110,10 +118,9 @@ export function answerInOrder(
   computing.add(variable);
   try {
     // A total that has lost its last child would be taken for a leaf.
-    for (const { relation, slots, entered, orphaned } of variable.totals) {
-      if (orphaned.length > 0 && plans.some(({ passes }) => passes.some((pass) => pass.relation === relation)))
-        new Totals(copy, relation, slots, [...entered]).erase(orphaned);
-    }
+    const emptied = emptiedIn(variable, plans);
+    for (const { relation, slots, entered, orphaned } of emptied)
+      new Totals(copy, relation, slots, [...entered]).erase(orphaned);
     withPins(session, map, () => {
       for (const plan of planAggregation(session, variable, map, (own) => slotsIn(cone, own), copy)) {
         if (from) loadLeaves(session, copy, plan, from);
@@ -127,7 +134,9 @@ export function answerInOrder(
       }
     });
     isKept = !isNarrow;
-    return isNarrow ? answerFrom(copy, wanted) : Answer.in(wanted, copy);
+    const answer = isNarrow ? answerFrom(copy, wanted) : Answer.in(wanted, copy);
+    // It counts in no total, but is read as any stored value is.
+    return emptied.length > 0 && !recomputes && !from ? answer.beneath(cells) : answer;
   } finally {
     computing.delete(variable);
     if (!isKept) copy.dispose();

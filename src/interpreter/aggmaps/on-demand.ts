@@ -27,7 +27,7 @@ import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
 import { type Answer, Answers, type Stamp } from './answers.ts';
 import { answerByRows } from './by-rows.ts';
-import { answerInOrder, checkAsked, computing, isLocal } from './in-order.ts';
+import { answerInOrder, checkAsked, computing, emptiedIn, isLocal } from './in-order.ts';
 import { grainsIn, OrderFree } from './order-free.ts';
 import { settlement, stampOf } from './precompute.ts';
 import { Reach } from './reach.ts';
@@ -244,7 +244,10 @@ class OnDemand {
       plans,
       grains,
       stamp: [recomputes, map, ...(stamp ?? [{}])],
-      computesLeaves: from !== undefined || plans.some(({ steps, passes }) => steps.length > passes.length),
+      computesLeaves:
+        from !== undefined ||
+        plans.some(({ steps, passes }) => steps.length > passes.length) ||
+        (recomputes && emptiedIn(variable, plans).length > 0),
       isStored: settled === 'full',
       isSettled: settled !== undefined,
     };
@@ -273,7 +276,7 @@ class OnDemand {
       isLocal(request, plans) &&
       plan.passes.length === plan.steps.length &&
       variable.isSparse &&
-      variable.totals.every(({ orphaned }) => orphaned.length === 0);
+      emptiedIn(variable, plans).length === 0;
     const free = isPlain ? OrderFree.of(cells, plan) : undefined;
     const holdsTotals = (): boolean =>
       free?.holdsTotals ?? grains.some(({ dimension, totals }) => holdsAt(cells, dimension, totals));
