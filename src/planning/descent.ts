@@ -113,6 +113,14 @@ export function aboveLocks({ branches, locks, dimension }: Descent): Uint8Array 
   return isAbove;
 }
 
+/** By slot: 1 for a value that is locked, or has nothing free under it. */
+export function shutValues({ branches, locks }: Descent): Uint8Array | undefined {
+  const isShut = locks?.map((lock) => Number(lock !== Lock.FREE));
+  for (let index = branches.parents.length - 1; isShut && index >= 0; index--)
+    if (childrenAt(branches, index).every((child) => isShut[child])) isShut[branches.parents[index]] = 1;
+  return isShut;
+}
+
 /** By slot: the nearest value above it that hands its own amount down and counts as locked, or -1. */
 export function protectorsOf({ branches, roles, locks, dimension }: Descent): Int32Array {
   const protectors = new Int32Array(dimension.slotCount).fill(-1);

@@ -68,8 +68,8 @@ const jobs = shapes.chain((shape) =>
   }),
 );
 
-function load({ shape, statuses, source, basis, target, held, passes, skips, sparse }, type = 'INTEGER') {
-  const engine = new Engine();
+function load({ shape, statuses, source, basis, target, held, passes, skips, sparse }, type = 'INTEGER', options = {}) {
+  const engine = new Engine(options);
   const data = Object.entries({ source, basis, target }).flatMap(([name, cells]) => [
     defineVariable(name, type, shape, sparse),
     fillVariable(name, shape, cells),
@@ -105,6 +105,33 @@ test('any map, status, lock and storage gives the exact result, or a deadlock th
     }),
     RUNS,
   );
+});
+
+test('a deadlock has the same cause in any storage, also where cells have no tuple', () => {
+  const causes = new Set();
+  const modes = fc.array(fc.constantFrom('READWRITE', 'WRITE', 'NONORMALIZE'), { minLength: 3, maxLength: 3 });
+  fc.assert(
+    fc.property(jobs, modes, fc.nat(3), fc.nat(), (drawn, modes, holding, bits) => {
+      const thinned = (cells, step) => cells.map((cell, index) => (index % step === 0 ? cell : null));
+      const passes = drawn.passes.map((pass, at) => {
+        const parents = drawn.shape[pass.axis];
+        const protects = nodesOf(parents).filter((node) => parents[node] >= 0 && (bits >> (at * 7 + node)) % 4 === 1);
+        return { ...pass, protects, mode: modes[at], operator: bits % 3 ? 'PROPORTIONAL' : pass.operator };
+      });
+      const job = { ...drawn, passes, skips: true, basis: thinned(drawn.basis, 3), target: thinned(drawn.target, 4) };
+      const hold = ['', '', 'HOLD held', `HOLD d0 GT 'n0' AND d${job.shape.length - 1} NE 'n1'`][holding];
+      const [thin, dense] = [job.sparse || 3, 0].map((sparse) => {
+        const notices = [];
+        const engine = load({ ...job, sparse }, 'INTEGER', { onNotice: (line) => notices.push(line) });
+        engine.run(`ALLOCATE source BASIS basis TARGET target USING spread ${hold}`);
+        return notices.sort();
+      });
+      expect(thin).toEqual(dense);
+      for (const line of dense) causes.add(line.split(': ')[1]);
+    }),
+    RUNS,
+  );
+  expect([...causes]).toEqual(expect.arrayContaining(['everything under it is locked', 'no free child has a basis']));
 });
 
 const fromTheTop = shapes.chain((shape) =>

@@ -9,7 +9,7 @@ import { type Axis, basesOf, type Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { operators } from '../../kernels/operators.ts';
 import { runPassage } from '../../kernels/passage.ts';
-import { Role, type SpreadMethod, spreadKernel } from '../../kernels/spread.ts';
+import { Role, type Setback, type SpreadMethod, spreadKernel } from '../../kernels/spread.ts';
 import { Grid, narrowed } from '../../planning/grid.ts';
 import { scratchCopy } from '../../planning/scratch.ts';
 import { apply, contains, type Expr } from '../expression/expr.ts';
@@ -19,10 +19,11 @@ import { Workspaces } from '../workspaces/state.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
 import { AllocationRecord } from './allocation-reasons.ts';
 import { pastTotals, waysToLeaves } from './leaves-only.ts';
-import { type Locked, locksOf, locksOfPass } from './locks.ts';
+import { locksOf, locksOfPass } from './locks.ts';
 import { forThisEpoch, operandOver, perSlot, workingVariable } from './operands.ts';
 import { type Receipts, storeAlike, storeReceipts } from './receipts.ts';
 import { SetbackLog } from './setbacks.ts';
+import { ShutCells } from './shut-cells.ts';
 import { addDescendants, type Ground, workingAxes } from './working-axes.ts';
 
 /** Returns whether anything was handed down. */
@@ -62,7 +63,8 @@ class Allocation {
   private readonly plan: AllocationPlan;
   private receipts: Receipts;
   /** The weights, and what is locked. */
-  private readonly basis: Locked;
+  private readonly basis: ReturnType<typeof locksOf>;
+  private shut: ShutCells | undefined;
   private handedDown = false;
 
   constructor(
@@ -174,10 +176,19 @@ class Allocation {
     for (const found of runPassage(session.machine.pool, spreadKernel, job, [amounts])) {
       const [last] = found.setbacks.slice(-1);
       if (stuck && !found.stop) for (const { offset } of found.setbacks) stuck.push(offset);
-      else log.take(stuck ? { ...found, setbacks: [last] } : found, plan, pass, receipts.amounts);
+      else {
+        const setbacks = (stuck ? [last] : found.setbacks).map((setback) => this.withCause(setback, index));
+        log.take({ ...found, setbacks }, plan, pass, receipts.amounts);
+      }
       this.handedDown ||= found.handedDown;
     }
     return filled ? kept(grid.slotsOf('children'), (_, child) => filled[child]) : grid.slotsOf('children');
+  }
+
+  private withCause(setback: Setback, index: number): Setback {
+    if (!this.plan.target.isSparse) return setback;
+    this.shut ??= new ShutCells(this.session, this.plan, this.basis.held);
+    return { ...setback, cause: this.shut.causeOf(setback, index, this.receipts.amounts) };
   }
 
   /** A value that is protected only from writing hands down what the target holds. */

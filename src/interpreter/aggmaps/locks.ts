@@ -77,7 +77,7 @@ export function locksOfPass({ passes }: AllocationPlan, index: number, { weights
 }
 
 /** Every lock counts in every pass, whichever dimension it lies along, so that no pass hands out what another keeps. */
-export function locksOf(session: Session, plan: AllocationPlan, ground: Ground): Locked {
+export function locksOf(session: Session, plan: AllocationPlan, ground: Ground): Locked & { held?: Expr } {
   const [{ target, passes, hold }, { axes, reach }] = [plan, ground];
   const held = plan.denseHold
     ? heldByParts(session, plan, plan.denseHold, reach)
@@ -108,7 +108,7 @@ export function locksOf(session: Session, plan: AllocationPlan, ground: Ground):
     };
     runPassage(session.machine.pool, reserveKernel, job, [job.weights, job.reserves]);
   }
-  return { weights: variableExpr(weights), reserves: variableExpr(reserves) };
+  return { weights: variableExpr(weights), reserves: variableExpr(reserves), held: held?.cells };
 }
 
 function widened(box: Box, hierarchy: Hierarchy, direction: 'up' | 'down'): Box {

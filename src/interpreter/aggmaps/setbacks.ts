@@ -88,7 +88,7 @@ export class SetbackLog {
   }
 
   private deadlock(
-    { cause: found, offset, amount, basis }: Setback,
+    { cause, offset, amount, basis }: Setback,
     plan: AllocationPlan,
     pass: AllocationPass,
     receipts: Variable,
@@ -96,8 +96,6 @@ export class SetbackLog {
     const { session } = this;
     const { type } = plan.target;
     const cell = receipts.cellName(offset);
-    // In a sparse target, the kernel sees no child that lacks a tuple.
-    const cause = found === 'locked' && !plan.hasLocks ? 'no basis' : found;
     if (cause === 'too large')
       throw faultError(new Fault(type.limit ? 'range' : 'overflow', fromUnits(amount, type)), cell, type);
     const y = display(session, amount, type);
