@@ -179,10 +179,13 @@ test('totals that would not fit are refused beforehand, with advice', () => {
   const stored = failureOf(engine, 'AGGREGATE facts USING every');
   expect(stored.message).toMatch(/^storing these totals of FACTS would take about [6-9]\d0,000 cells/);
   expect(stored.fix).toContain('PRECOMPUTE AUTO');
-  expect(failureOf(engine, 'SHOW TOTAL(facts)').fix).toContain('LIMIT the dimensions');
+  expect(failureOf(engine, 'SHOW AVERAGE(facts)').fix).toContain('LIMIT the dimensions');
+  const all = engine.value('TOTAL(facts)');
   const top = engine.value("facts(day 'All' item 'All' shop 'All' way 'All')");
   engine.run(LEAVES);
   expect(engine.value('TOTAL(facts)')).toBe(top);
+  // A leaf counts once for each level of each dimension. The last item has one level less.
+  expect(all).toBe(5 * 4 * 2 * (3 * top - engine.value("TOTAL(facts(item 'item59'))")));
 });
 
 test('assignments between sparse and dense variables store the same cells', () => {

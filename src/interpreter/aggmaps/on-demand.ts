@@ -7,12 +7,13 @@ import type { Dimension } from '../../cube/dimension.ts';
 import { sameItems } from '../../cube/lists.ts';
 import { eitherOf } from '../../cube/projection.ts';
 import { distinct, rankIn, sameOrder } from '../../cube/slot-lists.ts';
-import { inStatus, type Space } from '../../cube/space.ts';
+import { type Coverage, inStatus, type Space } from '../../cube/space.ts';
 import { isNA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { product } from '../../kernels/lanes.ts';
 import { operators } from '../../kernels/operators.ts';
 import { scratchVariable } from '../../planning/scratch.ts';
+import type { RollUp } from '../../planning/totals/fewer-values.ts';
 import type { Grains } from '../../planning/totals/grains.ts';
 import { holdsAt } from '../../planning/totals/set-values.ts';
 import { mostReached } from '../../planning/totals/sizes.ts';
@@ -213,6 +214,15 @@ class OnDemand {
     return `(${flags.join(' + ')} > 0 ? ${total} : ${stored})`;
   }
 
+  rollUp(cover: Coverage): RollUp | undefined {
+    const { variable, earlier, recomputes } = this;
+    if (computing.has(variable) || (earlier && earlier.cells !== variable)) return undefined;
+    const { plans, grains, isStored, isSettled } = this.now();
+    const computes = !isStored && grains.some((own) => own.hasTotalIn(cover(own.dimension)));
+    const free = computes && this.isPlain(plans) ? OrderFree.of(variable, plans[0]) : undefined;
+    return free && (recomputes || isSettled || !free.holdsTotals) ? free.rollUp : undefined;
+  }
+
   /** A report over the same values as the last, as in each round of a FOR loop, goes on with its guess. */
   planAhead(moving: readonly Dimension[]): void {
     const { variable, looped } = this;
@@ -267,16 +277,23 @@ class OnDemand {
     return answer;
   }
 
+  /** Whether the totals follow from the variable's own leaves, along its hierarchies alone. */
+  private isPlain(plans: readonly AggregationPlan[]): boolean {
+    const { request, variable } = this;
+    return (
+      !request.from &&
+      isLocal(request, plans) &&
+      plans[0].passes.length === plans[0].steps.length &&
+      variable.isSparse &&
+      emptiedIn(variable, plans).length === 0
+    );
+  }
+
   /** By the quickest way that gives what storing the totals would. */
   private compute({ plans, grains, stamp, isSettled }: Moment, cells: Variable, box: Box, space?: Space): Answer {
     const { session, request, recomputes, variable } = this;
     const [plan] = plans;
-    const isPlain =
-      !request.from &&
-      isLocal(request, plans) &&
-      plan.passes.length === plan.steps.length &&
-      variable.isSparse &&
-      emptiedIn(variable, plans).length === 0;
+    const isPlain = this.isPlain(plans);
     const free = isPlain ? OrderFree.of(cells, plan) : undefined;
     const holdsTotals = (): boolean =>
       free?.holdsTotals ?? grains.some(({ dimension, totals }) => holdsAt(cells, dimension, totals));
@@ -350,5 +367,6 @@ export function withTotals(session: Session, request: Aggregating, recomputes: b
     fuse: (loop) => totals.fuse(loop),
     planAhead: (moving) => totals.planAhead(moving),
     prepare: () => totals.prepare(),
+    rollUp: (cover) => totals.rollUp(cover),
   };
 }

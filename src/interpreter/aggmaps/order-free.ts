@@ -13,6 +13,7 @@ import type { FreeFold } from '../../kernels/regroup.ts';
 import type { AggregationMethod } from '../../planning/aggregation.ts';
 import { hierarchiesAgree } from '../../planning/ancestry.ts';
 import { storeSets } from '../../planning/totals/advisor.ts';
+import type { RollUp } from '../../planning/totals/fewer-values.ts';
 import { type Fan, Grains } from '../../planning/totals/grains.ts';
 import type { Asked } from '../../planning/totals/route.ts';
 import { SetValues } from '../../planning/totals/set-values.ts';
@@ -63,6 +64,20 @@ export class OrderFree {
 
   get holdsTotals(): boolean {
     return this.values.holdsTotals(this.dimensions);
+  }
+
+  get rollUp(): RollUp {
+    const { variable, composite, dimensions, folds, values } = this;
+    const [fold, { limit = Infinity }] = [folds.length > 1 ? ('average' as const) : folds[0], variable.type];
+    const magnitude = fold === 'sum' ? values.magnitude : 0;
+    return {
+      dimensions,
+      fold,
+      tuples: composite.slotCount,
+      magnitude,
+      alwaysFits: magnitude <= limit,
+      hasNegatives: () => hasNegatives(variable),
+    };
   }
 
   /** The totals of the leaves, in the form that suits a loop over `space`. Undefined if one is too large for the type. */
@@ -132,6 +147,23 @@ interface Way {
 
 function courseOf(box: Box, dimension: Dimension): Course {
   return { dimensions: [dimension], slots: [slotsIn(box, dimension)] };
+}
+
+const signs = new WeakMap<Variable, { readonly version: number; readonly hasNegatives: boolean }>();
+
+function hasNegatives(variable: Variable): boolean {
+  const { version, cells } = variable;
+  let known = signs.get(variable);
+  if (known?.version !== version) {
+    known = { version, hasNegatives: isAnyNegative(cells as Float64Array) };
+    signs.set(variable, known);
+  }
+  return known.hasNegatives;
+}
+
+function isAnyNegative(cells: Float64Array): boolean {
+  for (let at = 0; at < cells.length; at++) if (cells[at] < 0) return true;
+  return false;
 }
 
 function exceeds(cells: Float64Array, limit: number): boolean {

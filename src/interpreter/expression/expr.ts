@@ -1,6 +1,7 @@
 import type { Composite } from '../../cube/composite.ts';
 import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import { eitherOf } from '../../cube/projection.ts';
+import type { Coverage } from '../../cube/space.ts';
 import { type Cell, type DataType, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { Fault } from '../../kernels/arithmetic.ts';
@@ -8,6 +9,7 @@ import { closureOf } from '../../kernels/formula.ts';
 import { closureMaker } from '../../kernels/generate.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
 import type { Operand } from '../../kernels/sweep.ts';
+import type { RollUp } from '../../planning/totals/fewer-values.ts';
 import type { Fusion, Location } from './fusion.ts';
 
 /**
@@ -45,6 +47,10 @@ export interface Expr {
    * single reads will go through the status of these dimensions, fastest first.
    */
   planAhead?(moving: readonly Dimension[]): void;
+  /** Present where it is this operator over its parts. */
+  readonly applies?: Operator;
+  /** Present where it has totals on demand. If `cover` has some, and they follow from the leaves in any order, it tells how. */
+  rollUp?(cover: Coverage): RollUp | undefined;
   /** The variable that it reads, itself and not through its parts. */
   readonly variable?: Variable;
   /** Computes now what it would compute for the whole statement on its first read. */
@@ -136,6 +142,7 @@ export function apply(operator: Operator, type: DataType, ...parts: Expr[]): Exp
     parts,
     read,
     fuse,
+    applies: operator,
     pure: true,
     support:
       supportOf(operator.na, parts) ?? (operator === operators.choose ? supportOf('all', parts.slice(1)) : undefined),

@@ -2,14 +2,17 @@ import type { Composite } from '../../cube/composite.ts';
 import { projectionOf } from '../../cube/projection.ts';
 import type { Space } from '../../cube/space.ts';
 import { BOOLEAN, type DataType, DECIMAL, INTEGER, LONGINTEGER, NA, powerOfTen } from '../../cube/types.ts';
+import { DmlError } from '../../errors/dml-error.ts';
 import { maths } from '../../kernels/maths.ts';
 import { operators } from '../../kernels/operators.ts';
+import type { SinkName } from '../../kernels/sweep.ts';
 import { median, mode } from '../../planning/statistics.ts';
 import { foldGroups, onesOver } from '../expression/absent-cells.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { toDecimal, toNumber } from '../expression/convert.ts';
 import { Grouped, type Grouping, isOwn, reduceLists } from '../expression/evaluate.ts';
-import { apply, constant, type Expr } from '../expression/expr.ts';
+import { apply, constant, contains, type Expr } from '../expression/expr.ts';
+import { foldFewer } from '../expression/fewer-cells.ts';
 import { type Breakdown, readBreakdown } from '../expression/groupings.ts';
 import { checked, widest } from '../expression/operations.ts';
 import { qualify } from '../expression/references.ts';
@@ -49,7 +52,13 @@ export function perGroup(
 function folded(session: Session, breakdown: Breakdown, type: DataType, fold: Fold, skipsNA?: boolean): Expr {
   const sink = (skipsNA ?? session.option(NASKIP)) ? (`${fold}OfPresent` as const) : fold;
   const { expr, groupings } = breakdown;
-  return perGroup(session, breakdown, type, (result) => foldGroups(session, expr, groupings, result, [sink])[0]);
+  return perGroup(
+    session,
+    breakdown,
+    type,
+    (result) =>
+      foldFewer(session, expr, groupings, result, sink) ?? foldGroups(session, expr, groupings, result, [sink])[0],
+  );
 }
 
 /** `skipsNA` overrides NASKIP. */
@@ -58,13 +67,24 @@ export function total(session: Session, breakdown: Breakdown, skipsNA?: boolean)
   return folded(session, breakdown, type, type.limit ? 'exactSum' : 'sum', skipsNA);
 }
 
+/** An exact sum needs no sorting of tuples. A mean may also come from a sum that is too large to be exact. */
+function sumsAndCounts(session: Session, { expr, groupings }: Breakdown, result: Space): Float64Array[] {
+  const skipsNA = session.option(NASKIP);
+  const by = (sink: SinkName): Float64Array[] => foldGroups(session, expr, groupings, result, [sink, 'countOfPresent']);
+  try {
+    if (skipsNA && expr.support && expr.type.limit && !contains(expr, (part) => part.volatile))
+      return by('exactSumOfPresent');
+  } catch (error) {
+    if (!(error instanceof DmlError && error.errorName === 'OVERFLOW')) throw error;
+  }
+  return by(skipsNA ? 'sumOfPresent' : 'sum');
+}
+
 /** The sum of each group over its count less `freedom`. */
 function average(session: Session, breakdown: Breakdown, freedom = 0): Expr {
-  const { expr, groupings } = breakdown;
-  const sink = session.option(NASKIP) ? 'sumOfPresent' : 'sum';
-  const unit = powerOfTen(expr.type.scale ?? 0);
+  const unit = powerOfTen(breakdown.expr.type.scale ?? 0);
   return perGroup(session, breakdown, DECIMAL, (result) => {
-    const [sums, counts] = foldGroups(session, expr, groupings, result, [sink, 'countOfPresent']);
+    const [sums, counts] = sumsAndCounts(session, breakdown, result);
     for (let group = 0; group < sums.length; group++) {
       sums[group] = counts[group] > freedom ? sums[group] / ((counts[group] - freedom) * unit) : NA;
     }
