@@ -7,10 +7,11 @@ import { within } from '../cube/slot-lists.ts';
 import { type Coverage, Space } from '../cube/space.ts';
 import type { Variable } from '../cube/variable.ts';
 import { supportWithin } from './expression/absent-cells.ts';
-import { checkSize, spaceOver, tabulate } from './expression/evaluate.ts';
+import { checkSize, denseOrder, spaceOver, tabulate } from './expression/evaluate.ts';
 import { contains, type Expr, isBlank } from './expression/expr.ts';
 import { FUSED_CELLS } from './expression/fusion.ts';
-import { arranged, inLoopOrder, isDisplaced, targetsOf } from './expression/qualified-support.ts';
+import { arranged } from './expression/loop-order.ts';
+import { isDisplaced, targetsOf } from './expression/qualified-support.ts';
 import type { Qualifier } from './expression/references.ts';
 import { isUsersError } from './failure.ts';
 import type { Session } from './session.ts';
@@ -65,7 +66,7 @@ function apartness({ variable, destination }: SparseAssignment, cover: Coverage)
  * The cells to store where a qualifier of the target moves a base: those that it has, and those that the value has.
  * That holds only while each step has a cell of its own to write, and reads none that another writes.
  */
-function displacedSpace(assigned: SparseAssignment, cover: Coverage, dense: Space): Space {
+function displacedSpace(session: Session, assigned: SparseAssignment, cover: Coverage, dense: Space): Space {
   const { variable, destination, value, hasEffects } = assigned;
   const { dimensions, qualifiers = [] } = destination;
   if (dense.size < FUSED_CELLS || hasEffects) return dense;
@@ -80,8 +81,7 @@ function displacedSpace(assigned: SparseAssignment, cover: Coverage, dense: Spac
   if (isRecurrence || !qualifiers.every(isOneToOne)) return dense;
   const given = isBlank(value) ? destination.support : (value.support ?? supportWithin(value));
   if (!given?.bases.every((base) => dimensions.includes(base))) return dense;
-  const either = eitherOf([destination.support, given]);
-  return spaceOver(dimensions, cover, either && inLoopOrder(destination, either, dimensions));
+  return spaceOver(dimensions, cover, eitherOf([destination.support, given]), denseOrder(session, dimensions));
 }
 
 /**
@@ -115,7 +115,7 @@ export function storeSparse(
   const { dimensions } = destination;
   const dense = Space.of(dimensions, cover);
   if (destination.qualifiers?.some(([dimension]) => composite.bases.includes(dimension))) {
-    const space = displacedSpace(assigned, cover, dense);
+    const space = displacedSpace(session, assigned, cover, dense);
     checkSize(space);
     storeOver(space);
     return;
@@ -140,7 +140,7 @@ export function storeSparse(
     if (addTuplesFor(session, composite, value, along(support))) storeOver(along(composite));
     else {
       // In the order of a dense loop, which decides the cell that the error names.
-      const parts = [composite, support].map((part) => arranged(value, part, dimensions));
+      const parts = [composite, support].map((part) => arranged(session.machine.memory, part, dimensions));
       storeOver(Space.of(dimensions, cover, [eitherOf(parts) as Composite]));
     }
   } else {

@@ -6,7 +6,7 @@ import { fail } from '../../kernels/arithmetic.ts';
 import { LeastSquares, type Regression } from '../../planning/regression.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { display } from '../expression/display.ts';
-import { spaceOver, tabulate } from '../expression/evaluate.ts';
+import { denseOrder, spaceOver, tabulate } from '../expression/evaluate.ts';
 import { anySupport, constant, dimensionsOf, type Expr, volatile } from '../expression/expr.ts';
 import type { Command, Family } from '../records.ts';
 import { bound, type Session } from '../session.ts';
@@ -29,7 +29,7 @@ class LatestRegression extends Latest<Result> {
 /** `exprs` are the terms, the dependent variable and the weight. */
 function observe(session: Session, exprs: readonly Expr[]): LeastSquares {
   const dimensions = dimensionsOf(exprs);
-  const space = spaceOver(dimensions, inStatus, anySupport(exprs)?.steady);
+  const space = spaceOver(dimensions, inStatus, anySupport(exprs)?.steady, denseOrder(session, dimensions));
   const operands = exprs.map((expr) =>
     expr.constant ? (expr.read() as number) : (tabulate(session, expr, space) as Float64Array),
   );

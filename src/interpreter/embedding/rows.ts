@@ -7,11 +7,11 @@ import { inStatus, type Space } from '../../cube/space.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { claimHeap } from '../../kernels/heap.ts';
 import type { Columns, Row } from '../api.ts';
-import { spaceOver, tabulate } from '../expression/evaluate.ts';
+import { tabulate } from '../expression/evaluate.ts';
 import { dimensionsOf, type Expr } from '../expression/expr.ts';
 import { toValue } from '../host-values.ts';
 import type { Session } from '../session.ts';
-import { commonSupport } from '../tables/rows.ts';
+import { rowSpace } from '../tables/rows.ts';
 import { asNumbers, axisOf, BOXED_BYTES } from './arrays.ts';
 
 const ROW_BYTES = 64;
@@ -35,11 +35,7 @@ class Filled {
       return expr && !(expr.type === dimension.type && expr.parts.length === 0 && !expr.variable);
     });
     if (clash) throw new DmlError(`${keyOf(clash)} is the name of a dimension's column, and cannot name a measure too`);
-    this.space = spaceOver(
-      this.dimensions,
-      inStatus,
-      commonSupport(session, exprs, { keys: this.dimensions, cover: inStatus }),
-    );
+    this.space = rowSpace(session, exprs, { keys: this.dimensions, cover: inStatus });
     this.cells = exprs.map((expr) => tabulate(session, expr, this.space));
     this.places = filledRows(this.space.size, this.cells);
   }

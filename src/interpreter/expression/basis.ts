@@ -88,6 +88,7 @@ export function overBasis(
     parts: [expr],
     support: support?.steady,
     cover,
+    ordered: basis,
     arrange,
     compute,
     pour: basis.length === 1 ? pour : undefined,

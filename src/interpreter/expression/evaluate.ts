@@ -15,7 +15,7 @@ import { faultError } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, dimensionsOf, type Expr } from './expr.ts';
 import { FUSED_CELLS, Fusion, fillFromTuples, type Index, isWorthFusing } from './fusion.ts';
-import { orderedSupport } from './qualified-support.ts';
+import { type LoopOrder, spaceInOrder } from './loop-order.ts';
 import { type RankFinder, stepFinder, stepsOf } from './table.ts';
 
 export function checkSize(space: Space, most = MAX_CELLS): void {
@@ -92,20 +92,29 @@ export interface Grouping {
   readonly member: Expr;
 }
 
-/** The cells in `cover`, less those outside `support` where leaving them out saves work. */
+/** The order of a dense loop, as far as it goes along some dimensions. */
+export function denseOrder({ machine }: Session, along: readonly Dimension[]): LoopOrder {
+  return { along, memory: machine.memory };
+}
+
+/**
+ * The cells in `cover`, less those outside `support` where leaving them out saves work. Unless an order is given, tuples
+ * come in that of the support's bases.
+ */
 export function spaceOver(
   dimensions: readonly Dimension[],
   cover: Coverage,
   support: Composite | undefined,
-  anyOrder = false,
+  order?: LoopOrder | 'any',
 ): Space {
   const dense = Space.of(dimensions, cover);
   if (!support?.bases.every((base) => dimensions.includes(base))) return dense;
   const covered: Coverage = (dimension) => dense.courses[dimensions.indexOf(dimension)].slots[0];
   // Picking tuples takes a pass over all of them, which a narrow status inside FOR must not pay each time.
-  return support.prefersRectangle(support.bases.map(covered), dense.size)
-    ? dense
-    : Space.of(dimensions, covered, [support], anyOrder);
+  if (support.prefersRectangle(support.bases.map(covered), dense.size)) return dense;
+  return order && order !== 'any'
+    ? spaceInOrder(dimensions, covered, support, order)
+    : Space.of(dimensions, covered, [support], order === 'any');
 }
 
 /** Whether a cell counts under its own value of the dimension, and not under a related one. */
@@ -172,10 +181,15 @@ export class Grouped {
       return slots;
     };
     const dimensions = unionOf(expr.dimensions, dimensionsOf(groupings.map(({ member }) => member)));
-    const exact = anyOrder ? expr.support : orderedSupport(expr, dimensions);
     // A program may change where a qualifier leads.
-    const support = contains(expr, (part) => part.volatile) ? expr.support?.steady : exact;
-    this.space = spaceOver(dimensions, cover, skipsNA ? support : undefined, anyOrder);
+    const support = contains(expr, (part) => part.volatile) ? expr.support?.steady : expr.support;
+    const folded = dimensions.filter((dimension) => !kept.has(dimension));
+    this.space = spaceOver(
+      dimensions,
+      cover,
+      skipsNA ? support : undefined,
+      anyOrder ? 'any' : denseOrder(session, folded),
+    );
   }
 
   /** The result's cell for the dimensions' current values, or -1 if they belong to none. */

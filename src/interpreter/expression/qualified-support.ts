@@ -2,7 +2,6 @@
 import type { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { Displacement, type Leads } from '../../cube/displacement.ts';
-import { sameItems } from '../../cube/lists.ts';
 import { distinct } from '../../cube/slot-lists.ts';
 import { standingAt } from '../../cube/space.ts';
 import type { Memory } from '../../kernels/memory.ts';
@@ -70,28 +69,4 @@ export function targetsOf(qualifier: Qualifier, slots: Int32Array): Int32Array |
 /** Whether a support depends on where qualifiers lead. */
 export function isDisplaced(support: Composite | undefined): boolean {
   return support !== support?.steady;
-}
-
-/** Whether some part of an expression reads tuples at other values of their bases. */
-export function displaces(expr: Expr): boolean {
-  return contains(expr, ({ support }) => isDisplaced(support));
-}
-
-/** The tuples of `source`, for a loop that reads `expr`, over bases that include its own. */
-export function arranged(expr: Expr, source: Composite, bases: readonly Dimension[]): Composite {
-  if (sameItems(source.bases, bases)) return source;
-  return new Displacement(bases, { source, moves: new Map(), steady: undefined, memory: memoryOf(expr) });
-}
-
-/** A support of `expr` that meets its cells in the order of a dense loop over the dimensions. */
-export function inLoopOrder(expr: Expr, support: Composite, dimensions: readonly Dimension[]): Composite | undefined {
-  const places = support.bases.map((base) => dimensions.indexOf(base));
-  if (places.includes(-1)) return undefined;
-  return arranged(expr, support, dimensions.slice(Math.min(...places), Math.max(...places) + 1));
-}
-
-/** A qualifier puts its dimension last, which may part it from the other bases. */
-export function orderedSupport(expr: Expr, dimensions: readonly Dimension[]): Composite | undefined {
-  const { support } = expr;
-  return support && displaces(expr) ? inLoopOrder(expr, support, dimensions) : support;
 }

@@ -5,7 +5,7 @@ import type { Course, Space } from '../../cube/space.ts';
 import { type Cell, type DataType, isNA } from '../../cube/types.ts';
 import type { Operand } from '../../kernels/sweep.ts';
 import type { Session } from '../session.ts';
-import { spaceOver } from './evaluate.ts';
+import { denseOrder, spaceOver } from './evaluate.ts';
 import type { Expr } from './expr.ts';
 import type { Fusion } from './fusion.ts';
 import { Table } from './table.ts';
@@ -21,6 +21,8 @@ export interface SummaryPlan {
    * undefined, the status is covered, and all values once a cell outside the status is asked for.
    */
   cover?(dimension: Dimension): Int32Array | undefined;
+  /** The dimensions along which the space must run as a dense one does. */
+  readonly ordered?: readonly Dimension[];
   /** Puts the cells of the space in another order, if the function needs one. */
   arrange?(space: Space): Space;
   /** The cells of the space. Without a support, it has one course for each of `dimensions`, in its order. */
@@ -50,7 +52,7 @@ export function summary(session: Session, plan: SummaryPlan): Expr {
       if (!fixed && slots.length < dimension.size) narrow.push(dimension);
       return slots;
     };
-    const covered = spaceOver(dimensions, cover, support);
+    const covered = spaceOver(dimensions, cover, support, plan.ordered && denseOrder(session, plan.ordered));
     const space = plan.arrange?.(covered) ?? covered;
     const table = new Table(space, plan.compute(space));
     session.defer(() => {

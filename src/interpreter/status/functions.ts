@@ -1,6 +1,6 @@
 import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import { rankIn, sameOrder, without } from '../../cube/slot-lists.ts';
-import { Space } from '../../cube/space.ts';
+import { inStatus } from '../../cube/space.ts';
 import { BOOLEAN, type Cell, type DataType, INTEGER, isNA, NA, TEXT } from '../../cube/types.ts';
 import type { Valueset } from '../../cube/valueset.ts';
 import type { Variable } from '../../cube/variable.ts';
@@ -8,9 +8,8 @@ import { DmlError } from '../../errors/dml-error.ts';
 import { asLines } from '../expression/answer.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { convert } from '../expression/convert.ts';
-import { tabulate } from '../expression/evaluate.ts';
+import { denseOrder, spaceOver, tabulate } from '../expression/evaluate.ts';
 import { compute, derived, dimensionsOf, type Expr } from '../expression/expr.ts';
-import { orderedSupport } from '../expression/qualified-support.ts';
 import { dimensionExpr, variableExpr } from '../expression/references.ts';
 import { Loops } from '../programs/loops.ts';
 import type { DmlFunction, Family } from '../records.ts';
@@ -79,10 +78,9 @@ const CHARLIST: DmlFunction = {
       if (!dimensions.includes(kept)) dimensions.push(kept);
     }
     const listed = text.dimensions.filter((dimension) => !dimensions.includes(dimension));
-    const support = orderedSupport(text, listed);
-    const composites = support?.bases.every((base) => listed.includes(base)) ? [support] : [];
     const read = (): Cell => {
-      const cells = tabulate(session, text, Space.of(listed, undefined, composites)) as Cell[];
+      const space = spaceOver(listed, inStatus, text.support, denseOrder(session, listed));
+      const cells = tabulate(session, text, space) as Cell[];
       return asLines(cells.filter((cell) => !isNA(cell)));
     };
     return oncePerStatement(session, { type: TEXT, dimensions, parts: [text], read });

@@ -11,9 +11,8 @@ import { DmlError } from '../../errors/dml-error.ts';
 import { folded, repeatedTitle, shown } from '../../exchange/table.ts';
 import { type Column, nameOf, type Table } from '../../exchange/write/table.ts';
 import type { Outline } from '../../report/outline.ts';
-import { checkSize, spaceOver, tabulate } from '../expression/evaluate.ts';
+import { checkSize, denseOrder, spaceOver, tabulate } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
-import { displaces, inLoopOrder } from '../expression/qualified-support.ts';
 import type { BoundMeasure } from '../report/measures.ts';
 import type { Session } from '../session.ts';
 
@@ -29,14 +28,13 @@ export interface TableRequest {
 
 type Keyed = Pick<TableRequest, 'keys' | 'cover'>;
 
-/** A composite outside which every expression is NA, if there is one. */
-export function commonSupport(session: Session, exprs: readonly Expr[], rows: Keyed): Composite | undefined {
-  const support = unitedSupport(session, exprs, rows);
-  const qualified = exprs.find(displaces);
-  return support && qualified ? inLoopOrder(qualified, support, rows.keys) : support;
+/** The rows in their order, less some at which every expression is sure to be NA. */
+export function rowSpace(session: Session, exprs: readonly Expr[], rows: Keyed): Space {
+  return spaceOver(rows.keys, rows.cover, commonSupport(session, exprs, rows), denseOrder(session, rows.keys));
 }
 
-function unitedSupport(session: Session, exprs: readonly Expr[], { keys, cover }: Keyed): Composite | undefined {
+/** A composite outside which every expression is NA, if there is one. */
+function commonSupport(session: Session, exprs: readonly Expr[], { keys, cover }: Keyed): Composite | undefined {
   const supports = exprs.map(({ support }) => projectionOf(support, (base) => keys.includes(base)));
   if (supports.includes(undefined)) return undefined;
   const bases = keys.filter((key) => supports.some((support) => support?.bases.includes(key)));
@@ -73,7 +71,7 @@ function checkHeaders(columns: readonly Column[]): void {
 export function tableOf(session: Session, request: TableRequest): Omit<Table, 'progress'> {
   const { measures, keys, cover, across, withNA } = request;
   const exprs = measures.map(({ expr }) => expr);
-  const space = spaceOver(keys, cover, withNA ? undefined : commonSupport(session, exprs, request));
+  const space = withNA ? Space.of(keys, cover) : rowSpace(session, exprs, request);
   checkSize(space);
   const wide = measures.filter(({ expr }) => across && expr.dimensions.includes(across.dimension));
   const wideSpace = across && new Space([...space.courses, ...Space.of([across.dimension]).courses]);

@@ -4,9 +4,8 @@ import { isNA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
 import { foldGroups, uniformOutside } from '../expression/absent-cells.ts';
-import { spaceOver } from '../expression/evaluate.ts';
+import { denseOrder, spaceOver } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
-import { orderedSupport } from '../expression/qualified-support.ts';
 import type { Command } from '../records.ts';
 import { bound, type Session } from '../session.ts';
 import { operandsOf, valueText } from './operands.ts';
@@ -16,9 +15,8 @@ const CELLS_LISTED = 5;
 function failure(session: Session, condition: Expr, syntax: Syntax, subject: string, failed: number): DmlError {
   const { dimensions } = condition;
   const uniform = uniformOutside(condition);
-  const support =
-    uniform?.value === 1 ? orderedSupport({ ...condition, support: uniform.support }, dimensions) : undefined;
-  const space = spaceOver(dimensions, inStatus, support);
+  const support = uniform?.value === 1 ? uniform.support : undefined;
+  const space = spaceOver(dimensions, inStatus, support, denseOrder(session, dimensions));
   const operands = [...operandsOf(session.binder, syntax)];
   const [cells, details]: string[][] = [[], []];
   let metNA = false;
