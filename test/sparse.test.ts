@@ -141,6 +141,20 @@ test.each([
   120_000,
 );
 
+test('a sum over many leaves, which the stored sets answer, is that of the dense twin', () => {
+  const engine = cube({});
+  loadBoth(engine, factsFrom(drawing(15), 250_000));
+  engine.run(`AGGREGATE facts; ${LEAVES}`);
+  for (const change of ['', "LIMIT day REMOVE 'day7'", 'PUSH item; LIMIT item TO 3; facts = 1; dense = 1; POP item']) {
+    engine.run(change);
+    for (const text of ['TOTAL(@)', 'TOTAL(@ shop)', 'TOTAL(@ item way)', 'ANY(@ NE NA day)']) {
+      const [ours, theirs] = ['facts', 'dense'].map((name) => engine.evaluate(text.replace('@', name)).values);
+      expect(ours, `${change}; ${text}`).toEqual(theirs);
+    }
+  }
+  engine.close();
+}, 120_000);
+
 test('a total of zero stays until its last cell has gone', () => {
   const engine = cube({ precompute: 'NA' });
   const others = factsFrom(drawing(12), 20_000).filter(({ shop }) => !/^shop[0-3]$/.test(shop));

@@ -29,7 +29,7 @@ import type { AggregationSpecification } from './aggregation-specification.ts';
 import { type Answer, Answers, type Stamp } from './answers.ts';
 import { answerByRows } from './by-rows.ts';
 import { answerInOrder, checkAsked, computing, emptiedIn, isLocal } from './in-order.ts';
-import { grainsIn, OrderFree } from './order-free.ts';
+import { grainsIn, OrderFree, setsBeatLeaves } from './order-free.ts';
 import { settlement, stampOf } from './precompute.ts';
 import { Reach } from './reach.ts';
 import { withPins } from './specification.ts';
@@ -218,9 +218,10 @@ class OnDemand {
     const { variable, earlier, recomputes } = this;
     if (computing.has(variable) || (earlier && earlier.cells !== variable)) return undefined;
     const { plans, grains, isStored, isSettled } = this.now();
-    const computes = !isStored && grains.some((own) => own.hasTotalIn(cover(own.dimension)));
-    const free = computes && this.isPlain(plans) ? OrderFree.of(variable, plans[0]) : undefined;
-    return free && (recomputes || isSettled || !free.holdsTotals) ? free.rollUp : undefined;
+    const hasTotals = grains.some((own) => own.hasTotalIn(cover(own.dimension)));
+    const mayGain = !isStored && (hasTotals || setsBeatLeaves(variable, grains, cover));
+    const free = mayGain && this.isPlain(plans) ? OrderFree.of(variable, plans[0]) : undefined;
+    return free && (recomputes || isSettled || !free.holdsTotals) ? { ...free.rollUp, hasTotals } : undefined;
   }
 
   /** A report over the same values as the last, as in each round of a FOR loop, goes on with its guess. */

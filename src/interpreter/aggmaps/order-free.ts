@@ -4,10 +4,11 @@ import { type Box, slotsIn } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { straightList } from '../../cube/slot-lists.ts';
-import { type Course, Space } from '../../cube/space.ts';
+import { type Course, type Coverage, Space } from '../../cube/space.ts';
 import { SHORTDECIMAL } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { EXACT_LIMIT, roundHalfAway } from '../../kernels/arithmetic.ts';
+import { product } from '../../kernels/lanes.ts';
 import { PARALLEL_CELLS } from '../../kernels/pool.ts';
 import type { FreeFold } from '../../kernels/regroup.ts';
 import type { AggregationMethod } from '../../planning/aggregation.ts';
@@ -30,6 +31,17 @@ export function grainsIn(plans: readonly AggregationPlan[], dimension: Dimension
     dimension,
     passes.flatMap(({ hierarchies }) => hierarchies),
   );
+}
+
+/** A pass over fewer leaves is over before a request could be planned. */
+const MANY_LEAVES = 1 << 17;
+
+/** Whether AGGREGATE has stored sets for a variable, and some lists of leaves may have enough tuples to repay using them. */
+export function setsBeatLeaves(variable: Variable, dimensions: readonly Grains[], cover: Coverage): boolean {
+  const composite = variable.axes.find((axis) => axis instanceof Composite);
+  const share = product(dimensions.map(({ dimension, leaves }) => cover(dimension).length / leaves.size));
+  if (!composite || variable.layout.size * share < MANY_LEAVES) return false;
+  return Boolean(TupleSets.of(composite, variable.resources.machine).stored?.sets.length);
 }
 
 /** An average is its sum over its count. */
@@ -66,7 +78,7 @@ export class OrderFree {
     return this.values.holdsTotals(this.dimensions);
   }
 
-  get rollUp(): RollUp {
+  get rollUp(): Omit<RollUp, 'hasTotals'> {
     const { variable, composite, dimensions, folds, values } = this;
     const [fold, { limit = Infinity }] = [folds.length > 1 ? ('average' as const) : folds[0], variable.type];
     const magnitude = fold === 'sum' ? values.magnitude : 0;

@@ -261,7 +261,7 @@ export function reduceTogether(
   // Other threads can help only with an array that is large enough to be shared.
   const room = Math.max(result.size, grouped.space.size >= PARALLEL_CELLS ? SHARED_CELLS : 0);
   const arrays = names.map((sink) => session.scratch(room, sinks[sink].start).subarray(0, result.size));
-  if (!names.every((sink, index) => reduceFused(session, expr, grouped, arrays[index], sink))) {
+  if (!reduceFused(session, expr, grouped, arrays, names)) {
     const joins = names.map(joinOf);
     for (const [index, sink] of names.entries()) arrays[index].fill(sinks[sink].start);
     readEach(session, expr, grouped.space, (value) => {
@@ -288,13 +288,21 @@ function settle(cells: Float64Array, start: number): void {
   }
 }
 
-function reduceFused(session: Session, expr: Expr, grouped: Grouped, cells: Float64Array, sink: SinkName): boolean {
+function reduceFused(
+  session: Session,
+  expr: Expr,
+  grouped: Grouped,
+  arrays: readonly Float64Array[],
+  names: readonly SinkName[],
+): boolean {
   if (!isWorthFusing(expr, grouped.space)) return false;
   const loop = new Fusion(session, grouped.space);
   const indexes = grouped.indexes(loop);
   if (!indexes) return false;
   const text = loop.text(expr);
-  return text !== undefined && !loop.run(text, sink, cells, loop.walk(indexes));
+  if (text === undefined) return false;
+  const walk = loop.walk(indexes);
+  return names.every((sink, index) => !loop.run(text, sink, arrays[index], walk));
 }
 
 /** Each group has two bins, for its cells with no NA and for the rest. The first two are for cells of no group. */

@@ -49,7 +49,7 @@ export interface Expr {
   planAhead?(moving: readonly Dimension[]): void;
   /** Present where it is this operator over its parts. */
   readonly applies?: Operator;
-  /** Present where it has totals on demand. If `cover` has some, and they follow from the leaves in any order, it tells how. */
+  /** Present where it has totals on demand. It tells how they follow from the leaves, if that may shorten a loop over `cover`. */
   rollUp?(cover: Coverage): RollUp | undefined;
   /** The variable that it reads, itself and not through its parts. */
   readonly variable?: Variable;

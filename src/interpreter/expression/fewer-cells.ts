@@ -72,10 +72,12 @@ function sourceOf(source: Source): Source | undefined {
 }
 
 /** Covers of the status by totals, or by leaves where those are sooner read. */
-function coversOf(rollUp: RollUp, folded: readonly Grains[]): Cover[] {
+function coversOf(rollUp: RollUp, folded: readonly Grains[], result: Space): Cover[] {
   const leaves = folded.map((grains) => leafCover(grains, grains.dimension.status));
   const totals = leaves.map((cover, at) => shortestCover(folded[at], cover));
-  const areFew = product(totals.map(({ slots }) => slots.length)) * CELL_COST <= rollUp.tuples;
+  // The totals along the dimensions that are kept must be built either way.
+  const cells = product(totals.map(({ slots }) => slots.length)) * (rollUp.hasTotals ? 1 : result.size);
+  const areFew = cells * CELL_COST <= rollUp.tuples;
   return areFew && rollUp.alwaysFits ? totals : leaves;
 }
 
@@ -101,9 +103,14 @@ function weighted(expr: Expr, { magnitude }: RollUp, folded: readonly Grains[], 
 }
 
 /** For each of the folded dimensions, values among which the need is met as it is in the status. */
-function listsFor(need: Exclude<Need, 'sum'>, rollUp: RollUp, folded: readonly Grains[]): Int32Array[] | undefined {
-  if (need === 'presence' || need === rollUp.fold) return coversOf(rollUp, folded).map(({ slots }) => slots);
-  if (rollUp.fold === 'sum' && rollUp.hasNegatives()) return undefined;
+function listsFor(
+  need: Exclude<Need, 'sum'>,
+  rollUp: RollUp,
+  folded: readonly Grains[],
+  result: Space,
+): Int32Array[] | undefined {
+  if (need === 'presence' || need === rollUp.fold) return coversOf(rollUp, folded, result).map(({ slots }) => slots);
+  if (!rollUp.hasTotals || (rollUp.fold === 'sum' && rollUp.hasNegatives())) return undefined;
   const among = rollUp.fold === 'sum' && need === 'greatest' ? highest : lowest;
   return folded.map((grains) => among(grains, grains.dimension.status));
 }
@@ -138,11 +145,11 @@ export function foldFewer(
       () => foldGroups(session, value, groupings, result, [into])[0],
     );
   if (need !== 'sum') {
-    const lists = listsFor(need, rollUp, folded);
+    const lists = listsFor(need, rollUp, folded, result);
     return lists && fold(lists, expr, sink);
   }
   if (rollUp.fold !== 'sum') return undefined;
-  const covers = coversOf(rollUp, folded);
+  const covers = coversOf(rollUp, folded, result);
   const value = weighted(expr, rollUp, folded, covers);
   return (
     value &&

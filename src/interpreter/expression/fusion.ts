@@ -248,11 +248,12 @@ export class Fusion {
     };
   }
 
-  /** Runs the loop, once. */
+  /** Runs the loop. A sweep rearranges its walks, so it gets copies. */
   run(expression: string, sink: SinkName, cells: Float64Array, walk: Walk): SweepFault | undefined {
     const { space, recurrent } = this;
     return runSweep(this.session.machine.pool, {
       ...this.store(expression, cells, walk),
+      operands: this.operands.map((operand) => ({ ...operand, lanes: [...operand.lanes] })),
       sizes: [...space.sizes],
       sink,
       recurrent,

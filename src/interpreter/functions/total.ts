@@ -111,7 +111,13 @@ function ofLists(args: Arguments, skipsNA: boolean, statistic: (values: Float64A
   const breakdown = readBreakdown(args, args.number());
   const { expr, groupings } = breakdown;
   const inUnits = perGroup(session, breakdown, expr.type, (result) => {
-    return reduceLists(session, [expr], new Grouped(session, expr, groupings, result, skipsNA), skipsNA, statistic);
+    return reduceLists(
+      session,
+      [expr],
+      new Grouped(session, expr, groupings, result, skipsNA, true),
+      skipsNA,
+      statistic,
+    );
   });
   return toDecimal(inUnits);
 }

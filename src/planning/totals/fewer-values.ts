@@ -8,6 +8,8 @@ export interface RollUp {
   readonly dimensions: readonly Grains[];
   readonly fold: FreeFold | 'average';
   readonly tuples: number;
+  /** Some of the cells that are asked for are totals. */
+  readonly hasTotals: boolean;
   /** Where the fold is a sum, none is larger. */
   readonly magnitude: number;
   /** Any total can be read: none is too large for the type. */
