@@ -202,6 +202,18 @@ test('totals that would not fit are refused beforehand, with advice', () => {
   expect(all).toBe(5 * 4 * 2 * (3 * top - engine.value("TOTAL(facts(item 'item59'))")));
 });
 
+test('sums that round need twice the room of exact ones, and are refused if that would not fit', () => {
+  const engine = cube({ type: 'DECIMAL', options: { memory: 120e6 } });
+  engine.load('facts', factsFrom(drawing(10), 60_000));
+  expect(engine.value('COUNT(facts NE NA)')).toBeGreaterThan(600_000);
+  engine.load(
+    'facts',
+    factsFrom(drawing(16), 100, () => 0.1),
+  );
+  expect(failureOf(engine, 'SHOW TOTAL(facts)').fix).toContain('LIMIT the dimensions');
+  engine.close();
+});
+
 test('assignments between sparse and dense variables store the same cells', () => {
   const [engine, draw] = [cube({}), drawing(11)];
   loadBoth(engine, factsFrom(draw, 20_000));

@@ -155,6 +155,10 @@ class OnDemand {
         return dimensions.map((dimension) => grains[variable.dimensions.indexOf(dimension)]);
       },
       isClosed: () => this.now().isStored,
+      isOrderFree: () => {
+        const { plans } = this.now();
+        return this.isPlain(plans) && OrderFree.of(this.earlier?.cells ?? variable, plans[0]) !== undefined;
+      },
       hasOnlyLeavesUnder: (box: Box) => {
         const all = boxOver(variable.dimensions, (dimension) => box.get(dimension) ?? dimension.members.order);
         return typedTotalsIn(session, this.earlier?.cells ?? variable, this.now().grains, all) === 'nowhere';

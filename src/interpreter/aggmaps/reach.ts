@@ -40,6 +40,8 @@ export interface Totalling {
   grainsOf(dimensions: readonly Dimension[]): Grains[];
   /** Whether the variable's composite is known to have a tuple for every total. */
   isClosed(): boolean;
+  /** Whether its totals come out the same in any order. */
+  isOrderFree(): boolean;
   /** Whether the variable has no value at any total in or under a box. */
   hasOnlyLeavesUnder(box: Box): boolean;
 }
@@ -79,6 +81,12 @@ export class Reach extends Composite {
     const { source, totalling, dimensions } = this;
     if (this.isStoredIn(lists)) return source.course(lists, anyOrder);
     const route = this.routeTo(lists);
+    // Totals that depend on the order are built apart from these tuples, with tuples of their own.
+    const demand = (): Demand => ({
+      ...demandFor(totalling.name),
+      copies: this.isOwn && !totalling.isOrderFree() ? 2 : 1,
+    });
+    if (route && !route.isExpanded && demand().copies === 2) this.checkDemand(lists, demand());
     if (route) return route.expansion.course;
     const below = source.course(
       dimensions.map((grains, base) => grains.cone(lists[base])),
@@ -87,7 +95,7 @@ export class Reach extends Composite {
     const { last } = this;
     const isKnown = last?.below === below && last.dimensions.every((one, at) => one === dimensions[at]);
     if (isKnown && sameLists(last.course.covered, lists)) return last.course;
-    checkReach(totalling.machine.memory, below.composite, dimensions, lists, demandFor(totalling.name));
+    checkReach(totalling.machine.memory, below.composite, dimensions, lists, demand());
     const ascents = dimensions.map((grains, base) => {
       const [{ dimension }, cone] = [grains, below.covered[base]];
       const [ranks, fan] = [ranksOf(dimension, cone), grains.fanFromAll(lists[base])];

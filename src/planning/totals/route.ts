@@ -93,6 +93,10 @@ export class Route {
     return this.placed;
   }
 
+  get isExpanded(): boolean {
+    return this.expanded !== undefined;
+  }
+
   get expansion(): Expansion {
     if (this.expanded) return this.expanded;
     this.check();
