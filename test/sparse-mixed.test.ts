@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { drawing } from './drawing.ts';
-import { newEngine, scratchFolder } from './transcript.ts';
-import { anyStatus, cellsOf, pair, SHAPES } from './twins.ts';
+import { failureOf, newEngine, scratchFolder } from './transcript.ts';
+import { anyStatus, cellsOf, LEAVES, outcome, pair, SHAPES } from './twins.ts';
 
 const OTHERS = `DEFINE rate DECIMAL <shop line day>; rate = price / STATRANK(day) + STATRANK(line)
   DEFINE fee DECIMAL <item>; fee = 1 / (6 + STATRANK(item))
@@ -91,4 +91,103 @@ test('a sum and a table follow the dimensions of the expression, and not those o
     x(a 1 b 1) = 1e17; x(a 2 b 1) = 1; x(a 1 b 2) = -1e17`);
   expect([engine.value('TOTAL(x)'), engine.value('TOTAL(one * x)')]).toEqual([0, 1]);
   expect(engine.rows({ cell: 'one * x' }).map(({ cell }) => cell)).toEqual([1e17, -1e17, 1]);
+});
+
+/** Each is bad for one item alone, at which `x` has no value. */
+const HAZARDS = `DEFINE parts INTEGER <item>; parts = 2; parts(item 'item5') = 0
+  DEFINE huge DECIMAL <item>; huge = 2; huge(item 'item5') = 1e200
+  DEFINE size TEXT <item>; size = '2'; size(item 'item5') = 'Nope'
+  DEFINE its.line TEXT <item>; its.line = 'line1'; its.line(item 'item5') = 'Nope'
+  DEFINE its.shop TEXT <item>; its.shop = 'shop1'; its.shop(item 'item5') = 'Nope'`;
+
+/** These are NA at that item whatever the bad part comes to. */
+const HARMLESS = [
+  'x * (1 / parts)',
+  '1 / parts * price * x',
+  'huge * huge * x',
+  '(1 / parts + price) * (x / 3)',
+  'MAX(x, SQRT(parts - 1))',
+  'x * CONVERT(size, INTEGER)',
+  'x * TOTAL(price / parts, item)',
+  'NAFILL(x * (1 / parts), y)',
+  'IF 1 / parts GT 0 THEN x ELSE NA',
+  `IF 1 / parts GT 0 THEN x ELSE ${Array(12).fill('y * price').join(' + ')}`,
+  "IF 1 / parts GT 0 AND item NE 'item7' THEN x ELSE x(line IF item EQ 'item9' THEN 'Nope' ELSE 'line0')",
+  'WIDTH_BUCKET(x, 0, 1000, parts)',
+  'BIN_TO_NUM(x GT 9, 2 - parts)',
+  'NUMCHARS(LPAD(CONVERT(x, TEXT), 60 / parts))',
+  'CORRELATION(x, price / parts)',
+];
+const HARMFUL = [
+  'x + 1 / (parts - 2)',
+  'NAFILL(x 1) * (1 / parts)',
+  'x * price(shop its.shop)',
+  'x(line its.line)',
+  "x(line 'Nope')",
+  "x * price(shop 'Nope')",
+  "IF shop EQ 'shop3' THEN x * price(shop its.shop) ELSE NA",
+  'TOTAL(x(line its.line), item shop)',
+  'LAG(x, 2 / parts, day)',
+  'MOVINGTOTAL(x, CONVERT(size(item 6), INTEGER), 0, 1, day)',
+];
+
+test.each(SHAPES)('an error at cells with no tuple over <%s> of %s, with a default map: %s', (...shape) => {
+  const { same, refill } = pair(24, ...shape);
+  same('set-up', (engine) => void engine.run(HAZARDS));
+  const worded = (work) => String(outcome(work)).replace(/ for .*/s, '');
+  for (const text of [...HARMLESS, ...HARMFUL]) {
+    for (const items of ['FIRST 14', "'item5'"]) {
+      refill((row) => row.item !== 'item5');
+      same(`${items}; ${text}`, (engine) => {
+        engine.run(`${LEAVES}; LIMIT item TO ${items}`);
+        const results = [
+          worded(() => engine.value(`TOTAL(${text})`)),
+          worded(() => cellsOf(engine, text)),
+          worded(() => engine.evaluate(text).values),
+          ...['y', 'x'].map((name) => worded(() => engine.run(`${name} = ${text}`) + cellsOf(engine, name))),
+        ];
+        if (items === 'FIRST 14' && !text.includes('TOTAL(price'))
+          expect.soft(/^[\d-]/.test(results[0]), text).toBe(HARMLESS.includes(text));
+        return results;
+      });
+    }
+  }
+});
+
+test('NA does not hide an error in another operand that is NA only through an error', () => {
+  const engine = newEngine();
+  engine.run(
+    'DEFINE a DIMENSION INTEGER; MAINTAIN a ADD 2000; DEFINE x DECIMAL <a>; DEFINE d DECIMAL <a>; d = 2000 - a',
+  );
+  for (const status of ['ALL', 'LAST 2'])
+    expect(failureOf(engine, `LIMIT a TO ${status}; x = LOG(1 / d) * LOG(2 / d)`).message).toBe(
+      "division by zero for X(A '2000')",
+    );
+});
+
+test.each(['a b', 'SPARSE <a b>'])('a total over <%s> that is too large stops only those who read it', (axes) => {
+  const engine = newEngine();
+  engine.run(`DEFINE a DIMENSION INTEGER; MAINTAIN a ADD 3; DEFINE b DIMENSION INTEGER; MAINTAIN b ADD 3
+    DEFINE up RELATION a <a>; up = IF a EQ 3 THEN NA ELSE 3; DEFINE x INTEGER <${axes}>
+    LIMIT a TO 1 2; x = IF b EQ 2 THEN 2000000000 ELSE b; ALLSTAT
+    DEFINE roll AGGMAP; AGGMAP 'RELATION up PRECOMPUTE NA'; AGGMAP SET roll AS DEFAULT FOR x`);
+  expect(engine.value('x(a 3 b 1) + x(a 3 b 3)')).toBe(8);
+  expect(engine.evaluate('IF b EQ 2 THEN 0 ELSE x(a 3)').values).toEqual([2, 0, 6]);
+  expect(failureOf(engine, 'SHOW x(a 3 b 2)').message).toContain("4000000000 is too large for X(A '3' B '2')");
+});
+
+test('a long loop goes on from an error that NA voids, and stores no cell twice', () => {
+  const engine = newEngine();
+  engine.run(`DEFINE a DIMENSION INTEGER; MAINTAIN a ADD 700; DEFINE b DIMENSION INTEGER; MAINTAIN b ADD 900
+    DEFINE d DECIMAL <a b>; d = REM(a * b, 101); DEFINE x DECIMAL <a b>; x = IF d EQ 0 THEN NA ELSE d
+    DEFINE runs INTEGER <a b>; runs = 0; DEFINE y DECIMAL <a b>
+    DEFINE both MODEL; MODEL 'runs = d * 0 + 1\\ny = x * (runs / d)'; LIMIT a REMOVE 3; y = 0`);
+  const filled = engine.value('COUNT(d GT 0)');
+  expect(engine.value('TOTAL(x * (0 / d) + 1)')).toBe(filled);
+  engine.run('both; x = x * (1 / d) + 2');
+  const rounded = ['TOTAL(ROUND(x))', 'TOTAL(ROUND(y))', 'TOTAL(runs)'].map((text) => engine.value(text));
+  expect(rounded).toEqual([filled * 3, filled, 699 * 900]);
+  engine.run('x(a 101 b 800) = 1');
+  for (const text of ['both', 'y = x * (1 / d)'])
+    expect(failureOf(engine, text).message).toBe("division by zero for Y(A '101' B '800')");
 });

@@ -38,7 +38,7 @@ function cube(seed, options) {
 }
 
 /** Defines the measures anew, since the tuples that one statement adds would serve the next. */
-function fill(engine, seed, axes, type, hasMap) {
+function fill(engine, seed, axes, type, hasMap, keeps) {
   const draw = drawing(seed);
   if (engine.value("EXISTS('x')")) engine.run('DELETE lyx x y small');
   engine.run(`ALLSTAT; DEFINE x ${type} <${axes}>; DEFINE y ${type} <${axes}>; DEFINE small SHORTINTEGER <${axes}>
@@ -49,7 +49,7 @@ function fill(engine, seed, axes, type, hasMap) {
       ...Object.fromEntries(NAMES.map((one) => [one, `${one}${draw(SIZES[one])}`])),
       [name]: type === 'DECIMAL' ? (1 + draw(1e6)) / 7 : 1 + draw(2000),
     }));
-    engine.load(name, rows);
+    engine.load(name, rows.filter(keeps));
   }
 }
 
@@ -66,7 +66,7 @@ export function outcome(work) {
   try {
     return work();
   } catch (error) {
-    if (!/Nope|SHORTINTEGER|is NA/.test(error.message)) throw error;
+    if (!/Nope|SHORTINTEGER|is NA|by zero|too large|negative/.test(error.message)) throw error;
     return error.message;
   }
 }
@@ -79,9 +79,9 @@ export function cellsOf(engine, expression) {
 export function pair(seed, axes, type, hasMap, options = {}) {
   const engines = [cube(seed, options), cube(seed, options)];
   return {
-    refill() {
-      fill(engines[0], seed, axes, type, hasMap);
-      fill(engines[1], seed, axes.replace(/SPARSE|<|>/g, ''), type, hasMap);
+    refill(keeps = () => true) {
+      fill(engines[0], seed, axes, type, hasMap, keeps);
+      fill(engines[1], seed, axes.replace(/SPARSE|<|>/g, ''), type, hasMap, keeps);
     },
     same(label, work) {
       const [sparse, dense] = engines.map(work);

@@ -16,6 +16,7 @@ import { FUSED_CELLS, Fusion, type Location } from './expression/fusion.ts';
 import { isDisplaced } from './expression/qualified-support.ts';
 import { variableExpr } from './expression/references.ts';
 import { alongRelations } from './expression/related.ts';
+import { checkSkipped } from './expression/skipped-cells.ts';
 import { faultError, storeFailure } from './failure.ts';
 import { Loops } from './programs/loops.ts';
 import type { Action } from './records.ts';
@@ -170,7 +171,10 @@ function planFor(session: Session, destination: Expr, source: Expr, across?: Com
     if (across) return storeOver(Space.of(dimensions, cover, [across]));
     if (variable && sparse && (covers(sparse) || isDisplaced(destination.support))) {
       const assigned = { variable, composite: sparse, destination, value, hasEffects };
-      return storeSparse(session, assigned, cover, storeOver);
+      return storeSparse(session, assigned, cover, (space, skip) => {
+        checkSkipped(session, value, space);
+        storeOver(space, skip);
+      });
     }
     storeOver(Space.of(dimensions, cover));
   };

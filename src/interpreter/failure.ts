@@ -1,3 +1,4 @@
+import { cellName, type Dimension } from '../cube/dimension.ts';
 import { type DataType, fromUnits, typeName } from '../cube/types.ts';
 import { DmlError, Interruption } from '../errors/dml-error.ts';
 import { Fault } from '../kernels/arithmetic.ts';
@@ -43,9 +44,33 @@ export function storeFailure(thrown: unknown, name: () => string, type: DataType
   return thrown instanceof Fault ? faultError(thrown, name(), type) : thrown;
 }
 
+/** What was thrown while an expression over these dimensions was read, with a fault put into words. */
+export function atCurrentCell(thrown: unknown, dimensions: readonly Dimension[]): unknown {
+  if (!(thrown instanceof Fault) || dimensions.length === 0) return thrown;
+  return faultError(
+    thrown,
+    cellName(
+      'the cell ',
+      dimensions,
+      dimensions.map(({ current }) => current),
+    ),
+  );
+}
+
 /** A mistake in the user's data or formulas, as against a wish to stop or a fault of ours. */
 export function isUsersError(error: unknown): boolean {
   return error instanceof Fault || (error instanceof DmlError && !(error instanceof Interruption));
+}
+
+/** What `work` gives, or undefined at an overflow or a division by zero, which may be at a cell that nobody needs. */
+export function unlessFault<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Fault) return undefined;
+    if (error instanceof DmlError && ['OVERFLOW', 'DIVIDEBYZERO'].includes(error.errorName)) return undefined;
+    throw error;
+  }
 }
 
 /** Whatever a statement threw, as an error that is fit to show. */

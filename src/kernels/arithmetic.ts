@@ -18,8 +18,12 @@ export function fail(kind: FaultKind, value?: number): never {
  * Text that notes a fault and gives 0. V8 hoists nothing out of a loop that holds code which has never run, and that
  * halves its speed, so generated code only sets these locals. `value` must be a plain name.
  */
-export function failing(kind: FaultKind, value = '0'): string {
-  return `(fault || (fault = ${FAULT_KINDS.indexOf(kind) + 1}, faulty = ${value}), 0)`;
+export function failing(kind: FaultKind, value?: string): string {
+  return `(fault || (fault = ${FAULT_KINDS.indexOf(kind) + 1}${value ? `, faulty = ${value}` : ''}), 0)`;
+}
+
+export function mayFault(text: string): boolean {
+  return text.includes('fault');
 }
 
 export const FAULT_LOCALS = 'let fault = 0, faulty = 0;';

@@ -2,6 +2,7 @@
 // it. Tiles go in loop order. A store may therefore read, of what others store, its own cell and any earlier one along
 // the `along` axis, which is never divided between threads.
 import { FAULT_LOCALS, Fault, STOP_AT_FAULT } from './arithmetic.ts';
+import { wary } from './formula.ts';
 import { generate } from './generate.ts';
 import type { Kernel } from './kernel.ts';
 import { type Lane, laneOffset, product, sameWalk, simplify } from './lanes.ts';
@@ -35,7 +36,7 @@ interface Inputs {
   readonly constants: Float64Array;
   /** Each walk's offset along the axes after the first two. */
   readonly bases: Int32Array;
-  /** The store that met a fault, and the offset of its cell. */
+  /** The store that met a fault, and the offset, the column and the row of its cell. */
   readonly failedAt: Int32Array;
 }
 
@@ -60,7 +61,8 @@ function sameCells(a: Operand, b: Operand): boolean {
   return a.cells === b.cells && sameWalk(a, b);
 }
 
-function loopText(stage: Stage, { walks, arrays }: Inputs): string {
+/** A loop that `resumes` starts its first row at the store and the column of the last fault. */
+function loopText(stage: Stage, { walks, arrays }: Inputs, resumes: boolean): string {
   let head = arrays.map((_, index) => `const a${index} = inputs.arrays[${index}];`).join('');
   let perRow = '';
   const offsets = walks.map(({ lanes }, index) => {
@@ -87,38 +89,43 @@ function loopText(stage: Stage, { walks, arrays }: Inputs): string {
       names.push(`const x${index} = v${walk++};`);
     }
     targets.push(offsets[walk]);
-    const block = `{ store = ${store}; ${declarations} ${names.join('')} v${walk} = ${expression}; ${STOP_AT_FAULT} ${cell(walk)} = v${walk}; }`;
-    return `${loads} let v${walk++}; ${block}`;
+    const block = `{ store = ${store}; ${declarations} ${names.join('')} v${walk} = ${resumes ? wary(expression) : expression}; ${STOP_AT_FAULT} ${cell(walk)} = v${walk}; }`;
+    const ifDone = resumes ? `if (done-- > 0) v${walk} = ${cell(walk)}; else` : '';
+    return `${loads} let v${walk++}; ${ifDone} ${block}`;
   });
   return `return (inputs, fromColumn, toColumn, fromRow, toRow) => {
     ${FAULT_LOCALS} ${head}
     const past = toColumn | 0;
+    ${resumes ? 'let done = inputs.failedAt[0];' : ''}
     for (let row = fromRow | 0; row < toRow; row++) {
       ${perRow}
-      let column = fromColumn | 0, store = 0;
+      let column = ${resumes ? 'row === fromRow ? inputs.failedAt[2] : ' : ''}fromColumn | 0, store = 0;
         for (; column < past; column++) { ${stores.join('\n')} }
       if (fault !== 0) {
-        inputs.failedAt.set([store, [${targets}][store]]);
+        inputs.failedAt.set([store, [${targets}][store], column, row]);
         raise(fault, faulty);
       }
     }
   };`;
 }
 
-function compile(stage: Stage): { inputs: Inputs; loop: Loop } {
+function compile(stage: Stage): { inputs: Inputs; loop: Loop; resume?: Loop } {
   const walks = walksOf(stage);
   const inputs = {
     walks,
     arrays: [...new Set(walks.map(({ cells }) => cells))],
     constants: Float64Array.from(stage.flatMap(({ constants }) => constants)),
     bases: new Int32Array(walks.length),
-    failedAt: new Int32Array(2),
+    failedAt: new Int32Array(4),
   };
-  const text = loopText(stage, inputs);
+  return { inputs, loop: loopFor(loopText(stage, inputs, false)) };
+}
+
+function loopFor(text: string): Loop {
   if (loops.size > KEPT_LOOPS) loops.clear();
   const loop = loops.get(text) ?? generate<Loop>(operatorBindings(), text);
   loops.set(text, loop);
-  return { inputs, loop };
+  return loop;
 }
 
 /** Moves `steps` to the next plane of a box, and says whether there is one. */
@@ -159,7 +166,14 @@ export const cascadeKernel: Kernel<CascadeJob, CascadeFault> = {
               most = Math.min(most + FIRST_TILE_CELLS, tile);
               toColumn = Math.min(column + most, to[0]);
               for (stage = 0; stage < compiled.length; stage++) {
-                compiled[stage].loop(compiled[stage].inputs, column | 0, toColumn | 0, row | 0, toRow | 0);
+                const own = compiled[stage];
+                try {
+                  own.loop(own.inputs, column | 0, toColumn | 0, row | 0, toRow | 0);
+                } catch (fault) {
+                  if (!(fault instanceof Fault)) throw fault;
+                  own.resume ??= loopFor(loopText(stages[stage], own.inputs, true));
+                  own.resume(own.inputs, column, toColumn, own.inputs.failedAt[3], toRow);
+                }
               }
             }
           }

@@ -1,10 +1,32 @@
 // Turns rows of the operator table into code: the text of a fused loop's expression, or a closure.
-import { FAULT_LOCALS } from './arithmetic.ts';
+import { FAULT_LOCALS, mayFault } from './arithmetic.ts';
 import { generate, wantsOwnCode } from './generate.ts';
-import { type Operator, operatorBindings } from './operators.ts';
+import { isPresent, type Operator, operatorBindings } from './operators.ts';
 
 /** Operands of more text than this take longer to evaluate needlessly than a mispredicted branch does. */
 const CHEAP_TEXT = 1200;
+
+/** Lists of operands, by index. Where all those of one list are NA, so is the result, whatever the others come to. */
+export type Voiders = readonly (readonly number[])[];
+
+/** Whether an operand that may fail could turn out not to matter. */
+export function canVoid(voiders: Voiders, mayFail: readonly boolean[]): boolean {
+  return voiders.some((list) => mayFail.some((may, index) => may && !list.includes(index)));
+}
+
+/**
+ * Steps that forget a fault where NA voids it would slow every loop, so they stand in comments. A loop that has met a
+ * fault goes on from that cell with the `wary` form of its text.
+ */
+const ifWary = (text: string): string => `/*<${text}>*/`;
+
+export function wary(text: string): string {
+  return text.replace(/\/\*<|>\*\//g, '');
+}
+
+function isLong(operands: readonly string[]): boolean {
+  return operands.join().replace(/\/\*<.*?>\*\//g, '').length > CHEAP_TEXT;
+}
 
 /** Builds the text of one expression, and keeps the local names that it needs. */
 export class Formula {
@@ -18,22 +40,34 @@ export class Formula {
     return `(${[...steps, text(...names)].join(', ')})`;
   }
 
-  /** As `apply`, for numbers in a long loop. A fault in an operand that was not needed is forgotten. */
-  applyInLoop(operator: Operator, operands: readonly string[]): string {
+  /** As `apply`, for numbers in a long loop. A fault in an operand that was not needed, or that NA voids, is forgotten. */
+  applyInLoop(operator: Operator, operands: readonly string[], voiders: Voiders = []): string {
     const { unbranched, needs } = operator;
-    const [first, ...others] = operands;
-    if (!unbranched || (needs && others.join().length > CHEAP_TEXT)) return this.apply(operator, operands);
-    if (!needs) return this.apply({ text: unbranched }, operands);
-    const steps: string[] = [];
-    const name = this.named(first, steps);
-    const names = others.map((operand, index) => {
-      if (isName(operand)) return operand;
-      const before = this.local('fault', steps);
-      const value = this.local(operand, steps);
-      steps.push(`fault = ${before} | (fault & -(${needs(name)[index]}))`);
-      return value;
+    const voids = canVoid(voiders, operands.map(mayFault));
+    const isLazy = needs !== undefined && isLong(operands.slice(1));
+    if (!voids && (!unbranched || isLazy)) return this.apply(operator, operands);
+    const [steps, names, faults]: string[][] = [[], [], []];
+    const need = (index: number): string | undefined => (index > 0 ? needs?.(names[0])[index - 1] : undefined);
+    const outer = voids ? this.newLocal() : '';
+    const head = voids ? ifWary(`${outer} = fault,`) : '';
+    for (const [index, operand] of operands.entries()) {
+      const flag = isName(operand) ? undefined : need(index);
+      const before = flag && !isLazy ? this.local('fault', steps) : undefined;
+      const text = flag && isLazy ? `(${flag} ${ifWary(`| ${faults[0]}`)}) !== 0 ? ${operand} : NaN` : operand;
+      faults.push(voids && mayFault(operand) ? this.newLocal() : '0');
+      names.push(this.named(text, steps));
+      if (faults[index] !== '0')
+        steps.push(`${ifWary('fault = 0,')} ${steps.pop()} ${ifWary(`, ${faults[index]} = fault`)}`);
+      if (before) steps.push(`fault = ${before} | (fault & -(${flag}))`);
+    }
+    // A voider that is NA only through a fault of its own voids nothing.
+    const hasValue = (index: number): string => `${isPresent(names[index])} | ((${faults[index]} > 0) | 0)`;
+    const counted = faults.flatMap((fault, index) => {
+      const flags = voiders.filter((list) => !list.includes(index)).map((list) => list.map(hasValue).join(' | '));
+      return fault === '0' ? [] : `(${fault} & -((${[need(index) ?? '1', ...flags].join(') & (')})))`;
     });
-    return `(${[...steps, unbranched(name, ...names)].join(', ')})`;
+    const settled = voids ? ifWary(`fault = ${[outer, ...counted].join(' || ')},`) : '';
+    return `(${head}${[...steps, settled + (unbranched ?? operator.text)(...names)].join(', ')})`;
   }
 
   get declarations(): string {
@@ -45,9 +79,14 @@ export class Formula {
   }
 
   private local(value: string, steps: string[]): string {
+    const name = this.newLocal();
+    steps.push(`${name} = ${value}`);
+    return name;
+  }
+
+  private newLocal(): string {
     const name = `t${this.locals.length}`;
     this.locals.push(name);
-    steps.push(`${name} = ${value}`);
     return name;
   }
 }

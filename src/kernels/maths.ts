@@ -61,13 +61,15 @@ export const maths = {
       `(Math.floor(${a} / ${WORD}) & Math.floor(${b} / ${WORD})) * ${WORD} + (${a} & ${b} & ${WORD - 1})`,
     ),
   ),
-  appendBit: strict(
-    (a, bit) => `${bit} !== 0 && ${bit} !== 1 && ${bit} === ${bit} ? ${failing('bit', bit)} : ${a} * 2 + ${bit}`,
+  appendBit: strict((a, bit) =>
+    unlessNA([a, bit], `${bit} !== 0 && ${bit} !== 1 ? ${failing('bit', bit)} : ${a} * 2 + ${bit}`),
   ),
-  bucket: strict(
-    (a, from, to, count) =>
+  bucket: strict((a, from, to, count) =>
+    unlessNA(
+      [a, from, to, count],
       `${count} < 1 || ${from} === ${to} ? ${failing('buckets')}` +
-      ` : Math.max(0, Math.min(${count} + 1, Math.floor((${a} - ${from}) * ${count} / (${to} - ${from})) + 1))`,
+        ` : Math.max(0, Math.min(${count} + 1, Math.floor((${a} - ${from}) * ${count} / (${to} - ${from})) + 1))`,
+    ),
   ),
 
   /** Neither NA nor an empty text. */

@@ -1,5 +1,6 @@
 // One fused loop over any number of axes: it evaluates an expression at each cell and hands the value to a sink.
 import { EXACT_LIMIT, FAULT_LOCALS, Fault, type FaultKind, failing, STOP_AT_FAULT, unlessNA } from './arithmetic.ts';
+import { wary } from './formula.ts';
 import { generate, loopOf } from './generate.ts';
 import type { Finding, Kernel } from './kernel.ts';
 import { type Lane, laneOffset, offsetAt, product, sameWalk, simplify, type Walk } from './lanes.ts';
@@ -91,8 +92,11 @@ export function laneText(lane: Lane, table: string, index: string): string {
   return lane === 0 ? '' : lane === 1 ? ` + ${index}` : ` + Math.imul(${index}, ${lane})`;
 }
 
-/** The loop over the first two axes. `bases` holds each array's offset along the others; the target is last. */
-function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array): Block {
+/**
+ * The loop over the first two axes. `bases` holds each array's offset along the others; the target is last. `failedAt`
+ * takes the offset, the column and the row of a fault. A loop that `resumes` starts its first row at that column.
+ */
+function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array, resumes = false): Block {
   const walks = [...job.operands, job.target];
   const bindings: Record<string, unknown> = { bases, failedAt };
   for (const [index, constant] of job.constants.entries()) bindings[`k${index}`] = constant;
@@ -119,21 +123,21 @@ function compile(job: Sweep, bases: Int32Array, failedAt: Int32Array): Block {
     const past = toColumn | 0;
     for (let row = fromRow | 0; row < toRow; row++) {
       ${perRow}
-      let column = fromColumn | 0;
+      let column = ${resumes ? 'row === fromRow ? failedAt[1] : ' : ''}fromColumn | 0;
       ${heldInRow ? `let held = ${target};` : ''}
         for (; column < past; column++) {
           ${perCell}
-          const value = ${job.expression};
+          const value = ${resumes ? wary(job.expression) : job.expression};
           ${heldInRow || job.sink === 'store' ? '' : `const held = ${target};`}
           const result = ${sink};
           ${STOP_AT_FAULT}
           ${heldInRow ? 'held' : target} = result;
         }
+      ${heldInRow ? `${target} = held;` : ''}
       if (fault !== 0) {
-        failedAt[0] = ${cells[last]};
+        failedAt[0] = ${cells[last]}, failedAt[1] = column, failedAt[2] = row;
         raise(fault, faulty);
       }
-      ${heldInRow ? `${target} = held;` : ''}
     }`;
   const text = {
     scratch: sinkBindings,
@@ -169,8 +173,9 @@ export const sweepKernel: Kernel<SweepJob, SweepFault> = {
   prepare(job) {
     const { sizes, chunkCells } = job;
     const walks = [...job.operands, job.target];
-    const [bases, failedAt] = [new Int32Array(walks.length), new Int32Array(1)];
+    const [bases, failedAt] = [new Int32Array(walks.length), new Int32Array(3)];
     const block = copier(job, bases) ?? compile(job, bases, failedAt);
+    let resume: Block | undefined;
     const [columns, rows] = sizes;
     const total = product(sizes);
     let most = 0;
@@ -188,7 +193,13 @@ export const sweepKernel: Kernel<SweepJob, SweepFault> = {
           const room = Math.min(end - cell, most);
           const width = Math.min(columns - column, room);
           const height = width < columns ? 1 : Math.min(rows - row, Math.floor(room / columns));
-          block(column | 0, (column + width) | 0, row | 0, (row + height) | 0);
+          try {
+            block(column | 0, (column + width) | 0, row | 0, (row + height) | 0);
+          } catch (fault) {
+            if (!(fault instanceof Fault)) throw fault;
+            resume ??= compile(job, bases, failedAt, true);
+            resume(column, column + width, failedAt[2], row + height);
+          }
           cell += width * height;
         }
       } catch (fault) {

@@ -95,7 +95,10 @@ function answerFrom(copy: Variable, box: Box): Answer {
   return Answer.over(machine.memory, box, new Space(courses), cells);
 }
 
-/** `cells` is the variable, or what it was when the statement began. With `recomputes`, no stored total stands. */
+/**
+ * `cells` is the variable, or what it was when the statement began. With `recomputes`, no stored total stands. With
+ * `isNarrow`, which needs a local plan, only the totals in and under the box are worked out.
+ */
 export function answerInOrder(
   session: Session,
   request: Aggregating,
@@ -103,9 +106,9 @@ export function answerInOrder(
   cells: Variable,
   box: Box,
   recomputes: boolean,
+  isNarrow: boolean,
 ): Answer {
   const { variable, map, from } = request;
-  const isNarrow = variable.isSparse && isLocal(request, plans);
   const wanted = boxOver(variable.dimensions, (own) =>
     isNarrow && !plans[0].linked.includes(own) ? slotsIn(box, own) : own.members.order,
   );

@@ -22,6 +22,7 @@ import { Snapshot, withCellsAt } from '../../workspace/snapshots.ts';
 import type { Expr } from '../expression/expr.ts';
 import type { Fusion } from '../expression/fusion.ts';
 import { bySlot, variableExpr } from '../expression/references.ts';
+import { unlessFault } from '../failure.ts';
 import type { Session } from '../session.ts';
 import type { Aggregating } from './aggregate.ts';
 import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
@@ -204,7 +205,7 @@ class OnDemand {
     const box = boxOver(variable.dimensions, (dimension) => loop.slotsOf(dimension));
     const hasTotal = moment.grains.some((grains) => grains.hasTotalIn(slotsIn(box, grains.dimension)));
     if (!(hasTotal || moment.computesLeaves) || boxSize(box) === 0) return loop.read(variable);
-    const computed = this.answerFor(moment, box, loop.space).cells.fuse(loop);
+    const computed = unlessFault(() => this.answerFor(moment, box, loop.space))?.cells.fuse(loop);
     if (loop.written?.variable !== variable || this.request.from) return computed;
     if (this.recomputes && moment.computesLeaves) return computed;
     const stored = loop.read(variable);
@@ -311,16 +312,19 @@ class OnDemand {
     const quick = fromLeaves(() => free?.answer(box, space)) ?? Answers.of(cells).find(stamp, box);
     if (quick) return quick;
     checkAsked(variable, plans, box);
-    return (
-      fromLeaves(() => answerByRows(cells, plan.passes, grains, box)) ??
-      answerInOrder(session, request, plans, cells, box, recomputes)
-    );
+    const inOrder = (isNarrow: boolean): Answer =>
+      answerInOrder(session, request, plans, cells, box, recomputes, isNarrow);
+    if (!isLocal(request, plans)) return inOrder(false);
+    // All the totals of a dense variable are worked out at once, unless one of them fails.
+    if (!variable.isSparse) return unlessFault(() => inOrder(false)) ?? inOrder(true);
+    return fromLeaves(() => answerByRows(cells, plan.passes, grains, box)) ?? inOrder(true);
   }
 
   /** An answer with the current cell, and with as many of those likely to be read next as can be afforded. */
   private answerAround(moment: Moment): Answer {
     const { dimensions } = this.variable;
-    let box: Box = boxOver(dimensions, ({ current }) => Int32Array.of(current));
+    const cell: Box = boxOver(dimensions, ({ current }) => Int32Array.of(current));
+    let box = cell;
     const guess = this.guessAt(moment.version);
     const hasCurrent = (dimension: Dimension, slots: Int32Array): boolean =>
       rankIn(dimension, slots, dimension.current) >= 0;
@@ -338,9 +342,21 @@ class OnDemand {
       const room = Math.max(1, Math.floor((slotsIn(wider, dimension).length * MOST_GUESSED) / cells));
       box = cells <= MOST_GUESSED ? wider : withSlots(box, dimension, next.subarray(from, from + room));
     }
-    const answer = this.answerFor(moment, box);
+    const answer = this.answerWithin(moment, box, cell);
     guess.box = answer.box;
     return answer;
+  }
+
+  /** A total that fails must stop only those who read it, so the box is halved around the current cell until it works. */
+  private answerWithin(moment: Moment, box: Box, cell: Box): Answer {
+    const answer = unlessFault(() => this.answerFor(moment, box));
+    if (answer) return answer;
+    const own = this.answerFor(moment, cell);
+    const [dimension, slots] = [...box].findLast(([, slots]) => slots.length > 1) ?? [];
+    if (!dimension || !slots) return own;
+    const middle = slots.length >> 1;
+    const half = slots.indexOf(dimension.current) < middle ? slots.slice(0, middle) : slots.slice(middle);
+    return this.answerWithin(moment, withSlots(box, dimension, half), cell);
   }
 
   private mostCells({ grains }: Moment, box: Box): number {

@@ -6,8 +6,9 @@ import { fail } from '../../kernels/arithmetic.ts';
 import { LeastSquares, type Regression } from '../../planning/regression.ts';
 import type { Arguments } from '../expression/arguments.ts';
 import { display } from '../expression/display.ts';
-import { denseOrder, spaceOver, tabulate } from '../expression/evaluate.ts';
+import { denseOrder, spaceOver, tabulateTogether } from '../expression/evaluate.ts';
 import { anySupport, constant, dimensionsOf, type Expr, volatile } from '../expression/expr.ts';
+import { checkSkipped } from '../expression/skipped-cells.ts';
 import type { Command, Family } from '../records.ts';
 import { bound, type Session } from '../session.ts';
 import { type Choice, figure, Latest, linearFormula, parseTerm, printColumns } from './analysis.ts';
@@ -30,9 +31,10 @@ class LatestRegression extends Latest<Result> {
 function observe(session: Session, exprs: readonly Expr[]): LeastSquares {
   const dimensions = dimensionsOf(exprs);
   const space = spaceOver(dimensions, inStatus, anySupport(exprs)?.steady, denseOrder(session, dimensions));
-  const operands = exprs.map((expr) =>
-    expr.constant ? (expr.read() as number) : (tabulate(session, expr, space) as Float64Array),
-  );
+  const varying = exprs.filter((expr) => !expr.constant);
+  for (const expr of varying) checkSkipped(session, expr, space);
+  const columns = tabulateTogether(session, varying, space);
+  const operands = exprs.map((expr) => columns[varying.indexOf(expr)] ?? (expr.read() as number));
   const squares = new LeastSquares(exprs.length - 2);
   const row = new Float64Array(exprs.length);
   space.forEach(session.machine.pool, (index) => {

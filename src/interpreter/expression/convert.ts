@@ -82,7 +82,9 @@ export function toNumber(expr: Expr, place?: Place): Expr {
   const numberOf = (slot: number): number => dimension.numberOf(slot);
   const number = compute(dimension.keyType.name === 'NUMBER' ? DECIMAL : INTEGER, [expr], numberOf);
   const isCurrent = expr.parts.length === 0 && !expr.variable && expr.dimensions[0] === dimension;
-  return isCurrent ? { ...number, parts: [], pure: true, fuse: (loop) => bySlot(loop, dimension, numberOf) } : number;
+  return isCurrent
+    ? { ...number, parts: [], pure: true, safe: true, fuse: (loop) => bySlot(loop, dimension, numberOf) }
+    : number;
 }
 
 export function parseNumber(text: string, place?: Place): number {

@@ -1,22 +1,27 @@
 // Loops that evaluate an expression over a whole space: fused where that pays and is possible, by closures otherwise.
 
 import type { Composite } from '../../cube/composite.ts';
-import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
+import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import { type Cells, Layout, MAX_CELLS, MAX_TEXT_CELLS, textCells } from '../../cube/layout.ts';
 import { isStraight, startsOf, trimmed } from '../../cube/slot-lists.ts';
 import { type Coverage, Space, standingAt } from '../../cube/space.ts';
 import { type Cell, INTEGER, NA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
-import { Fault, fail } from '../../kernels/arithmetic.ts';
+import { fail } from '../../kernels/arithmetic.ts';
 import { SHARED_CELLS } from '../../kernels/memory.ts';
+import { isPresent, strict } from '../../kernels/operators.ts';
 import { PARALLEL_CELLS } from '../../kernels/pool.ts';
 import { type Operand, type SinkName, sinkFunction, sinks } from '../../kernels/sweep.ts';
-import { faultError } from '../failure.ts';
+import { atCurrentCell } from '../failure.ts';
 import type { Session } from '../session.ts';
-import { contains, dimensionsOf, type Expr } from './expr.ts';
+import { apply, contains, dimensionsOf, type Expr } from './expr.ts';
 import { FUSED_CELLS, Fusion, fillFromTuples, type Index, isWorthFusing } from './fusion.ts';
 import { type LoopOrder, spaceInOrder } from './loop-order.ts';
+import { checkSkipped } from './skipped-cells.ts';
 import { type RankFinder, stepFinder, stepsOf } from './table.ts';
+import { isVoidable } from './voiding.ts';
+
+const BESIDE = strict((value, other) => `${isPresent(other)} ? ${value} : NaN`);
 
 export function checkSize(space: Space, most = MAX_CELLS): void {
   if (space.size <= most) return;
@@ -35,9 +40,7 @@ function readEach(session: Session, expr: Expr, space: Space, take: (value: Cell
     try {
       take(expr.read(), index);
     } catch (error) {
-      if (!(error instanceof Fault) || expr.dimensions.length === 0) throw error;
-      const slots = expr.dimensions.map(({ current }) => current);
-      throw faultError(error, cellName('the cell ', expr.dimensions, slots));
+      throw atCurrentCell(error, expr.dimensions);
     }
   });
 }
@@ -58,6 +61,22 @@ export function tabulate(session: Session, expr: Expr, space: Space, into?: Floa
     (cells as Cell[])[index] = value;
   });
   return cells;
+}
+
+/** As `tabulate` for each, where a cell is of use only if none of them is NA there. An error elsewhere does not count. */
+export function tabulateTogether(session: Session, exprs: readonly Expr[], space: Space): Float64Array[] {
+  return exprs.map((expr) => {
+    try {
+      return tabulate(session, expr, space) as Float64Array;
+    } catch (error) {
+      if (exprs.length === 1 || !isVoidable(error) || contains(expr, (part) => part.volatile)) throw error;
+      const needed = exprs.reduce(
+        (value, other) => (other === expr ? value : apply(BESIDE, expr.type, value, other)),
+        expr,
+      );
+      return tabulate(session, needed, space) as Float64Array;
+    }
+  });
 }
 
 /** Where the tuples are few, a loop along them fills the array sooner than one over every cell. */
@@ -190,6 +209,7 @@ export class Grouped {
       skipsNA ? support : undefined,
       anyOrder ? 'any' : denseOrder(session, folded),
     );
+    checkSkipped(session, expr, this.space);
   }
 
   /** The result's cell for the dimensions' current values, or -1 if they belong to none. */
@@ -331,7 +351,7 @@ export function reduceLists(
   skipsNA: boolean,
   statistic: (...lists: Float64Array[]) => number,
 ): Float64Array {
-  const columns = exprs.map((expr) => tabulate(session, expr, grouped.space) as Float64Array);
+  const columns = tabulateTogether(session, exprs, grouped.space);
   const cells = session.scratch(grouped.result.size);
   const bins = binsOf(grouped.groups(session), columns);
   const starts = startsOf(bins, bins.length, cells.length * 2 + 2).subarray(1);

@@ -4,13 +4,14 @@ import { eitherOf } from '../../cube/projection.ts';
 import type { Coverage } from '../../cube/space.ts';
 import { type Cell, type DataType, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
-import { Fault } from '../../kernels/arithmetic.ts';
-import { closureOf } from '../../kernels/formula.ts';
+import { Fault, mayFault } from '../../kernels/arithmetic.ts';
+import { canVoid, closureOf, type Voiders } from '../../kernels/formula.ts';
 import { closureMaker } from '../../kernels/generate.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
 import type { Operand } from '../../kernels/sweep.ts';
 import type { RollUp } from '../../planning/totals/fewer-values.ts';
 import type { Fusion, Location } from './fusion.ts';
+import { type Voiding, voidingClosure } from './voiding.ts';
 
 /**
  * An expression with its names bound. It may run many times, under any status and on any data, so it holds on to
@@ -30,6 +31,8 @@ export interface Expr {
   pour?(loop: Fusion, open: () => Operand): boolean;
   /** Its value follows from its parts, its variable and the current values alone: not from the status, for one. */
   readonly pure?: boolean;
+  /** Reading it is never an error. */
+  readonly safe?: boolean;
   /** It has the same value whenever it is read. */
   readonly constant?: boolean;
   /** Each read must really happen, in order: it has effects, or draws a random number. */
@@ -75,7 +78,7 @@ export interface Target {
 const NONE: readonly never[] = [];
 
 export function constant(type: DataType, value: Cell): Expr {
-  return { type, dimensions: NONE, parts: NONE, read: () => value, constant: true };
+  return { type, dimensions: NONE, parts: NONE, read: () => value, constant: true, safe: true };
 }
 
 export function dimensionsOf(parts: readonly Expr[]): readonly Dimension[] {
@@ -121,12 +124,38 @@ export function isBlank(expr: Expr): boolean {
   return expr.constant === true && isNA(expr.read());
 }
 
+/** The operands that would give the result its support, if they were sparse. */
+function voidersOf(operator: Operator | undefined, parts: readonly Expr[]): Voiders {
+  const voiders: number[][] = [];
+  if (operator === operators.choose) {
+    const branches = parts.slice(1);
+    if (branches.some(varies) && branches.every((part) => varies(part) || isBlank(part))) voiders.push([1, 2]);
+  } else if (parts.length > 1 && (!operator || operator.na === 'any')) {
+    for (let index = 0; index < parts.length; index++) if (varies(parts[index])) voiders.push([index]);
+  }
+  return voiders;
+}
+
+const varies = ({ dimensions }: Expr): boolean => dimensions.length > 0;
+
+function closureOver(parts: readonly Expr[], voiders: Voiders, combine: Voiding['combine']): () => Cell {
+  const operands = parts.map((part) => part.read);
+  if (
+    voiders.length === 0 ||
+    !canVoid(
+      voiders,
+      parts.map(({ safe }) => !safe),
+    )
+  )
+    return combine(operands);
+  const hasEffects = (): boolean => parts.some((part) => contains(part, ({ volatile }) => volatile));
+  return voidingClosure({ operands, voiders, combine, hasEffects });
+}
+
 /** An operator of the table over its operands: it runs in closures and in fused loops alike. */
 export function apply(operator: Operator, type: DataType, ...parts: Expr[]): Expr {
-  const read = closureOf(
-    operator,
-    parts.map((part) => part.read),
-  );
+  const voiders = voidersOf(operator, parts);
+  const read = closureOver(parts, voiders, (operands) => closureOf(operator, operands));
   if (parts.every((part) => part.constant)) {
     try {
       return constant(type, read());
@@ -135,7 +164,7 @@ export function apply(operator: Operator, type: DataType, ...parts: Expr[]): Exp
       if (!(fault instanceof Fault)) throw fault;
     }
   }
-  const fuse = (loop: Fusion): string | undefined => loop.apply(operator, parts);
+  const fuse = (loop: Fusion): string | undefined => loop.apply(operator, parts, voiders);
   return {
     type,
     dimensions: dimensionsOf(parts),
@@ -144,6 +173,7 @@ export function apply(operator: Operator, type: DataType, ...parts: Expr[]): Exp
     fuse,
     applies: operator,
     pure: true,
+    safe: parts.every((part) => part.safe) && !mayFault(operator.text(...parts.map(() => 'x'))),
     support:
       supportOf(operator.na, parts) ?? (operator === operators.choose ? supportOf('all', parts.slice(1)) : undefined),
   };
@@ -173,10 +203,13 @@ export function compute<Values extends Cell[]>(
   body: (...values: Values) => Cell,
 ): Expr {
   const call = body as (...values: Cell[]) => Cell;
-  const readAll = (): Cell => {
-    const values = parts.map((part) => part.read());
+  const readingAll = (operands: readonly (() => Cell)[]) => (): Cell => {
+    const values = operands.map((read) => read());
     return values.some(isNA) ? NA : call(...values);
   };
-  const read = parts.length === 1 ? closureMaker(readingOne)(parts[0].read, call) : readAll;
+  const read =
+    parts.length === 1
+      ? closureMaker(readingOne)(parts[0].read, call)
+      : closureOver(parts, voidersOf(undefined, parts), readingAll);
   return { type, dimensions: dimensionsOf(parts), parts, read, support: supportOf('any', parts) };
 }

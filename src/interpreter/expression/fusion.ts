@@ -9,13 +9,14 @@ import { type Course, Space } from '../../cube/space.ts';
 import { NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import type { Store } from '../../kernels/cascade.ts';
-import { Formula } from '../../kernels/formula.ts';
+import { Formula, type Voiders } from '../../kernels/formula.ts';
 import { type Lane, type Walk, walkOf } from '../../kernels/lanes.ts';
 import type { Operator } from '../../kernels/operators.ts';
 import { type Operand, runSweep, type SinkName, type SweepFault } from '../../kernels/sweep.ts';
-import { isUsersError } from '../failure.ts';
+import { isUsersError, unlessFault } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, type Expr } from './expr.ts';
+import { checkSkipped } from './skipped-cells.ts';
 import { stepFinder, stepsOf, Table } from './table.ts';
 
 /** A smaller loop is over before code could be generated for it. */
@@ -99,14 +100,15 @@ export class Fusion {
     return expr.fuse?.(this) ?? this.spread(expr) ?? (cells < this.space.size ? this.tabulated(expr, axes) : undefined);
   }
 
-  apply(operator: Operator, parts: readonly Expr[]): string | undefined {
+  apply(operator: Operator, parts: readonly Expr[], voiders: Voiders): string | undefined {
     const texts: string[] = [];
     for (const part of parts) {
-      const text = this.text(part);
+      // Where a function over many cells fails, only closures can tell whether a cell needs it.
+      const text = voiders.length > 0 ? unlessFault(() => this.text(part)) : this.text(part);
       if (text === undefined) return undefined;
       texts.push(text);
     }
-    return this.join(operator, texts);
+    return this.formula.applyInLoop(operator, texts, voiders);
   }
 
   join(operator: Operator, texts: readonly string[]): string {
@@ -373,6 +375,7 @@ export function fillFromTuples(session: Session, expr: Expr, space: Space, cells
   const { courses, dimensions } = space;
   const cover = (dimension: Dimension): Int32Array => courses[dimensions.indexOf(dimension)].slots[0];
   const loop = new Fusion(session, Space.of(dimensions, cover, [expr.support as Composite], true));
+  checkSkipped(session, expr, loop.space);
   const text = loop.space.size > 0 ? loop.text(expr) : 'NaN';
   if (text === undefined) return false;
   const { strides } = new Layout(space.sizes);

@@ -35,7 +35,7 @@ export function variableExpr(variable: Variable): Expr {
     : () => variable.read();
   const fuse: Expr['fuse'] = (loop) =>
     members?.order.length === members?.keys.length ? loop.read(variable) : undefined;
-  return { type, dimensions, parts: [], variable, target, support, pure: true, read, fuse };
+  return { type, dimensions, parts: [], variable, target, support, pure: true, safe: true, read, fuse };
 }
 
 /** The dimension's current value. */
@@ -45,6 +45,7 @@ export function dimensionExpr(dimension: Dimension): Expr {
     dimensions: [dimension],
     parts: [],
     pure: true,
+    safe: true,
     isCurrent: true,
     read: () => (dimension.current < 0 ? NA : dimension.current),
     fuse: (loop) => bySlot(loop, dimension, (slot) => slot),
@@ -135,6 +136,7 @@ export function qualify(inner: Expr, qualifiers: readonly Qualifier[]): Expr {
     dimensions,
     parts: [inner, ...members],
     pure: true,
+    safe: inner.safe && members.every(({ safe }) => safe),
     read: there(inner.read, giveNA),
     fuse: (loop) =>
       inLoop(loop, (moves) => {

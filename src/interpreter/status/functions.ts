@@ -11,6 +11,7 @@ import { convert } from '../expression/convert.ts';
 import { denseOrder, spaceOver, tabulate } from '../expression/evaluate.ts';
 import { compute, derived, dimensionsOf, type Expr } from '../expression/expr.ts';
 import { dimensionExpr, variableExpr } from '../expression/references.ts';
+import { checkSkipped } from '../expression/skipped-cells.ts';
 import { Loops } from '../programs/loops.ts';
 import type { DmlFunction, Family } from '../records.ts';
 import { LSIZE } from '../report/options.ts';
@@ -80,6 +81,7 @@ const CHARLIST: DmlFunction = {
     const listed = text.dimensions.filter((dimension) => !dimensions.includes(dimension));
     const read = (): Cell => {
       const space = spaceOver(listed, inStatus, text.support, denseOrder(session, listed));
+      checkSkipped(session, text, space);
       const cells = tabulate(session, text, space) as Cell[];
       return asLines(cells.filter((cell) => !isNA(cell)));
     };

@@ -13,6 +13,7 @@ import { type Column, nameOf, type Table } from '../../exchange/write/table.ts';
 import type { Outline } from '../../report/outline.ts';
 import { checkSize, denseOrder, spaceOver, tabulate } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
+import { checkSkipped } from '../expression/skipped-cells.ts';
 import type { BoundMeasure } from '../report/measures.ts';
 import type { Session } from '../session.ts';
 
@@ -30,7 +31,9 @@ type Keyed = Pick<TableRequest, 'keys' | 'cover'>;
 
 /** The rows in their order, less some at which every expression is sure to be NA. */
 export function rowSpace(session: Session, exprs: readonly Expr[], rows: Keyed): Space {
-  return spaceOver(rows.keys, rows.cover, commonSupport(session, exprs, rows), denseOrder(session, rows.keys));
+  const space = spaceOver(rows.keys, rows.cover, commonSupport(session, exprs, rows), denseOrder(session, rows.keys));
+  for (const expr of exprs) checkSkipped(session, expr, space);
+  return space;
 }
 
 /** A composite outside which every expression is NA, if there is one. */
