@@ -191,3 +191,60 @@ test('a long loop goes on from an error that NA voids, and stores no cell twice'
   for (const text of ['both', 'y = x * (1 / d)'])
     expect(failureOf(engine, text).message).toBe("division by zero for Y(A '101' B '800')");
 });
+
+/** Where `x` has no tuple, their value depends on some other dimensions. */
+const FILLED = [
+  "IF shop EQ 'shop3' THEN x ELSE 0",
+  'IF twin EQ item THEN 2 ELSE NAFILL(x, 5)',
+  'NAFILL(x 0) * price',
+  'NAFILL(x 1) * price',
+  'NAFILL(x, TOTAL(y, shop))',
+  'NAFILL(x, STATRANK(line)) - NAFILL(y 0)',
+];
+
+test.each(SHAPES)('cells with no tuple are counted over <%s> of %s, with a default map: %s', (...shape) => {
+  const [{ same }, draw] = [twins(shape), drawing(24)];
+  for (const filled of FILLED) {
+    for (const status of [LEAVES, anyStatus(draw)]) {
+      same(status, (engine) => void engine.run(status));
+      for (const text of ['TOTAL(@)', 'TOTAL(@, twin)', 'AVERAGE(@, line)', 'SMALLEST(@, shop)', 'COUNT(@ LT 2)']) {
+        const expression = text.replace('@', `(${filled})`);
+        same(`${status}; ${expression}`, (engine) => engine.evaluate(expression).values.join());
+      }
+    }
+  }
+});
+
+/** Three cells among 10^12 for each month. */
+function vast() {
+  const engine = newEngine();
+  engine.run(`${['a', 'b', 'c'].map((name) => `DEFINE ${name} DIMENSION INTEGER; MAINTAIN ${name} ADD 10000`).join('\n')}
+    DEFINE month DIMENSION MONTH; MAINTAIN month ADD 'JAN30' 'JUN30'
+    DEFINE quarter DIMENSION QUARTER; MAINTAIN quarter ADD 'Q1.30' 'Q2.30'
+    DEFINE up RELATION a <a>; DEFINE roll AGGMAP\nAGGMAP\nRELATION up\nPRECOMPUTE AUTO\nEND
+    DEFINE x NUMBER(9, 2) <month SPARSE <a b c>>; DEFINE y NUMBER(9, 2) <month SPARSE <a b c>>
+    AGGMAP SET roll AS DEFAULT FOR x y; DEFINE price NUMBER(9, 2) <b>; price = 2
+    x(month 1 a 1 b 1 c 1) = 1; x(month 2 a 1 b 1 c 1) = 99; x(month 5 a 2 b 3 c 4) = -7.5`);
+  return engine;
+}
+
+test.each([
+  ['TOTAL(NAFILL(x 0))', 92.5],
+  ['COUNT(x NE y)', 3],
+  ['TOTAL(IF c EQ 4 THEN x ELSE 0)', -7.5],
+  ['TOTAL(NAFILL(x 0) * price)', 185],
+  ['COUNT(x EQ NA AND c EQ 1)', 6e8 - 2],
+  ['LARGEST(TCONVERT(x quarter SUM))', 100],
+  ['SMALLEST(TCONVERT(x quarter AVERAGE))', -7.5],
+  ['LARGEST(ENDDATE(x) - BEGINDATE(x))', 58],
+])('%s keeps to the tuples', (expression, value) => {
+  expect(vast().value(expression)).toBe(value);
+});
+
+test('a sparse variable is split into shorter periods, and loses no cent', () => {
+  const engine = vast();
+  engine.run(
+    `DEFINE z NUMBER(9, 2) <quarter SPARSE <a b c>>; z = TCONVERT(x quarter SUM); y = TCONVERT(z month SPLIT)`,
+  );
+  expect(engine.rows('y').map(({ y }) => y)).toEqual([33.34, 33.33, 33.33, -2.5, -2.5, -2.5]);
+});

@@ -1,8 +1,10 @@
 // Functions of time dimensions, and of the data along them.
 
+import type { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { rankFinder } from '../../cube/dimension.ts';
 import { firstDayOf, periodOf } from '../../cube/periods.ts';
+import { projectionOf } from '../../cube/projection.ts';
 import { Space } from '../../cube/space.ts';
 import type { TimeDimension } from '../../cube/time-dimension.ts';
 import { BOOLEAN, DATE, type DataType, DECIMAL, NA } from '../../cube/types.ts';
@@ -60,6 +62,11 @@ function edgeOf(period: Expr, edge: Edge): Expr {
   return compute(DATE, [period], (slot: number) => time[edge](slot));
 }
 
+/** The tuples that have a series along a dimension. */
+function seriesIn({ support }: Expr, along: Dimension): Composite | undefined {
+  return projectionOf(support?.steady, (base) => base !== along);
+}
+
 function dataEdge({ session }: Arguments, expr: Expr, edge: Edge): Expr {
   const time = onlyTimeDimension(expr);
   const present = apply(operators.unequal, BOOLEAN, expr, constant(expr.type, NA));
@@ -68,7 +75,7 @@ function dataEdge({ session }: Arguments, expr: Expr, edge: Edge): Expr {
   const sink = edge === 'firstDay' ? 'leastOfPresent' : 'greatestOfPresent';
   const compute = (space: Space): Float64Array =>
     reduce(session, { ...dated, support: expr.support }, dimensions.map(ownGrouping), space, sink);
-  return summary(session, { type: DATE, dimensions, parts: [dated], compute });
+  return summary(session, { type: DATE, dimensions, parts: [dated], support: seriesIn(expr, time), compute });
 }
 
 /** Reads one method or a pair, and settles on the one that suits the direction. */
@@ -161,15 +168,17 @@ const TCONVERT: DmlFunction = {
     const conversion = readConversion(args, source, target);
     const { method, byDay } = conversion;
     const slotOf = sourceSlots(from, conversion.inStatus);
-    const axis = given.dimensions.indexOf(from);
-    const dimensions = given.dimensions.with(axis, to);
+    const dimensions = given.dimensions.with(given.dimensions.indexOf(from), to);
+    const support = seriesIn(given, from);
     if (given.type.kind === 'text' && method !== 'LAST' && method !== 'REPEAT') {
       throw new DmlError(`${method} needs numbers; text takes LAST or REPEAT`);
     }
     const skipsNA = session.option(NASKIP) === 1;
-    const periodsOf = (space: Space): Int32Array => space.courses[axis].slots[0].map((slot) => target.periodAt(slot));
+    const axisOf = ({ courses }: Space): number => courses.findIndex((course) => course.dimensions[0] === to);
+    const periodsOf = (space: Space): Int32Array =>
+      space.courses[axisOf(space)].slots[0].map((slot) => target.periodAt(slot));
     const sourceOf = (expr: Expr, space: Space, slots: Int32Array): Operand =>
-      operandOf(session, expr, new Space(space.courses.with(axis, { dimensions: [from], slots: [slots] })));
+      operandOf(session, expr, new Space(space.courses.with(axisOf(space), { dimensions: [from], slots: [slots] })));
 
     function blended(): Expr {
       const expr = method === 'SUM' && !byDay ? toNumber(given) : toDecimal(given);
@@ -179,10 +188,10 @@ const TCONVERT: DmlFunction = {
         const plan = planBlend(conversion, periodsOf(space), slotOf);
         const blend = { ...plan.blend, skipsNA, exact: Boolean(type.limit) };
         const [source, result] = [sourceOf(expr, space, plan.slots), session.scratch(space.size)];
-        runBlend(session.machine.pool, { blend, sizes: space.sizes, axis, source, result });
+        runBlend(session.machine.pool, { blend, sizes: space.sizes, axis: axisOf(space), source, result });
         return result;
       };
-      return summary(session, { type, dimensions, parts: [expr], compute });
+      return summary(session, { type, dimensions, parts: [expr], support, compute });
     }
 
     function inUnits(type: DataType): Expr {
@@ -191,10 +200,10 @@ const TCONVERT: DmlFunction = {
         checkSize(space);
         const split = planSplit(conversion, periodsOf(space), slotOf);
         const [source, result] = [sourceOf(expr, space, split.slots), session.scratch(space.size, NA)];
-        runSplit(session.machine.pool, { split, sizes: space.sizes, axis, source, result, skipsNA });
+        runSplit(session.machine.pool, { split, sizes: space.sizes, axis: axisOf(space), source, result, skipsNA });
         return result;
       };
-      return summary(session, { type, dimensions, parts: [expr], compute });
+      return summary(session, { type, dimensions, parts: [expr], support, compute });
     }
 
     const direct = directConversion(given, from, to, conversion, slotOf);
