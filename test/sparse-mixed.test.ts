@@ -248,3 +248,43 @@ test('a sparse variable is split into shorter periods, and loses no cent', () =>
   );
   expect(engine.rows('y').map(({ y }) => y)).toEqual([33.34, 33.33, 33.33, -2.5, -2.5, -2.5]);
 });
+
+test('any expression is the same value or error fused and cell by cell, sparse and dense', () => {
+  const [engine, draw] = [newEngine(), drawing(25)];
+  const pick = (list) => list[draw(list.length)];
+  const forms = [
+    '@ * @',
+    '@ + @',
+    '@ / @',
+    'LOG(@)',
+    'SQRT(@)',
+    'NAFILL(@, @)',
+    'MAX(@, @)',
+    'IF @ GT 1 THEN @ ELSE @',
+    'IF @ GT 0 THEN @ ELSE NA',
+  ];
+  const term = (depth) =>
+    depth === 0 || draw(6) === 0
+      ? pick(['#', '#', 'd', '(1 / d)', '(d - 1)', '2'])
+      : `(${pick(forms).replace(/@/g, () => term(depth - 1))})`;
+  engine.run(`DEFINE a DIMENSION INTEGER; MAINTAIN a ADD 3; DEFINE b DIMENSION INTEGER; MAINTAIN b ADD 600
+    DEFINE d DECIMAL <a b>; d = a - 1; DEFINE dense DECIMAL <a b>; dense = IF a EQ 1 THEN NA ELSE a
+    DEFINE thin DECIMAL <SPARSE <a b>>; thin = dense; DEFINE y DECIMAL <a b>`);
+  const kinds = new Set();
+  for (let round = 0; round < Number(process.env.RUNS ?? 150); round++) {
+    const text = term(3);
+    const results = ['dense', 'thin'].flatMap((name) =>
+      ['ALL', '1'].map((status) => {
+        const value = text.replaceAll('#', name);
+        const result = outcome(() => {
+          engine.run(`LIMIT b TO ${status}; y = ${value}; LIMIT b TO 1`);
+          return engine.evaluate('y').values;
+        });
+        kinds.add(typeof result);
+        return result;
+      }),
+    );
+    expect(results, text).toEqual(results.map(() => results[0]));
+  }
+  expect(kinds.size).toBe(2);
+});
