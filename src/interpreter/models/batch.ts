@@ -11,7 +11,7 @@ import { locateAll } from '../assignment.ts';
 import { contains, type Target } from '../expression/expr.ts';
 import { FUSED_CELLS, Fusion } from '../expression/fusion.ts';
 import { faultError } from '../failure.ts';
-import type { Equation } from './compile.ts';
+import { checkConfined, type Equation } from './compile.ts';
 import { onLine, type Solver } from './solver.ts';
 
 /** A longer loop body is not optimised. */
@@ -84,6 +84,7 @@ function prepare(
   written: ReadonlySet<Variable>,
 ): Prepared | undefined {
   return onLine(solver, equation, () => {
+    checkConfined(solver.session, equation, space);
     const loop = new Fusion(solver.session, space);
     const location = locateAll(equation.destination.target as Target, loop);
     if (!location) return undefined;

@@ -2,7 +2,7 @@
 
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
-import type { Coverage } from '../../cube/space.ts';
+import { type Coverage, Space } from '../../cube/space.ts';
 import { Surrogate } from '../../cube/surrogate.ts';
 import { DECIMAL } from '../../cube/types.ts';
 import { Variable } from '../../cube/variable.ts';
@@ -14,6 +14,7 @@ import { supportAmong } from '../expression/absent-cells.ts';
 import { Binder } from '../expression/binder.ts';
 import type { Expr } from '../expression/expr.ts';
 import { alongRelations } from '../expression/related.ts';
+import { checkSkipped } from '../expression/skipped-cells.ts';
 import { noteCompiled } from '../programs/compile-warning.ts';
 import type { Session } from '../session.ts';
 import { listedBlocks } from './blocks.ts';
@@ -87,10 +88,19 @@ function confinements(lines: LineSpace, equations: readonly BoundEquation[], roo
   return composites;
 }
 
+/** Raises the errors of the cells that a line's loop leaves out, unless its own ACROSS says to. */
+export function checkConfined(session: Session, { syntax, value }: BoundEquation, space: Space): void {
+  if (!syntax.across) checkSkipped(session, value, space);
+}
+
 function withLoop(session: Session, equation: BoundEquation, across: Composite | undefined): Equation {
   const { target, destination, value } = equation;
   const dimensions = loopedBy(destination, target);
-  const assign = atPlace(equation.syntax, () => assignment(session, { ...destination, dimensions }, value, across));
+  const store = atPlace(equation.syntax, () => assignment(session, { ...destination, dimensions }, value, across));
+  const assign = (cover: Coverage): void => {
+    if (across) checkConfined(session, equation, Space.of(dimensions, cover, [across]));
+    store(cover);
+  };
   return { ...equation, across, assign };
 }
 
