@@ -131,3 +131,23 @@ test('a sum past 2^53 is still refused by TOTAL, and still has a mean', () => {
   engine.run(`${limitAll(CUBE.map(leavesOf))}\nthin = 2 ** 50`);
   expect(engine.value('AVERAGE(thin)')).toBe(2 ** 50);
 });
+
+/** Every third leaf hangs straight from the top, so that no total can stand for the leaves under it. */
+const RAGGED = BALANCED.map((parent, node) => (node < 12 && node % 3 === 0 ? 15 : parent));
+
+test.each([{ least: -3 }, { operator: 'MAX' }, { operator: 'MIN' }])(
+  'totals along a kept dimension come from its leaves where the others are ragged: %j',
+  (options) => {
+    const engine = twins([BALANCED, RAGGED, RAGGED], drawing(6), options);
+    for (const text of [
+      'TOTAL(@, d1)',
+      'TOTAL(@, d0 side)',
+      'LARGEST(@, d2)',
+      'EVERY(@ GT 0, d1)',
+      'ANY(@ NE NA, d0 d1)',
+    ]) {
+      const [ours, theirs] = ['thin', 'dense'].map((name) => engine.evaluate(text.replace('@', name)).values);
+      expect(ours, text).toEqual(theirs);
+    }
+  },
+);

@@ -4,7 +4,7 @@ import type { Box } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import { Journal } from '../../cube/journal.ts';
-import { projectionOf } from '../../cube/projection.ts';
+import { Projection, projectionOf } from '../../cube/projection.ts';
 import { sameLists, type TupleCourse } from '../../cube/selections.ts';
 import { pick } from '../../cube/slot-lists.ts';
 import type { Machine } from '../../kernels/machine.ts';
@@ -69,6 +69,8 @@ export class Reach extends Composite {
 
   override prefersRectangle(lists: readonly Int32Array[], cells: number): boolean {
     if (this.isStoredIn(lists)) return this.source.prefersRectangle(lists, cells);
+    // No set of totals serves a projection, so its tuples cost a pass over all the leaves.
+    if (this.source instanceof Projection && cells <= this.weight) return true;
     return this.routeTo(lists)?.prefersRectangle ?? lists.every(({ length }) => length === 1);
   }
 

@@ -1,11 +1,14 @@
 // A reduction over totals on demand need not build them all. Where each total follows from its leaves in any order, a
 // narrower status gives the same result: TOTAL over every level is a multiple of the top, and SMALLEST is at a leaf.
-import type { Dimension } from '../../cube/dimension.ts';
-import type { Space } from '../../cube/space.ts';
+import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+import { Layout } from '../../cube/layout.ts';
+import { pick } from '../../cube/slot-lists.ts';
+import { Space } from '../../cube/space.ts';
 import { INTEGER } from '../../cube/types.ts';
 import { EXACT_LIMIT } from '../../kernels/arithmetic.ts';
 import { product } from '../../kernels/lanes.ts';
 import { type Operator, operators } from '../../kernels/operators.ts';
+import type { FreeFold } from '../../kernels/regroup.ts';
 import type { SinkName } from '../../kernels/sweep.ts';
 import {
   type Cover,
@@ -15,18 +18,19 @@ import {
   type RollUp,
   shortestCover,
 } from '../../planning/totals/fewer-values.ts';
+import { foldAll } from '../../planning/totals/folds.ts';
 import type { Grains } from '../../planning/totals/grains.ts';
 import type { Session } from '../session.ts';
 import { narrowed } from '../status/with-status.ts';
 import { foldGroups } from './absent-cells.ts';
-import type { Grouping } from './evaluate.ts';
+import { type Grouping, isOwn } from './evaluate.ts';
 import { apply, constant, contains, dimensionsOf, type Expr, isBlank } from './expr.ts';
 import { bySlot } from './references.ts';
 
 /** What a reduction needs to know of the variable's cells: with `presence`, only whether one has a value. */
 type Need = 'sum' | 'least' | 'greatest' | 'presence';
 
-const NEEDS: Partial<Record<SinkName, Need>> = {
+const NEEDS: Partial<Record<SinkName, Need & FreeFold>> = {
   sumOfPresent: 'sum',
   exactSumOfPresent: 'sum',
   leastOfPresent: 'least',
@@ -72,8 +76,7 @@ function sourceOf(source: Source): Source | undefined {
 }
 
 /** Covers of the status by totals, or by leaves where those are sooner read. */
-function coversOf(rollUp: RollUp, folded: readonly Grains[], result: Space): Cover[] {
-  const leaves = folded.map((grains) => leafCover(grains, grains.dimension.status));
+function coversOf(rollUp: RollUp, folded: readonly Grains[], leaves: Cover[], result: Space): Cover[] {
   const totals = leaves.map((cover, at) => shortestCover(folded[at], cover));
   // The totals along the dimensions that are kept must be built either way.
   const cells = product(totals.map(({ slots }) => slots.length)) * (rollUp.hasTotals ? 1 : result.size);
@@ -102,17 +105,56 @@ function weighted(expr: Expr, { magnitude }: RollUp, folded: readonly Grains[], 
   return bound <= EXACT_LIMIT ? result : undefined;
 }
 
-/** For each of the folded dimensions, values among which the need is met as it is in the status. */
-function listsFor(
-  need: Exclude<Need, 'sum'>,
-  rollUp: RollUp,
-  folded: readonly Grains[],
-  result: Space,
-): Int32Array[] | undefined {
-  if (need === 'presence' || need === rollUp.fold) return coversOf(rollUp, folded, result).map(({ slots }) => slots);
-  if (!rollUp.hasTotals || (rollUp.fold === 'sum' && rollUp.hasNegatives())) return undefined;
+/** Where the need is not the fold: for each of the folded dimensions, values among which it is met as in the status. */
+function extremesOf(need: Need, rollUp: RollUp, folded: readonly Grains[]): Int32Array[] | undefined {
+  if (need === 'sum' || !rollUp.hasTotals || (rollUp.fold === 'sum' && rollUp.hasNegatives())) return undefined;
   const among = rollUp.fold === 'sum' && need === 'greatest' ? highest : lowest;
   return folded.map((grains) => among(grains, grains.dimension.status));
+}
+
+/**
+ * The kept dimensions whose totals are sooner made from the result at their leaves. That is so where the covers stay
+ * long, as those of a ragged hierarchy do.
+ */
+function liftedIn(rollUp: RollUp, kept: readonly Dimension[], covers: readonly Cover[], result: Space): Grains[] {
+  const cells = product(covers.map(({ slots }) => slots.length)) * result.size;
+  if (cells <= rollUp.tuples || !rollUp.alwaysFits || result.courses.some(({ composite }) => composite)) return [];
+  const lifted = rollUp.dimensions.filter(
+    (grains) => kept.includes(grains.dimension) && grains.hasTotalIn(slotsOf(result, grains.dimension)),
+  );
+  const growth = product(
+    lifted.map(({ dimension, leaves }) => Math.max(1, leaves.size / slotsOf(result, dimension).length)),
+  );
+  return result.size * growth <= rollUp.tuples ? lifted : [];
+}
+
+/** The cells of `result`, from those that `reduce` gives at the leaves of some of its dimensions. */
+function fromLeaves(
+  session: Session,
+  result: Space,
+  lifted: readonly Grains[],
+  fold: FreeFold,
+  reduce: (leaves: Space) => Float64Array,
+): Float64Array {
+  const courses = [...result.courses];
+  const fans = lifted.map((grains) => {
+    const { dimension } = grains;
+    const [axis, slots] = [result.dimensions.indexOf(dimension), slotsOf(result, dimension)];
+    const [leaves, fan] = [leafCover(grains, slots).slots, grains.leaves.fanTo(slots)];
+    courses[axis] = { dimensions: [dimension], slots: [leaves] };
+    return { axis, fan: { ...fan, from: pick(ranksOf(dimension, leaves), fan.from) } };
+  });
+  const leaves = new Space(courses);
+  let extents = leaves.sizes;
+  const turns = fans.map(({ axis, fan }) => {
+    const turn = { axis, fan, extents };
+    extents = extents.with(axis, fan.count);
+    return turn;
+  });
+  const start = { cells: reduce(leaves), layout: new Layout(leaves.sizes), isOwn: true };
+  const cells = foldAll(session.machine, start, turns, fold);
+  session.defer(() => session.machine.memory.release(cells));
+  return cells;
 }
 
 /** As `foldGroups` for one sink. Undefined unless the expression has totals on demand, and a short way past them. */
@@ -124,9 +166,10 @@ export function foldFewer(
   sink: SinkName,
 ): Float64Array | undefined {
   const members = groupings.map(({ member }) => member);
-  const source = NEEDS[sink] && sourceOf({ expr, need: NEEDS[sink], moved: [], others: members });
+  const outer = NEEDS[sink];
+  const source = outer && sourceOf({ expr, need: outer, moved: [], others: members });
   // Anything that is not pure might see the narrower status.
-  if (!source || source.others.some((other) => contains(other, (part) => !part.pure && !part.constant)))
+  if (!outer || !source || source.others.some((other) => contains(other, (part) => !part.pure && !part.constant)))
     return undefined;
   const { need, moved } = source;
   const held = [...moved, ...dimensionsOf(source.others)];
@@ -139,26 +182,29 @@ export function foldFewer(
   );
   if (!rollUp) return undefined;
   const folded = rollUp.dimensions.filter(({ dimension }) => dimensions.includes(dimension));
-  const fold = (lists: readonly Int32Array[], value: Expr, into: SinkName): Float64Array =>
+  const fold = (lists: readonly Int32Array[], value: Expr, into: Space): Float64Array =>
     narrowed(
       folded.map(({ dimension }, at) => [dimension, lists[at]]),
-      () => foldGroups(session, value, groupings, result, [into])[0],
+      () => foldGroups(session, value, groupings, into, [need === 'sum' ? 'exactSumOfPresent' : sink])[0],
     );
-  if (need !== 'sum') {
-    const lists = listsFor(need, rollUp, folded, result);
-    return lists && fold(lists, expr, sink);
+  if (need !== 'presence' && need !== rollUp.fold) {
+    const lists = extremesOf(need, rollUp, folded);
+    return lists && fold(lists, expr, result);
   }
-  if (rollUp.fold !== 'sum') return undefined;
-  const covers = coversOf(rollUp, folded, result);
-  const value = weighted(expr, rollUp, folded, covers);
-  return (
-    value &&
-    fold(
-      covers.map(({ slots }) => slots),
-      value,
-      'exactSumOfPresent',
-    )
-  );
+  const kept = groupings.flatMap((grouping) => {
+    const readElsewhere = [...moved, ...dimensionsOf(source.others.filter((other) => other !== grouping.member))];
+    return isOwn(grouping) && !readElsewhere.includes(grouping.dimension) ? grouping.dimension : [];
+  });
+  const leaves = folded.map((grains) => leafCover(grains, grains.dimension.status));
+  const shortest = coversOf(rollUp, folded, leaves, result);
+  const lifted = liftedIn(rollUp, kept, shortest, result);
+  const covers = lifted.length > 0 ? leaves : shortest;
+  const value = need === 'sum' ? weighted(expr, rollUp, folded, covers) : expr;
+  if (!value) return undefined;
+  const lists = covers.map(({ slots }) => slots);
+  return lifted.length > 0
+    ? fromLeaves(session, result, lifted, outer, (into) => fold(lists, value, into))
+    : fold(lists, value, result);
 }
 
 /** The values of a dimension that a reduction into `result` reads. */
