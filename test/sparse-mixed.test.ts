@@ -288,3 +288,27 @@ test('any expression is the same value or error fused and cell by cell, sparse a
   }
   expect(kinds.size).toBe(2);
 });
+
+test('an assignment and a failed ASSERT keep to the tuples where a dense term does not count without one', () => {
+  const engine = vast();
+  engine.run('y = IF x NE NA AND c EQ 1 THEN 2 ELSE NA');
+  expect(engine.rows('y').map(({ y }) => y)).toEqual([2, 2]);
+  expect(failureOf(engine, 'ASSERT x EQ NA OR c EQ 1').message).toContain("(MONTH 'MAY30' A '2' B '3' C '4')");
+});
+
+test.each(SHAPES)('a dense term that may count is stored over <%s> of %s, with a default map: %s', (...shape) => {
+  const { same, refill } = pair(25, ...shape);
+  for (const statement of [
+    "y = IF x NE NA AND shop NE 'shop3' THEN 1 ELSE NA",
+    "y = IF x NE NA OR shop EQ 'shop3' THEN 1 ELSE NA",
+    "y = IF x NE NA OR shop EQ 'Odd' THEN 1 ELSE NA",
+    "y(day prev) = IF x NE NA AND line NE 'line1' THEN 1 ELSE NA",
+    "y = IF x NE NA THEN 1 ELSE y(item 'item0' day 'day0')",
+  ]) {
+    refill();
+    same(
+      statement,
+      (engine) => engine.run(`${LEAVES}; LIMIT day REMOVE 1; ${statement}; ${LEAVES}`) + cellsOf(engine, 'y'),
+    );
+  }
+});

@@ -5,8 +5,9 @@ import { filledRows, slotsAt } from '../cube/filled-cells.ts';
 import { eitherOf } from '../cube/projection.ts';
 import { within } from '../cube/slot-lists.ts';
 import { type Coverage, Space } from '../cube/space.ts';
+import { NA } from '../cube/types.ts';
 import type { Variable } from '../cube/variable.ts';
-import { supportWithin } from './expression/absent-cells.ts';
+import { exceptionsTo } from './expression/absent-cells.ts';
 import { checkSize, denseOrder, spaceOver, tabulate } from './expression/evaluate.ts';
 import { contains, type Expr, isBlank } from './expression/expr.ts';
 import { FUSED_CELLS } from './expression/fusion.ts';
@@ -79,7 +80,9 @@ function displacedSpace(session: Session, assigned: SparseAssignment, cover: Cov
     ? readsOtherCells(value, variable, apartness(assigned, cover))
     : reads(value, variable);
   if (isRecurrence || !qualifiers.every(isOneToOne)) return dense;
-  const given = isBlank(value) ? destination.support : (value.support ?? supportWithin(value));
+  const given = isBlank(value)
+    ? destination.support
+    : (value.support ?? exceptionsTo(session, NA, value, dense, variable));
   if (!given?.bases.every((base) => dimensions.includes(base))) return dense;
   return spaceOver(dimensions, cover, eitherOf([destination.support, given]), denseOrder(session, dimensions));
 }
@@ -121,7 +124,7 @@ export function storeSparse(
     return;
   }
   const isLarge = dense.size >= FUSED_CELLS;
-  const exact = value.support ?? (isLarge ? supportWithin(value) : undefined);
+  const exact = value.support ?? (isLarge ? exceptionsTo(session, NA, value, dense, variable) : undefined);
   const isFixed = destination.qualifiers?.every(([, member]) => member.dimensions.length === 0) ?? true;
   const followsQualifiers = isLarge && !hasEffects && isFixed && isDisplaced(exact);
   const isRecurrence = readsOtherCells(value, variable, followsQualifiers ? apartness(assigned, cover) : undefined);

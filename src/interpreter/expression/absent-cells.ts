@@ -3,9 +3,11 @@
 
 import type { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
+import type { Cells } from '../../cube/layout.ts';
 import { eitherOf, Projection } from '../../cube/projection.ts';
-import { type Space, standingAt } from '../../cube/space.ts';
+import { Space, standingAt } from '../../cube/space.ts';
 import { INTEGER, isNA } from '../../cube/types.ts';
+import type { Variable } from '../../cube/variable.ts';
 import { product } from '../../kernels/lanes.ts';
 import { type SinkName, sinks } from '../../kernels/sweep.ts';
 import { isUsersError } from '../failure.ts';
@@ -48,17 +50,56 @@ function soleComposite(expr: Expr, isAside = (part: Expr): unknown => part.const
   return parts.every(fits) && tuples && spans(expr.dimensions, tuples.bases) ? tuples : undefined;
 }
 
-/** A composite outside which the expression has one value throughout, if there is one, and that value. */
-export function uniformOutside(expr: Expr): { support: Composite; value: number } | undefined {
-  const support = soleComposite(expr);
-  const value = support && absentValue(expr, support);
-  return support && value !== undefined ? { support, value } : undefined;
+/** An expression where a composite has no tuple. */
+interface Outside {
+  readonly support: Composite;
+  /** It varies with the parts that lack a base: with no tuple, `IF chosen THEN sales ELSE 0` is NA or 0. */
+  readonly value: Expr;
 }
 
-/** A support that takes a look at the expression's value to find, as that of `IF x EQ NA THEN NA ELSE 1` does. */
-export function supportWithin(expr: Expr): Composite | undefined {
-  const uniform = uniformOutside(expr);
-  return uniform && isNA(uniform.value) ? uniform.support : undefined;
+function outsideOf(expr: Expr): Outside | undefined {
+  let bases: readonly Dimension[] = [];
+  forEachPart(expr, ({ support }) => {
+    if (support && support.bases.length > bases.length && spans(expr.dimensions, support.bases)) ({ bases } = support);
+  });
+  const parts: Expr[] = [];
+  const isAside = (part: Expr): unknown =>
+    !spans(part.dimensions, bases) && !contains(part, ({ volatile }) => volatile) && parts.push(part);
+  const support = bases.length > 0 ? soleComposite(expr, isAside) : undefined;
+  const dimensions = dimensionsOf(parts).filter((dimension) => expr.dimensions.includes(dimension));
+  const free = support?.bases.find((base) => !dimensions.includes(base));
+  if (!support || !free) return undefined;
+  return { support, value: { type: expr.type, dimensions, parts, read: () => standingAt(free, -1, expr.read) } };
+}
+
+/** Each cell of the space is read by itself, which repays only if it stands for this many. */
+const LEAST_LOT = 16;
+const MOST_LOTS = 1 << 24;
+
+function valuesOutside(session: Session, { value }: Outside, space: Space, repeats: number): Cells | undefined {
+  if (repeats < LEAST_LOT || space.size > MOST_LOTS) return undefined;
+  return unlessRefused(() => tabulate(session, value, space));
+}
+
+/**
+ * A composite outside which the expression is `usual` in all of a dense space, while a loop writes `written`. It takes a
+ * look at the values to find, as for `IF x EQ NA THEN NA ELSE 1`.
+ */
+export function exceptionsTo(
+  session: Session,
+  usual: number,
+  expr: Expr,
+  { dimensions, courses, size }: Space,
+  written?: Variable,
+): Composite | undefined {
+  const support = soleComposite(expr);
+  if (support) return Object.is(absentValue(expr, support), usual) ? support : undefined;
+  const outside = outsideOf(expr);
+  if (!outside || !spans(dimensions, outside.value.dimensions)) return undefined;
+  if (written && contains(outside.value, ({ variable }) => variable === written)) return undefined;
+  const space = new Space(courses.filter((course) => spans(outside.value.dimensions, course.dimensions)));
+  const values = valuesOutside(session, outside, space, size / space.size);
+  return values?.every((value) => Object.is(value, usual)) ? outside.support : undefined;
 }
 
 /** Undefined if it is an error, which only a cell that is really absent may raise. */
@@ -114,10 +155,6 @@ interface Lots {
   readonly groups?: Float64Array;
 }
 
-/** The value of a lot is read by itself, which repays only if it stands for this many cells. */
-const LEAST_LOT = 16;
-const MOST_LOTS = 1 << 24;
-
 function isSparseInStatus(support: Composite | undefined): support is Composite {
   return support !== undefined && product(support.bases.map(({ status }) => status.length)) > 4 * support.weight;
 }
@@ -146,26 +183,15 @@ function uniformLots(session: Session, expr: Expr, groupings: readonly Grouping[
   return { support, count, values: Float64Array.of(value) };
 }
 
-/** A lot for each cell of the parts that lack a base: with no tuple, `IF chosen THEN sales ELSE 0` is NA or 0. */
+/** A lot for each cell of the parts that lack a base. */
 function steeredLots(session: Session, expr: Expr, groupings: readonly Grouping[], result: Space): Lots | undefined {
-  let bases: readonly Dimension[] = [];
-  forEachPart(expr, ({ support }) => {
-    if (support && support.bases.length > bases.length && spans(expr.dimensions, support.bases)) ({ bases } = support);
-  });
-  const parts: Expr[] = [];
-  const isAside = (part: Expr): unknown =>
-    !spans(part.dimensions, bases) && !contains(part, ({ volatile }) => volatile) && parts.push(part);
-  const support = bases.length > 0 ? soleComposite(expr, isAside) : undefined;
-  if (!isSparseInStatus(support)) return undefined;
-  const dimensions = dimensionsOf(parts).filter((dimension) => expr.dimensions.includes(dimension));
-  const free = support.bases.find((base) => !dimensions.includes(base));
-  if (!free) return undefined;
-  const outside: Expr = { type: expr.type, dimensions, parts, read: () => standingAt(free, -1, expr.read) };
-  const grouped = new Grouped(session, outside, groupings, result, false);
+  const outside = outsideOf(expr);
+  if (!outside || !isSparseInStatus(outside.support)) return undefined;
+  const { support } = outside;
+  const grouped = new Grouped(session, outside.value, groupings, result, false);
   const { space } = grouped;
   const repeats = cellsBeside(expr, space.dimensions);
-  if (repeats < LEAST_LOT || space.size > MOST_LOTS) return undefined;
-  const values = unlessRefused(() => tabulate(session, outside, space) as Float64Array);
+  const values = valuesOutside(session, outside, space, repeats) as Float64Array | undefined;
   const count: Lots['count'] = () => {
     const visited = countOf(session, onesOver(expr.dimensions, support), space.dimensions.map(ownGrouping), space);
     return { visited, absent: visited.map((tuples) => repeats - (tuples || 0)) };

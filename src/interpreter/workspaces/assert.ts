@@ -3,7 +3,7 @@ import { inStatus, Space } from '../../cube/space.ts';
 import { isNA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Syntax } from '../../language/syntax.ts';
-import { foldGroups, uniformOutside } from '../expression/absent-cells.ts';
+import { exceptionsTo, foldGroups } from '../expression/absent-cells.ts';
 import { denseOrder, spaceOver } from '../expression/evaluate.ts';
 import type { Expr } from '../expression/expr.ts';
 import type { Command } from '../records.ts';
@@ -14,8 +14,7 @@ const CELLS_LISTED = 5;
 
 function failure(session: Session, condition: Expr, syntax: Syntax, subject: string, failed: number): DmlError {
   const { dimensions } = condition;
-  const uniform = uniformOutside(condition);
-  const support = uniform?.value === 1 ? uniform.support : undefined;
+  const support = exceptionsTo(session, 1, condition, Space.of(dimensions));
   const space = spaceOver(dimensions, inStatus, support, denseOrder(session, dimensions));
   const operands = [...operandsOf(session.binder, syntax)];
   const [cells, details]: string[][] = [[], []];
