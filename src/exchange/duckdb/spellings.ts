@@ -22,17 +22,16 @@ export async function spellingsOf(
   columns: readonly (string | false)[],
 ): Promise<(Spellings | undefined)[]> {
   if (!columns.some(Boolean)) return [];
-  const lists = columns.flatMap((column, index) => (column ? `list(DISTINCT ${column}) AS t${index}` : []));
-  const outputs = columns.map((column, index) => {
-    const hashes = `list_transform(t${index}, lambda text: hash(text)::VARCHAR)`;
-    return column ? `CASE WHEN len(t${index}) <= ${MOST_SPELLINGS} THEN to_json([t${index}, ${hashes}]) END` : 'NULL';
+  const wanted = columns.filter(Boolean);
+  const lists = `SELECT unnest([${wanted.map((column) => `list(DISTINCT ${column})`)}]) AS texts FROM ${from}`;
+  const result = await connection.run(`SELECT to_json(texts), list_transform(texts, lambda text: hash(text))::VARCHAR
+    FROM (SELECT if(len(texts) <= ${MOST_SPELLINGS}, texts, NULL) AS texts FROM (${lists}))`);
+  const found = ((await result.getRows()) as [string, string | null][]).map(([json, list]) => {
+    const hashes = list?.slice(1, -1).split(', ');
+    if (!hashes || new Set(hashes).size < hashes.length) return undefined;
+    return { texts: (JSON.parse(json) as (string | null)[]).map((text) => text ?? ''), hashes };
   });
-  const [row] = await (await connection.run(`SELECT ${outputs} FROM (SELECT ${lists} FROM ${from})`)).getRows();
-  return row.map((json) => {
-    if (!json) return undefined;
-    const [texts, hashes] = JSON.parse(json as string) as [(string | null)[], string[]];
-    return new Set(hashes).size < hashes.length ? undefined : { texts: texts.map((text) => text ?? ''), hashes };
-  });
+  return columns.map((column) => (column ? found.shift() : undefined));
 }
 
 /** How a query hands over a column of hashes, and what turns that into the codes of their texts. */

@@ -76,7 +76,11 @@ export class Vector {
 
   /** Gives the rows that are null this value. */
   putForNulls(into: Int32Array | Float64Array, value: number): void {
-    if (this.validity) for (let row = 0; row < this.count; row++) if (this.isNull(row)) into[row] = value;
+    const { validity, count } = this;
+    for (let first = 0; validity && first < count; first += 8) {
+      if (validity[first >> 3] === 0xff) continue;
+      for (let row = first; row < Math.min(first + 8, count); row++) if (this.isNull(row)) into[row] = value;
+    }
   }
 
   bytes(width: number): Uint8Array {

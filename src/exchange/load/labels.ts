@@ -2,6 +2,7 @@
 import type { Dimension } from '../../cube/dimension.ts';
 import { IntegerDimension } from '../../cube/dimension-kinds.ts';
 import { MAX_MEMBERS, withRoom } from '../../cube/members.ts';
+import { straightList } from '../../cube/slot-lists.ts';
 import { TimeDimension } from '../../cube/time-dimension.ts';
 import { type Cell, cutTo, DATE, type DataType, isNA } from '../../cube/types.ts';
 import { DmlError } from '../../errors/dml-error.ts';
@@ -118,6 +119,7 @@ export class MemberNaming implements Naming {
   /** Adds the new values whose ids are marked, and returns the slot of each id. */
   append(used: Uint8Array): Int32Array {
     const { dimension, known } = this;
+    if (!this.hasNew) return straightList(known);
     const keys = this.keys.filter((_, index) => used[known + index]);
     let slotOf = (key: Cell): number => dimension.members.slotOf(key);
     const numbers = keys as number[];
