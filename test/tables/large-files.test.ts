@@ -179,3 +179,12 @@ test.each([
 test('a key of single precision is the number that was written', () => {
   expect(loaded('(i % 2 / 10)::FLOAT AS k, 1 AS v', 2000, 'INTEGER')).toEqual({ 0: 1000, 0.1: 1000 });
 });
+
+test.each([2000, 60_000])('names to which DuckDB gives one hash stay apart in %i rows', (rows) => {
+  const [one, other] = ['Store N0 aisle 0', 'Store N9 aisle 7'];
+  const { engine } = engineWith({}, 'DEFINE same BOOLEAN');
+  engine.run("IMPORT same FROM SQL 'SELECT hash($1) = hash($2) AS same' PARAMETERS (one other)", { one, other });
+  expect(engine.value('same')).toBe(true);
+  const cells = loaded(`if(i % 4 = 0, '${one}', '${other}') AS k, 1 AS v`, rows, 'INTEGER');
+  expect(cells).toEqual({ [one]: rows / 4, [other]: (rows * 3) / 4 });
+});
