@@ -44,7 +44,7 @@ export class Lineage {
     const keys = bases.flatMap((base, at) => {
       return base === dimension ? [] : { column: columns[at], ranks: ranksOf(base, lists[at]), size: lists[at].length };
     });
-    const { into, firsts } = groupRows(unordered, keys);
+    const { into, firsts } = groupRows(unordered, keys, unordered.length >> 1);
     const { starts, items } = new Groups(unordered, into, firsts.length);
     this.families = { starts, tuples: items, slots: pick(columns[this.base], items) };
   }

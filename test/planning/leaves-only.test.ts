@@ -7,6 +7,7 @@ import {
   childrenOf,
   defineDimensions,
   defineVariable,
+  everyCell,
   fillVariable,
   isLeafIn,
   limit,
@@ -172,3 +173,67 @@ test('an NAOPERATOR gives a sparse target what it gives a dense one', () => {
     RUNS,
   );
 });
+
+const monthly = shapes.chain((shape) =>
+  fc.record({
+    shape: fc.constant(shape),
+    statuses: fc.tuple(
+      ...shape.map((parents) => mostly(childrenOf(parents, -1), fc.subarray(nodesOf(parents), { minLength: 1 }))),
+    ),
+    // Each cell is in one month of the three, so that most of the tuples are empty in any.
+    cells: fc.tuple(
+      ...[0, 1].map(() => cellsOf(shape, maybe(fc.tuple(fc.nat(2), fc.integer({ min: -1, max: 999 })), 5))),
+    ),
+    months: fc.constantFrom('2', '2', '3 1', "'Q'", 'ALL'),
+    totalsMonths: fc.boolean(),
+    type: fc.constantFrom('NUMBER(14,2)', 'DECIMAL'),
+    basis: fc.constantFrom('weights', 'LAG(weights 1 month NOSTATUS)', 'weights(month 1)', 'weights * 3', 'plan'),
+    method: fc.constantFrom('PROPORTIONAL', 'PROPORTIONAL NAOPERATOR HEVEN', 'EVEN ARGS ADD', 'MAX'),
+    held: fc.option(anyCell(shape), { freq: 2 }),
+    first: fc.boolean(),
+  }),
+);
+
+test('with months beside the composite, ALLOCATE and SPREAD give what they give the dense twin', () => {
+  let finished = 0;
+  fc.assert(
+    fc.property(monthly, ({ shape, statuses, cells, months, totalsMonths, type, basis, method, held, first }) => {
+      const [names, isLeaf] = [shape.map((_, axis) => `d${axis}`).join(' '), isLeafIn(shape)];
+      const relations = [...shape.map((_, axis) => `p${axis}`), ...(totalsMonths ? ['quarter'] : [])];
+      const data = ['weights', 'plan'].flatMap((name, which) =>
+        everyCell(shape).map((at, index) => {
+          const cell = isLeaf[index] && cells[which][index];
+          return cell ? setCell(name, at, cell[1] / 100).replace('(', `(month ${cell[0] + 1} `) : '';
+        }),
+      );
+      const hold = held ? `HOLD d0 EQ 'n${held[0]}'` : '';
+      const [thin, dense] = [`SPARSE <${names}>`, names].map((along) => {
+        const engine = new Engine({ onNotice() {} });
+        const axes = first ? `month ${along}` : `${along} month`;
+        engine.run(`${defineDimensions(shape)}
+          DEFINE month DIMENSION TEXT; MAINTAIN month ADD 'A' 'B' 'C' 'Q'
+          DEFINE quarter RELATION month <month>; quarter = IF month EQ 'Q' THEN NA ELSE 'Q'
+          DEFINE weights ${type} <${axes}>; DEFINE plan NUMBER(14,2) <${axes}>\n${data.join('\n')}
+          DEFINE roll AGGMAP\nAGGMAP\n${relations.map((name) => `RELATION ${name}`).join('\n')}\nPRECOMPUTE AUTO\nEND
+          DEFINE down AGGMAP\nALLOCMAP\n${relations.map((name) => `RELATION ${name} OPERATOR ${method}`).join('\n')}\nEND
+          AGGMAP SET roll AS DEFAULT FOR weights plan; AGGREGATE weights; DEFINE basis FORMULA ${basis}`);
+        const top = statuses.map(([node]) => [node]);
+        return [
+          `${limitAll(statuses)}; LIMIT month TO ${months}; plan = 1000.07; ALLOCATE plan BASIS basis USING down ${hold}`,
+          `ALLSTAT; AGGREGATE plan; ${limitAll(top)}; LIMIT month TO 2; SPREAD plan TO 333.31 ${hold}`,
+        ].map((statements) => {
+          try {
+            engine.run(statements);
+          } catch (error) {
+            return error.errorName;
+          }
+          return readCells(engine, 'plan');
+        });
+      });
+      expect(thin).toEqual(dense);
+      if (thin.every(Array.isArray)) finished++;
+    }),
+    RUNS,
+  );
+  expect(finished).toBeGreaterThan(RUNS.numRuns / 4);
+}, 120_000);

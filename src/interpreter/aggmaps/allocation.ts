@@ -3,6 +3,7 @@
 import { type Box, boxOver, withSlots } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
+import { gather, releaseCells, scatter } from '../../cube/layout.ts';
 import { kept, sortedUnion, within } from '../../cube/slot-lists.ts';
 import { BOOLEAN, type DataType, DECIMAL, SHORTDECIMAL } from '../../cube/types.ts';
 import { type Axis, basesOf, type Variable } from '../../cube/variable.ts';
@@ -61,7 +62,7 @@ class Allocation {
   private readonly axes: readonly Axis[];
   /** As `given`, with its source and basis at hand. */
   private readonly plan: AllocationPlan;
-  private receipts: Receipts;
+  private readonly receipts: Receipts;
   /** The weights, and what is locked. */
   private readonly basis: ReturnType<typeof locksOf>;
   private shut: ShutCells | undefined;
@@ -132,27 +133,36 @@ class Allocation {
     const { descent, hierarchy } = plan.passes[index];
     const axis = this.axes.findIndex((own) => basesOf(own).includes(descent.dimension));
     const composite = this.axes[axis];
+    const gridOf = (): Grid => new Grid(this.axes, box, descent.dimension, descent.branches);
     if (method.fallback && hierarchy && !plan.hasLocks && composite instanceof Composite) {
-      const copyOf = (variable: Variable): Variable => forThisEpoch(session, scratchCopy(variable, this.axes));
-      const { amounts, givers, spent } = this.receipts;
-      const before = { amounts: copyOf(amounts), givers: givers && copyOf(givers), spent: spent && copyOf(spent) };
+      const { machine } = session;
+      const { amounts } = this.receipts;
+      const trial = gridOf();
+      const region = trial.regionIn(amounts);
+      const arrays = Object.values(this.receipts).flatMap((variable?: Variable) =>
+        variable?.cells ? [variable.cells] : [],
+      );
+      const before = arrays.map((cells) => gather(machine, cells, region));
       const stuck: number[] = [];
-      const filled = this.spread(index, { ...method, fallback: undefined }, box, stuck);
-      if (stuck.length === 0) return filled;
+      try {
+        const filled = this.spread(index, { ...method, fallback: undefined }, trial, stuck);
+        if (stuck.length === 0) return filled;
+        for (const [at, cells] of arrays.entries()) scatter(machine, before[at], cells, region);
+      } finally {
+        for (const cells of before) releaseCells(machine, cells);
+      }
       const tuples = sortedUnion([Int32Array.from(stuck, (offset) => amounts.layout.slotAt(offset, axis))]);
       addDescendants(composite, tuples, descent, box);
-      for (const variable of Object.values(before)) variable?.fit();
-      this.receipts = before;
+      for (const variable of Object.values(this.receipts)) variable?.fit();
     }
-    return this.spread(index, method, box);
+    return this.spread(index, method, gridOf());
   }
 
   /** `stuck` takes the cells of all deadlocks, in place of the log. */
-  private spread(index: number, method: SpreadMethod, box: Box, stuck?: number[]): Int32Array {
+  private spread(index: number, method: SpreadMethod, grid: Grid, stuck?: number[]): Int32Array {
     const { session, plan, receipts, log } = this;
     const pass = plan.passes[index];
-    const { dimension, branches, roles } = pass.descent;
-    const grid = new Grid(this.axes, box, dimension, branches);
+    const { roles } = pass.descent;
     if (grid.isEmpty || !receipts.amounts.cells) return new Int32Array(0);
     const { space } = grid;
     const sources = this.inPlace ? undefined : operandOver(session, this.sourceFor(pass), space);

@@ -56,7 +56,7 @@ function filledWith(
   { axes, reach, ways }: Ground,
 ): Variable {
   const variable = workingVariable(session, like, type, axes, ways && reach);
-  for (const box of ways ?? [reach]) storeInto(session, variable, value, spaceIn(variable, box));
+  for (const box of ways ?? [reach]) storeInto(session, variable, value, spaceIn(variable, box, true));
   return variable;
 }
 

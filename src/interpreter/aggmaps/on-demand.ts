@@ -29,6 +29,7 @@ import { type AggregationPlan, planAggregation } from './aggregation-plan.ts';
 import type { AggregationSpecification } from './aggregation-specification.ts';
 import { type Answer, Answers, type Stamp } from './answers.ts';
 import { answerByRows } from './by-rows.ts';
+import { thinnedCopy } from './filled-tuples.ts';
 import { answerInOrder, checkAsked, computing, emptiedIn, isLocal } from './in-order.ts';
 import { grainsIn, OrderFree, setsBeatLeaves } from './order-free.ts';
 import { settlement, stampOf } from './precompute.ts';
@@ -229,6 +230,18 @@ class OnDemand {
     return free && (recomputes || isSettled || !free.holdsTotals) ? { ...free.rollUp, hasTotals } : undefined;
   }
 
+  thinnedTo(box: Box): Expr | undefined {
+    const { session, variable, request, recomputes } = this;
+    const { plans, grains, isStored, isSettled } = this.now();
+    const { steps, pins } = request.map;
+    if (isStored || !this.isPlain(plans) || pins.length > 0 || !steps.every(isFixed)) return undefined;
+    // Totals that AGGREGATE has stored would look typed in the copy, which is the slow way.
+    if (isSettled && typedTotalsIn(session, variable, grains, box) !== 'nowhere') return undefined;
+    const cone = new Map(grains.map((own) => [own.dimension, own.cone(slotsIn(box, own.dimension))]));
+    const copy = thinnedCopy(session, variable, cone);
+    return copy && withTotals(session, { ...request, variable: copy }, recomputes);
+  }
+
   /** A report over the same values as the last, as in each round of a FOR loop, goes on with its guess. */
   planAhead(moving: readonly Dimension[]): void {
     const { variable, looped } = this;
@@ -389,5 +402,6 @@ export function withTotals(session: Session, request: Aggregating, recomputes: b
     planAhead: (moving) => totals.planAhead(moving),
     prepare: () => totals.prepare(),
     rollUp: (cover) => totals.rollUp(cover),
+    thinnedTo: (box) => totals.thinnedTo(box),
   };
 }

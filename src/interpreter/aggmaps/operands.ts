@@ -1,9 +1,9 @@
 // Expressions as the hierarchy kernels need them.
-import { type Box, regionOf, slotsIn } from '../../cube/box.ts';
+import { type Box, regionAt, slotsIn } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
-import { blankRegion, Layout } from '../../cube/layout.ts';
+import { blankRegion, Layout, type Region } from '../../cube/layout.ts';
 import { allValues, Space } from '../../cube/space.ts';
 import { type DataType, DECIMAL, isNA, NA } from '../../cube/types.ts';
 import type { Valueset } from '../../cube/valueset.ts';
@@ -32,7 +32,7 @@ export const IF_PRESENT: Operator = {
   eager: 1,
 };
 
-/** An expression's cells over a space: a variable's own array where it has them all, and a table otherwise. */
+/** An expression's cells over a space: the array that it reads where that has them all, and a new one otherwise. */
 export function operandOver(session: Session, expr: Expr, space: Space): Operand {
   if (expr.variable && expr.parts.length === 0 && !expr.type.dimension) {
     const loop = new Fusion(session, space);
@@ -40,6 +40,10 @@ export function operandOver(session: Session, expr: Expr, space: Space): Operand
     const { cells } = expr.variable;
     if (cells && indexes?.every(({ slots }) => !slots.includes(-1)))
       return { cells: cells as Float64Array, ...loop.walk(indexes) };
+  } else if (expr.support && expr.parts.length === 0) {
+    const loop = new Fusion(session, space);
+    const table = loop.soleOperand(expr.fuse?.(loop) ?? '');
+    if (table) return table;
   }
   const varying = space.courses.filter(({ dimensions }) =>
     dimensions.some((dimension) => expr.dimensions.includes(dimension)),
@@ -66,7 +70,7 @@ export function workingVariable(
 ): Variable {
   const variable = forThisEpoch(session, scratchVariable(like, type, axes));
   const cells = variable.open(variable.fit().whole, true);
-  if (blanked) blankRegion(session.machine, cells, regionOf(variable, blanked));
+  if (blanked) blankRegion(session.machine, cells, regionIn(variable, blanked));
   return variable;
 }
 
@@ -74,6 +78,15 @@ export function workingVariable(
 export function spaceIn({ dimensions, axes }: Variable, box: Box, anyOrder = false): Space {
   const composites = axes.filter((axis) => axis instanceof Composite);
   return Space.of(dimensions, (dimension) => slotsIn(box, dimension), composites, anyOrder);
+}
+
+/** The same cells in its array, with the tuples in any order. */
+export function regionIn(variable: Variable, box: Box): Region {
+  const { courses } = spaceIn(variable, box, true);
+  return regionAt(
+    variable.fit(),
+    courses.map(({ tuples, slots }) => tuples ?? slots[0]),
+  );
 }
 
 /** A value that depends only on where one dimension stands. */

@@ -81,7 +81,7 @@ export function storeReceipts(
     const result = canBlank
       ? apply(IF_PRESENT, variable.type, received, fresh, old)
       : apply(operators.fill, variable.type, fresh, old);
-    storeInto(session, variable, result, spaceIn(amounts, stored));
+    storeInto(session, variable, result, spaceIn(amounts, stored, true));
   };
 
   if (targetLog) store(targetLog, weighted);

@@ -1,3 +1,4 @@
+import type { Box } from '../../cube/box.ts';
 import type { Composite } from '../../cube/composite.ts';
 import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import { eitherOf } from '../../cube/projection.ts';
@@ -54,6 +55,8 @@ export interface Expr {
   readonly applies?: Operator;
   /** Present where it has totals on demand. It tells how they follow from the leaves, if that may shorten a loop over `cover`. */
   rollUp?(cover: Coverage): RollUp | undefined;
+  /** Present where it has totals on demand. It gives one that is the same in a box, for this epoch, from fewer tuples. */
+  thinnedTo?(box: Box): Expr | undefined;
   /** The variable that it reads, itself and not through its parts. */
   readonly variable?: Variable;
   /** Computes now what it would compute for the whole statement on its first read. */
