@@ -13,6 +13,7 @@ import { Cursor } from '../../language/cursor.ts';
 import { sourceOf } from '../../language/reader.ts';
 import type { Name, Syntax } from '../../language/syntax.ts';
 import { affectedBy, isTotal, withAncestors } from '../../planning/ancestry.ts';
+import type { Definition } from '../../workspace/definition.ts';
 import { assignment } from '../assignment.ts';
 import { convert } from '../expression/convert.ts';
 import { display } from '../expression/display.ts';
@@ -72,6 +73,13 @@ class Spread {
       if (slot >= 0) return Int32Array.of(slot);
       throw new DmlError(`SPREAD changes one cell, so it needs one value of ${dimension.name}`, { place: cell });
     });
+    const given = using && binder.object<Definition>(using, 'aggmap');
+    if (given?.mapType === 'ALLOCMAP') {
+      throw new DmlError(`${given.name} holds an ALLOCMAP, and SPREAD takes the map that totals ${variable.name}`, {
+        place: using,
+        fix: `Name that map, or leave out USING: SPREAD shares in proportion. To follow ${given.name}, use ALLOCATE.`,
+      });
+    }
     this.maps = totallingMaps(session, variable, using);
     this.totalsOnRead = variable.properties.has('$AGGMAP') && variable.totals.length === 0;
     const plan = (): PlannedPass[] =>

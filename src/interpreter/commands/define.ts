@@ -166,6 +166,12 @@ function isTemporary(object: Named, asked: boolean): boolean {
 /** Reads what follows `DEFINE name`. */
 export function parseDefinition(name: Name, cursor: Cursor): Action {
   cursor.refuse(['PARTITION', 'WORKSHEET']);
+  if (cursor.at('ALLOCMAP')) {
+    throw new DmlError('ALLOCMAP is a block that an aggmap holds, and no kind of object', {
+      place: cursor.place,
+      fix: `Write DEFINE ${name.value} AGGMAP, and then ALLOCMAP ... END.`,
+    });
+  }
   const [kind, clauses] = kindOf(cursor);
   const closing = new Closing();
   const make = DEFINERS[kind](clauses, closing);

@@ -104,7 +104,7 @@ export class Binder {
 
   /** The object that a name stands for, which must be of one of the kinds if any are given. */
   object<Found extends Named = Named>(name: Name, ...kinds: readonly string[]): Found {
-    const object = this.session.catalog.meantBy(name) ?? this.refuseUnknown(name);
+    const object = this.session.catalog.meantBy(name) ?? this.refuseUnknown(name, kinds);
     if (kinds.length === 0 || kinds.includes(object.kind)) return object as Found;
     const wanted = withArticle(kinds.join(' or '));
     throw new DmlError(`${object.name} is ${withArticle(object.kind)}, not ${wanted}`, { place: name });
@@ -140,11 +140,14 @@ export class Binder {
       : undefined;
   }
 
-  refuseUnknown(name: Name): never {
+  /** With `kinds`, only an object of one of them is suggested. */
+  refuseUnknown(name: Name, kinds: readonly string[] = []): never {
     const { catalog, vocabulary } = this.session;
-    const names = [...catalog.objects, ...vocabulary.functions.values(), ...vocabulary.options.values()].map(
-      (known) => known.name,
-    );
+    const candidates =
+      kinds.length > 0
+        ? catalog.objects.filter(({ kind }) => kinds.includes(kind))
+        : [...catalog.objects, ...vocabulary.functions.values(), ...vocabulary.options.values()];
+    const names = candidates.map((known) => known.name);
     const isFunction = vocabulary.functions.has(name.value);
     const unsupported = isFunction ? undefined : unsupportedError(name.value, ['function', 'option'], name);
     if (unsupported) throw unsupported;

@@ -99,9 +99,10 @@ export class EquationBinder extends Binder {
     return dimension;
   }
 
-  override refuseUnknown(name: Name): never {
+  override refuseUnknown(name: Name, kinds?: readonly string[]): never {
     const { dimensions } = this.lines;
-    if (dimensions.length === 0 || this.session.vocabulary.functions.has(name.value)) return super.refuseUnknown(name);
+    if (dimensions.length === 0 || this.session.vocabulary.functions.has(name.value))
+      return super.refuseUnknown(name, kinds);
     const lines = dimensions.flatMap((dimension) => {
       return Array.from(dimension.members.order.subarray(0, SUGGESTED_LINES), (slot) => dimension.label(slot));
     });

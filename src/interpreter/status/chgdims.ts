@@ -2,6 +2,7 @@ import { type Dimension, unionOf } from '../../cube/dimension.ts';
 import type { Cells } from '../../cube/layout.ts';
 import { Space } from '../../cube/space.ts';
 import { type Cell, NA } from '../../cube/types.ts';
+import { DmlError } from '../../errors/dml-error.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { derived, type Expr } from '../expression/expr.ts';
 import { type Qualifier, qualify } from '../expression/references.ts';
@@ -34,6 +35,15 @@ function underLists(session: Session, expr: Expr, lists: readonly ValueList[], k
 
   function compute({ courses, size }: Space): Cells {
     const inner = new Space(courses.slice(0, steady.length));
+    if (expr.support && !session.machine.memory.hasRoomFor((size + inner.size) * 8)) {
+      const count = size.toLocaleString('en-US');
+      throw new DmlError(
+        `CHGDIMS has a cell for every combination in status, even of a sparse variable, and ${count} do not fit`,
+        {
+          fix: 'Put CHGDIMS around a TOTAL, and not inside it, or LIMIT the dimensions first.',
+        },
+      );
+    }
     const cells = expr.type.kind === 'text' ? new Array<Cell>(size) : session.scratch(size);
     new Space(courses.slice(steady.length)).forEach(session.machine.pool, (block) => {
       underStatus(() => {
