@@ -8,7 +8,7 @@ import { ask, LEVELS, loaded, type Name, QUESTIONS, type Question, SCRIPTS, time
 import { agree, type BatchRun, batch, inFolder, median, type Row, type Suite, time, timeAsync } from '../suite.ts';
 
 const GIGABYTE = 2 ** 30;
-const LOADS = 3;
+const LOADS = 7;
 
 /** It groups by the finest levels first, and rolls that up. */
 function sqlOf({ only = {}, measure, ...depths }: Question): string {
