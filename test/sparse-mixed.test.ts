@@ -165,6 +165,23 @@ test('NA does not hide an error in another operand that is NA only through an er
     );
 });
 
+test.each(['a b', 'SPARSE <a b>'])('a bad name beside an NA over <%s> counts after a voided error too', (axes) => {
+  const engine = newEngine();
+  engine.run(`DEFINE a DIMENSION INTEGER; MAINTAIN a ADD 4; DEFINE b DIMENSION INTEGER; MAINTAIN b ADD 2
+    DEFINE band DIMENSION TEXT; MAINTAIN band ADD 'Low'; DEFINE rate DECIMAL <band>; rate = 2
+    DEFINE its TEXT <a>; its = 'Low'; its(a 3) = 'Lwo'; DEFINE x DECIMAL <${axes}>; x(a 1) = 5; x(a 4) = 7`);
+  for (const factor of ['rate(band its) / (a - 2)', '1 / (a - 2) + rate(band its)', '1 / (a - 3) * rate(band its)'])
+    expect(failureOf(engine, `x = x * (${factor})`).message).toBe("'Lwo' is not a value of BAND");
+});
+
+test.each([4, 2000])('a loop of %i cells names the value that failed, and not one that NA voids', (count) => {
+  const engine = newEngine();
+  engine.run(`DEFINE a DIMENSION INTEGER; MAINTAIN a ADD ${count}; DEFINE none DECIMAL <a>; none(a 1) = 1
+    DEFINE big DECIMAL <a>; big = 1; big(a 2) = 3e10; DEFINE n INTEGER <a>`);
+  const { message } = failureOf(engine, 'n = CONVERT(big, INTEGER) + NAFILL(none * CONVERT(big * 2, INTEGER), 0)');
+  expect(message).toContain("30000000000 is too large for N(A '2')");
+});
+
 test.each(['a b', 'SPARSE <a b>'])('a total over <%s> that is too large stops only those who read it', (axes) => {
   const engine = newEngine();
   engine.run(`DEFINE a DIMENSION INTEGER; MAINTAIN a ADD 3; DEFINE b DIMENSION INTEGER; MAINTAIN b ADD 3

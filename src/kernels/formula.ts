@@ -24,6 +24,10 @@ export function wary(text: string): string {
   return text.replace(/\/\*<|>\*\//g, '');
 }
 
+/** A fault is put aside with the value that its message names, which a later fault would overwrite. */
+const keepFault = (name: string): string => `${name} = fault, ${name}v = faulty`;
+const keptFault = (name: string): string => `(faulty = ${name}v, ${name})`;
+
 function isLong(operands: readonly string[]): boolean {
   return operands.join().replace(/\/\*<.*?>\*\//g, '').length > CHEAP_TEXT;
 }
@@ -48,25 +52,26 @@ export class Formula {
     if (!voids && (!unbranched || isLazy)) return this.apply(operator, operands);
     const [steps, names, faults]: string[][] = [[], [], []];
     const need = (index: number): string | undefined => (index > 0 ? needs?.(names[0])[index - 1] : undefined);
-    const outer = voids ? this.newLocal() : '';
-    const head = voids ? ifWary(`${outer} = fault,`) : '';
+    const outer = voids ? this.newFault() : '';
+    const head = voids ? ifWary(`${keepFault(outer)},`) : '';
     for (const [index, operand] of operands.entries()) {
       const flag = isName(operand) ? undefined : need(index);
       const before = flag && !isLazy ? this.local('fault', steps) : undefined;
       const text = flag && isLazy ? `(${flag} ${ifWary(`| ${faults[0]}`)}) !== 0 ? ${operand} : NaN` : operand;
-      faults.push(voids && mayFault(operand) ? this.newLocal() : '0');
+      faults.push(voids && mayFault(operand) ? this.newFault() : '0');
       names.push(this.named(text, steps));
       if (faults[index] !== '0')
-        steps.push(`${ifWary('fault = 0,')} ${steps.pop()} ${ifWary(`, ${faults[index]} = fault`)}`);
+        steps.push(`${ifWary('fault = 0,')} ${steps.pop()} ${ifWary(`, ${keepFault(faults[index])}`)}`);
       if (before) steps.push(`fault = ${before} | (fault & -(${flag}))`);
     }
     // A voider that is NA only through a fault of its own voids nothing.
     const hasValue = (index: number): string => `${isPresent(names[index])} | ((${faults[index]} > 0) | 0)`;
     const counted = faults.flatMap((fault, index) => {
       const flags = voiders.filter((list) => !list.includes(index)).map((list) => list.map(hasValue).join(' | '));
-      return fault === '0' ? [] : `(${fault} & -((${[need(index) ?? '1', ...flags].join(') & (')})))`;
+      const counts = `${fault} & -((${[need(index) ?? '1', ...flags].join(') & (')}))`;
+      return fault === '0' ? [] : `(${counts}) && ${keptFault(fault)}`;
     });
-    const settled = voids ? ifWary(`fault = ${[outer, ...counted].join(' || ')},`) : '';
+    const settled = voids ? ifWary(`fault = ${[`${outer} && ${keptFault(outer)}`, ...counted].join(' || ')},`) : '';
     return `(${head}${[...steps, settled + (unbranched ?? operator.text)(...names)].join(', ')})`;
   }
 
@@ -87,6 +92,12 @@ export class Formula {
   private newLocal(): string {
     const name = `t${this.locals.length}`;
     this.locals.push(name);
+    return name;
+  }
+
+  private newFault(): string {
+    const name = this.newLocal();
+    this.locals.push(`${name}v`);
     return name;
   }
 }

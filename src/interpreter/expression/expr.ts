@@ -152,7 +152,16 @@ function closureOver(parts: readonly Expr[], voiders: Voiders, combine: Voiding[
   )
     return combine(operands);
   const hasEffects = (): boolean => parts.some((part) => contains(part, ({ volatile }) => volatile));
-  return voidingClosure({ operands, voiders, combine, hasEffects });
+  return voidingClosure({ operands, voiders, combine, hasEffects, looksUpNames: (index) => looksUp(parts[index]) });
+}
+
+/** Whether it finds a dimension's value by a name or a number. A function over many cells is too slow to fail at each. */
+function looksUp({ type, parts, safe, prepare }: Expr): boolean {
+  if (safe || prepare) return false;
+  return (
+    (type.dimension !== undefined && parts.some((part) => part.type.dimension !== type.dimension)) ||
+    parts.some(looksUp)
+  );
 }
 
 /** An operator of the table over its operands: it runs in closures and in fused loops alike. */

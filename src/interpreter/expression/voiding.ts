@@ -20,11 +20,19 @@ export interface Voiding {
   readonly combine: (operands: readonly Reader[]) => Reader;
   /** If so, no operand may be read again, and every error counts. */
   readonly hasEffects: () => boolean;
+  /** Whether an operand must be read even beside an NA, for the sake of a bad name in it. */
+  readonly looksUpNames: (index: number) => boolean;
 }
 
-/** Reads each operand at most once. One that has failed goes last, since it may take long to fail again. */
-function warily({ operands, voiders, combine }: Voiding): Reader {
+/**
+ * Reads each operand at most once. One that has failed goes last, since it may take long to fail again. The outcome at
+ * a cell must not depend on which cells were read before.
+ */
+function warily({ operands, voiders, combine, looksUpNames }: Voiding): Reader {
   let order = [...operands.keys()];
+  // A branch of an IF counts only where it is chosen.
+  const isBranch = (index: number): boolean => voiders.some((list) => list.length > 1 && list.includes(index));
+  const required = order.filter((index) => !isBranch(index) && looksUpNames(index));
   const outcomes: (Cell | { error: unknown } | undefined)[] = [];
   const result = combine(
     operands.map((_, index) => () => {
@@ -34,19 +42,18 @@ function warily({ operands, voiders, combine }: Voiding): Reader {
     }),
   );
   const isVoid = (list: readonly number[]): boolean => list.every((index) => isNA(outcomes[index] as Cell));
+  const isRead = (index: number): boolean => outcomes[index] !== undefined;
   return () => {
     outcomes.length = 0;
-    let counts = false;
     for (const index of order) {
       try {
         outcomes[index] = operands[index]();
       } catch (error) {
-        if (!isUsersError(error)) throw error;
+        if (!(isBranch(index) ? isUsersError(error) : isVoidable(error))) throw error;
         outcomes[index] = { error };
         order = [...order.filter((other) => other !== index), index];
-        counts ||= !isVoidable(error);
       }
-      if (!counts && voiders.some(isVoid)) return NA;
+      if (voiders.some(isVoid) && required.every(isRead)) return NA;
     }
     return result();
   };
