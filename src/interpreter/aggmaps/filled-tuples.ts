@@ -58,14 +58,17 @@ function filledSteps(cells: Float64Array, stride: number, count: number): Int32A
   return negativesIn(marks);
 }
 
-/** A copy of a variable's cells in a box, with no tuple that is empty there. Undefined unless most of them are. */
+/** With fewer than one in this many of the composite's tuples, a copy costs less than picking them from it again. */
+const SMALL_PART = 16;
+
+/** A copy of a variable's cells in a box, with no tuple that is empty there. Undefined unless most are, or few are left. */
 export function thinnedCopy(session: Session, variable: Variable, box: Box): Variable | undefined {
   const { axes } = variable;
   const [composite, other] = axes.filter((axis) => axis instanceof Composite);
   if (other) return undefined;
   const [space, axis] = [spaceIn(variable, box, true), axes.indexOf(composite)];
   const filled = new FilledTuples(session, variableExpr(variable), space, axis);
-  if (filled.count * 2 >= space.sizes[axis]) return undefined;
+  if (filled.count * 2 >= space.sizes[axis] && filled.count * SMALL_PART >= composite.slotCount) return undefined;
   const own = Composite.of(composite.bases, filled.columns(composite.bases));
   const copy = forThisEpoch(session, scratchVariable(variable, variable.type, axes.with(axis, own)));
   const places = axes.map((one) => (one instanceof Composite ? straightList(filled.count) : slotsIn(box, one)));
