@@ -129,3 +129,17 @@ test.each([
   expect(failureOf(engine, FILL + dml).message).toContain(words);
   expect(read(engine, 'York', 'Tea')).toBe(10);
 });
+
+test.each([
+  ['<shop>', ''],
+  ['<SPARSE <shop>>', ''],
+  ['<SPARSE <shop>>', 'AGGMAP SET up AS DEFAULT FOR plan'],
+])('zero on an empty total reaches the cells under it, over %s %s', (dimensions, setting) => {
+  const engine = newEngine();
+  engine.run(`DEFINE shop DIMENSION TEXT; MAINTAIN shop ADD 'Ayr' 'Bath' 'All'
+    DEFINE shop.up RELATION shop <shop>; shop.up = IF shop EQ 'All' THEN NA ELSE 'All'
+    DEFINE up AGGMAP; AGGMAP 'RELATION shop.up'; DEFINE plan INTEGER ${dimensions}
+    ${setting}
+    SPREAD plan(shop 'All') TO 0 USING up`);
+  expect(engine.evaluate('plan').values).toEqual([0, 0, 0]);
+});

@@ -28,3 +28,14 @@ test('CHGDIMS of a sparse variable over too many combinations advises what works
   expect(failureOf(engine, `SHOW TOTAL(CHGDIMS(sold ${status}))`).fix).toMatch(/^Put CHGDIMS around a TOTAL/);
   expect(engine.value(`CHGDIMS(TOTAL(sold) ${status})`)).toBe(7);
 });
+
+test.each(['AUTO', 'NA', '50%'])('SPREAD on a total that PRECOMPUTE %s leaves out advises what works', (precompute) => {
+  const engine = newEngine();
+  engine.run(
+    `${MODEL}; DEFINE up AGGMAP; AGGMAP 'RELATION p0 PRECOMPUTE ${precompute}'; plan(d0 2) = 1; plan(d0 3) = 2`,
+  );
+  const spread = 'SPREAD plan(d0 1) TO 9 USING up';
+  expect(failureOf(engine, spread).fix).toMatch(/^AGGMAP SET map AS DEFAULT FOR PLAN/);
+  engine.run(`AGGMAP SET up AS DEFAULT FOR plan; ${spread}`);
+  expect(engine.evaluate('plan').values).toEqual([9, 3, 6]);
+});

@@ -97,6 +97,7 @@ class Spread {
     const amount = this.amount();
     const onTotal = variable.dimensions.some((own) => isTotal(this.hierarchiesOf(own), this.slotOf(own)));
     this.checkNotHeld();
+    this.checkReadable();
     if (onTotal && isNA(amount))
       throw new DmlError(`${this.name} is a total, and NA cannot be spread`, {
         fix: 'Clear the cells under it instead.',
@@ -104,8 +105,10 @@ class Spread {
     const keepsTotals = this.passes.length > 0 && this.isAdditive(onTotal);
     // The shares follow the totals on the way down, so those must be right first.
     if (onTotal) this.refresh();
+    // Zero is never a deadlock, so NAOPERATOR would not hand it to empty cells.
+    const operator = amount === 0 && isNA(this.read()) ? 'HEVEN' : 'PROPORTIONAL';
     withStatus(session, this.cell, () => variable.store(amount));
-    if (onTotal) this.allocate();
+    if (onTotal) this.allocate(operator);
     if (keepsTotals) this.refresh();
     this.verify(amount);
   }
@@ -167,6 +170,17 @@ class Spread {
       throw new DmlError(`${this.name} is held, or is under a total that is held`);
   }
 
+  private checkReadable(): void {
+    const { variable } = this;
+    const isLeftOut = ({ dimension, hierarchies, precomputed }: PlannedPass): boolean =>
+      isTotal(hierarchies, this.slotOf(dimension)) && precomputed?.includes(this.slotOf(dimension)) === false;
+    if (variable.properties.has('$AGGMAP') || variable.properties.has('$NATRIGGER') || !this.passes.some(isLeftOut))
+      return;
+    throw new DmlError(`${this.name} is a total that PRECOMPUTE leaves out, and ${variable.name} has no default map`, {
+      fix: `AGGMAP SET map AS DEFAULT FOR ${variable.name} has such totals computed when they are read.`,
+    });
+  }
+
   /** A variable that has never been aggregated may hold prices, say, whose parents must not become sums. */
   private isAdditive(onTotal: boolean): boolean {
     const { session, variable, maps } = this;
@@ -220,7 +234,7 @@ class Spread {
     return { relations, status };
   }
 
-  private allocate(): void {
+  private allocate(operator: 'PROPORTIONAL' | 'HEVEN'): void {
     const { session, variable, syntax } = this;
     const { relations, status } = this.paths();
     const reach = boxOver(variable.dimensions, (own) => affectedBy(this.hierarchiesOf(own), slotsIn(this.cell, own)));
@@ -229,7 +243,7 @@ class Spread {
     // Around locks, even shares need a tuple for every cell below, so they are a second try. A deadlock writes nothing.
     const tries = isDense || !syntax.hold ? ['NAOPERATOR HEVEN'] : ['', 'NAOPERATOR HEVEN'];
     tries.some((fallback) => {
-      const body = relations.map(({ name }) => `RELATION ${name} OPERATOR PROPORTIONAL ${fallback}`).join('\n');
+      const body = relations.map(({ name }) => `RELATION ${name} OPERATOR ${operator} ${fallback}`).join('\n');
       const map = parseAllocation({ ...sourceOf('SPREAD', body), owner: variable });
       try {
         withStatus(session, status, () => {
