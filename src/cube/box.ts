@@ -35,8 +35,10 @@ export function boxSize(box: Box): number {
 }
 
 /** The slots of an axis that lie in the box: for a composite, its existing tuples. */
-export function stepsIn(box: Box, axis: Axis): Int32Array {
-  return axis instanceof Composite ? axis.select(axis.bases.map((base) => slotsIn(box, base))) : slotsIn(box, axis);
+export function stepsIn(box: Box, axis: Axis, anyOrder = false): Int32Array {
+  if (!(axis instanceof Composite)) return slotsIn(box, axis);
+  const lists = axis.bases.map((base) => slotsIn(box, base));
+  return axis.course(lists, anyOrder).tuples;
 }
 
 /** The cells at every combination of the given slots of each axis. */
@@ -51,10 +53,10 @@ export function regionAt(layout: Layout, steps: readonly Int32Array[]): Region {
   return { base, lanes, layout, sizes: steps.map(({ length }) => length) };
 }
 
-export function regionOf(variable: Variable, box: Box): Region {
+export function regionOf(variable: Variable, box: Box, anyOrder = false): Region {
   return regionAt(
     variable.fit(),
-    variable.axes.map((axis) => stepsIn(box, axis)),
+    variable.axes.map((axis) => stepsIn(box, axis, anyOrder)),
   );
 }
 

@@ -62,6 +62,16 @@ export function isUsersError(error: unknown): boolean {
   return error instanceof Fault || (error instanceof DmlError && !(error instanceof Interruption));
 }
 
+/** What `work` gives, or undefined at any such mistake. */
+export function unlessRefused<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (isUsersError(error)) return undefined;
+    throw error;
+  }
+}
+
 /** What `work` gives, or undefined at an overflow or a division by zero, which may be at a cell that nobody needs. */
 export function unlessFault<Result>(work: () => Result): Result | undefined {
   try {

@@ -14,7 +14,7 @@ import { FUSED_CELLS } from './expression/fusion.ts';
 import { arranged } from './expression/loop-order.ts';
 import { isDisplaced, targetsOf } from './expression/qualified-support.ts';
 import type { Qualifier } from './expression/references.ts';
-import { isUsersError } from './failure.ts';
+import { unlessRefused } from './failure.ts';
 import type { Session } from './session.ts';
 
 /** A recurrence over more cells keeps to the tuples, whose bases then move together. */
@@ -93,18 +93,15 @@ function displacedSpace(session: Session, assigned: SparseAssignment, cover: Cov
  */
 function addTuplesFor(session: Session, composite: Composite, value: Expr, space: Space): boolean {
   if (space.courses.some((course) => course.composite === composite)) return true;
-  try {
+  const tuples = unlessRefused(() => {
     const places = filledRows(space.size, [tabulate(session, value, space)]);
     const areDistinct = space.dimensions.length === composite.bases.length;
-    composite.addAll(
+    return composite.addAll(
       composite.bases.map((base) => slotsAt(space, base, places)),
       areDistinct,
     );
-    return true;
-  } catch (error) {
-    if (isUsersError(error)) return false;
-    throw error;
-  }
+  });
+  return tuples !== undefined;
 }
 
 /** Outside its support the value is NA, which matters only where the target already has a tuple. */

@@ -12,7 +12,7 @@ import { spaceOver, tabulate } from '../expression/evaluate.ts';
 import { contains, type Expr } from '../expression/expr.ts';
 import { variableExpr } from '../expression/references.ts';
 import { Table } from '../expression/table.ts';
-import { isUsersError } from '../failure.ts';
+import { unlessRefused } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { columns } from '../workspaces/columns.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
@@ -88,15 +88,12 @@ export class AllocationRecord {
     const most = session.journal.archive ? MOST_CELLS.interactive : MOST_CELLS.batch;
     if (dense > most || contains(expr, (part) => part.volatile)) return undefined;
     const space = spaceOver(dimensions, cover, support);
-    try {
+    // An error may lie in a cell that the allocation never reads.
+    return unlessRefused(() => {
       const cells = new Float64Array(tabulate(session, expr, space) as Float64Array);
       this.figures.cells += cells.length;
       return new Table(space, cells);
-    } catch (error) {
-      // The error lies in a cell that the allocation may never read.
-      if (isUsersError(error)) return undefined;
-      throw error;
-    }
+    });
   }
 
   /** Undefined if the basis has been overwritten, and was too large to keep. */

@@ -14,14 +14,14 @@ import { Role, type Setback, type SpreadMethod, spreadKernel } from '../../kerne
 import { Grid, narrowed } from '../../planning/grid.ts';
 import { scratchCopy } from '../../planning/scratch.ts';
 import { apply, contains, type Expr } from '../expression/expr.ts';
-import { variableExpr } from '../expression/references.ts';
+import { perSlot, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import { Workspaces } from '../workspaces/state.ts';
 import type { AllocationPass, AllocationPlan } from './allocation-plan.ts';
 import { AllocationRecord } from './allocation-reasons.ts';
 import { pastTotals, waysToLeaves } from './leaves-only.ts';
 import { locksOf, locksOfPass } from './locks.ts';
-import { forThisEpoch, operandOver, perSlot, workingVariable } from './operands.ts';
+import { forThisEpoch, operandOver, workingVariable } from './operands.ts';
 import { type Receipts, storeAlike, storeReceipts } from './receipts.ts';
 import { SetbackLog } from './setbacks.ts';
 import { ShutCells } from './shut-cells.ts';
@@ -184,10 +184,11 @@ class Allocation {
       stopsAtDeadlock: !stuck && !plan.map.skipsDeadlocks,
     };
     for (const found of runPassage(session.machine.pool, spreadKernel, job, [amounts])) {
-      const [last] = found.setbacks.slice(-1);
       if (stuck && !found.stop) for (const { offset } of found.setbacks) stuck.push(offset);
       else {
-        const setbacks = (stuck ? [last] : found.setbacks).map((setback) => this.withCause(setback, index));
+        const setbacks = (stuck ? found.setbacks.slice(-1) : found.setbacks).map((setback) =>
+          this.withCause(setback, index),
+        );
         log.take({ ...found, setbacks }, plan, pass, receipts.amounts);
       }
       this.handedDown ||= found.handedDown;

@@ -1,6 +1,6 @@
 // Totals on demand of a sparse variable whose operators take no weights, but depend on the order: sums that round, and
 // any mix of sum, least, greatest, first and last. The leaves below the request go through the passes as rows.
-import { type Box, slotsIn } from '../../cube/box.ts';
+import { type Box, regionOf, slotsIn } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import { type Dimension, ranksOf } from '../../cube/dimension.ts';
 import { cellsAt, filledRows, putCells, slotsAt } from '../../cube/filled-cells.ts';
@@ -19,7 +19,7 @@ import { magnitudeOf } from '../../planning/totals/folds.ts';
 import type { Grains } from '../../planning/totals/grains.ts';
 import type { PlannedPass } from './aggregation-plan.ts';
 import { Answer } from './answers.ts';
-import { regionIn, spaceIn } from './operands.ts';
+import { spaceIn } from './operands.ts';
 
 /** A rectangle may have this many cells for each that has a value, or this many in all. */
 const DENSITY = 8;
@@ -37,7 +37,7 @@ function leavesOf(variable: Variable, box: Box): Rows {
   const { dimensions } = variable;
   const { machine } = variable.resources;
   const space = spaceIn(variable, box, true);
-  const cells = gather(machine, variable.cells as Float64Array, regionIn(variable, box)) as Float64Array;
+  const cells = gather(machine, variable.cells as Float64Array, regionOf(variable, box, true)) as Float64Array;
   const places = filledRows(space.size, [cells]);
   const values = cellsAt(cells, places);
   releaseCells(machine, cells);

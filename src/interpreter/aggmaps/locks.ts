@@ -14,11 +14,11 @@ import { extentOf } from '../../planning/extent.ts';
 import { branchesAt, Grid } from '../../planning/grid.ts';
 import { storeInto } from '../assignment.ts';
 import { apply, constant, type Expr } from '../expression/expr.ts';
-import { qualify, variableExpr } from '../expression/references.ts';
+import { perSlot, qualify, variableExpr } from '../expression/references.ts';
 import type { Session } from '../session.ts';
 import { type AllocationPass, type AllocationPlan, ignoresBasis } from './allocation-plan.ts';
 import type { DenseHold } from './hold.ts';
-import { IF_PRESENT, operandOver, perSlot, spaceIn, workingVariable } from './operands.ts';
+import { IF_PRESENT, operandOver, spaceIn, workingVariable } from './operands.ts';
 import type { Ground } from './working-axes.ts';
 
 export interface Locked {

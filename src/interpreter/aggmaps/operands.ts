@@ -1,9 +1,9 @@
 // Expressions as the hierarchy kernels need them.
-import { type Box, regionAt, slotsIn } from '../../cube/box.ts';
+import { type Box, regionOf, slotsIn } from '../../cube/box.ts';
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { Hierarchy } from '../../cube/hierarchy.ts';
-import { blankRegion, Layout, type Region } from '../../cube/layout.ts';
+import { blankRegion, Layout } from '../../cube/layout.ts';
 import { allValues, Space } from '../../cube/space.ts';
 import { type DataType, DECIMAL, isNA, NA } from '../../cube/types.ts';
 import type { Valueset } from '../../cube/valueset.ts';
@@ -20,7 +20,7 @@ import { toDecimal } from '../expression/convert.ts';
 import { tabulate } from '../expression/evaluate.ts';
 import { apply, constant, derived, type Expr } from '../expression/expr.ts';
 import { Fusion } from '../expression/fusion.ts';
-import { bySlot, qualify, variableExpr } from '../expression/references.ts';
+import { perSlot, qualify, variableExpr } from '../expression/references.ts';
 import { alongRelations } from '../expression/related.ts';
 import type { Session } from '../session.ts';
 import { nameFrom } from './specification.ts';
@@ -70,7 +70,7 @@ export function workingVariable(
 ): Variable {
   const variable = forThisEpoch(session, scratchVariable(like, type, axes));
   const cells = variable.open(variable.fit().whole, true);
-  if (blanked) blankRegion(session.machine, cells, regionIn(variable, blanked));
+  if (blanked) blankRegion(session.machine, cells, regionOf(variable, blanked, true));
   return variable;
 }
 
@@ -78,21 +78,6 @@ export function workingVariable(
 export function spaceIn({ dimensions, axes }: Variable, box: Box, anyOrder = false): Space {
   const composites = axes.filter((axis) => axis instanceof Composite);
   return Space.of(dimensions, (dimension) => slotsIn(box, dimension), composites, anyOrder);
-}
-
-/** The same cells in its array, with the tuples in any order. */
-export function regionIn(variable: Variable, box: Box): Region {
-  const { courses } = spaceIn(variable, box, true);
-  return regionAt(
-    variable.fit(),
-    courses.map(({ tuples, slots }) => tuples ?? slots[0]),
-  );
-}
-
-/** A value that depends only on where one dimension stands. */
-export function perSlot(type: DataType, dimension: Dimension, valueAt: (slot: number) => number): Expr {
-  const read = (): number => (dimension.current < 0 ? NA : valueAt(dimension.current));
-  return { type, dimensions: [dimension], parts: [], read, fuse: (loop) => bySlot(loop, dimension, valueAt) };
 }
 
 export function valuesOf({ binder }: Session, name: Name, dimension: Dimension): Int32Array {

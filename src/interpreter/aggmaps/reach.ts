@@ -88,7 +88,8 @@ export class Reach extends Composite {
       ...demandFor(totalling.name),
       copies: this.isOwn && !totalling.isOrderFree() ? 2 : 1,
     });
-    if (route && !route.isExpanded && demand().copies === 2) this.checkDemand(lists, demand());
+    const first = route && !route.isExpanded ? demand() : undefined;
+    if (first?.copies === 2) this.checkDemand(lists, first);
     if (route) return route.expansion.course;
     const below = source.course(
       dimensions.map((grains, base) => grains.cone(lists[base])),

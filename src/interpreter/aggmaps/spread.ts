@@ -32,6 +32,7 @@ import { planAllocation } from './allocation-plan.ts';
 import { parseAllocation } from './allocation-specification.ts';
 import { withTotals } from './on-demand.ts';
 import { SetbackLog } from './setbacks.ts';
+import { leftOut } from './stale-totals.ts';
 import { totallingMaps } from './totalling.ts';
 
 interface SpreadSyntax {
@@ -172,8 +173,7 @@ class Spread {
 
   private checkReadable(): void {
     const { variable } = this;
-    const isLeftOut = ({ dimension, hierarchies, precomputed }: PlannedPass): boolean =>
-      isTotal(hierarchies, this.slotOf(dimension)) && precomputed?.includes(this.slotOf(dimension)) === false;
+    const isLeftOut = (pass: PlannedPass): unknown => leftOut(pass)?.(this.slotOf(pass.dimension));
     if (variable.properties.has('$AGGMAP') || variable.properties.has('$NATRIGGER') || !this.passes.some(isLeftOut))
       return;
     throw new DmlError(`${this.name} is a total that PRECOMPUTE leaves out, and ${variable.name} has no default map`, {

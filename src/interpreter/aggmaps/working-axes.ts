@@ -201,9 +201,8 @@ export function addDescendants(
 ): void {
   const below = composite.copyOf(tuples);
   new Lineage(below, box, dimension, branches).addChildren(true);
-  composite.checkRoom(below.slotCount);
-  composite.addAll(
+  addRows(
+    composite,
     below.columns.map((column) => column.subarray(0, below.slotCount)),
-    true,
   );
 }

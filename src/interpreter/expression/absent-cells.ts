@@ -10,7 +10,7 @@ import { INTEGER, isNA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { product } from '../../kernels/lanes.ts';
 import { type SinkName, sinks } from '../../kernels/sweep.ts';
-import { isUsersError } from '../failure.ts';
+import { unlessRefused } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { Grouped, type Grouping, joinOf, reduceTogether, tabulate } from './evaluate.ts';
 import { contains, dimensionsOf, type Expr, forEachPart } from './expr.ts';
@@ -103,15 +103,6 @@ export function exceptionsTo(
 }
 
 /** Undefined if it is an error, which only a cell that is really absent may raise. */
-function unlessRefused<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (fault) {
-    if (!isUsersError(fault)) throw fault;
-    return undefined;
-  }
-}
-
 function absentValue(expr: Expr, { bases }: Composite): number | undefined {
   return unlessRefused(() => standingAt(bases[0], -1, expr.read) as number);
 }

@@ -25,7 +25,7 @@ import { narrowed } from '../status/with-status.ts';
 import { foldGroups } from './absent-cells.ts';
 import { type Grouping, isOwn } from './evaluate.ts';
 import { apply, constant, contains, dimensionsOf, type Expr, isBlank } from './expr.ts';
-import { bySlot } from './references.ts';
+import { perSlot } from './references.ts';
 
 /** What a reduction needs to know of the variable's cells: with `presence`, only whether one has a value. */
 type Need = 'sum' | 'least' | 'greatest' | 'presence';
@@ -90,15 +90,9 @@ function weighted(expr: Expr, { magnitude }: RollUp, folded: readonly Grains[], 
   for (const [at, { slots, weights }] of covers.entries()) {
     const { dimension } = folded[at];
     const most = slots.reduce((greatest, slot) => Math.max(greatest, weights[slot]), 1);
-    const weight: Expr = slots.every((slot) => weights[slot] === most)
+    const weight = slots.every((slot) => weights[slot] === most)
       ? constant(INTEGER, most)
-      : {
-          type: INTEGER,
-          dimensions: [dimension],
-          parts: [],
-          read: () => weights[dimension.current],
-          fuse: (loop) => bySlot(loop, dimension, (slot) => weights[slot]),
-        };
+      : perSlot(INTEGER, dimension, (slot) => weights[slot]);
     if (most > 1) result = apply(operators.multiply, expr.type, result, weight);
     bound *= most;
   }

@@ -13,7 +13,7 @@ import { Formula, type Voiders } from '../../kernels/formula.ts';
 import { type Lane, type Walk, walkOf } from '../../kernels/lanes.ts';
 import type { Operator } from '../../kernels/operators.ts';
 import { type Operand, runSweep, type SinkName, type SweepFault } from '../../kernels/sweep.ts';
-import { isUsersError, unlessFault } from '../failure.ts';
+import { unlessFault, unlessRefused } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, type Expr } from './expr.ts';
 import { checkSkipped } from './skipped-cells.ts';
@@ -325,12 +325,7 @@ export class Fusion {
   /** Reads ahead of the loop. It gives up if the loop would change what is read, and on an error, which the loop may never come to. */
   private ahead<Result>(expr: Expr, read: () => Result): Result | undefined {
     if (contains(expr, (part) => part.volatile) || this.readsWritten(expr)) return undefined;
-    try {
-      return read();
-    } catch (error) {
-      if (isUsersError(error)) return undefined;
-      throw error;
-    }
+    return unlessRefused(read);
   }
 
   /** An expression's value at each combination of steps on the axes. */

@@ -4,7 +4,7 @@ import { Composite } from '../../cube/composite.ts';
 import { cellName, type Dimension, unionOf } from '../../cube/dimension.ts';
 import { DATE_FORMAT_PROPERTY } from '../../cube/named.ts';
 import { straightList } from '../../cube/slot-lists.ts';
-import { type Cell, DATETIME, isNA, NA } from '../../cube/types.ts';
+import { type Cell, DATETIME, type DataType, isNA, NA } from '../../cube/types.ts';
 import type { Variable } from '../../cube/variable.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import { generate, wantsOwnCode } from '../../kernels/generate.ts';
@@ -58,6 +58,12 @@ export function bySlot(loop: Fusion, dimension: Dimension, numberAt: (slot: numb
   const numbers = new Float64Array(slots.length);
   for (let step = 0; step < slots.length; step++) numbers[step] = slots[step] < 0 ? NA : numberAt(slots[step]);
   return loop.operand(numbers, [{ axis, slots: straightList(slots.length), stride: 1 }]);
+}
+
+/** A value that depends only on where one dimension stands. */
+export function perSlot(type: DataType, dimension: Dimension, valueAt: (slot: number) => number): Expr {
+  const read = (): number => (dimension.current < 0 ? NA : valueAt(dimension.current));
+  return { type, dimensions: [dimension], parts: [], read, fuse: (loop) => bySlot(loop, dimension, valueAt) };
 }
 
 export function optionExpr(session: Session, option: Option): Expr {

@@ -2,7 +2,7 @@
 // function's setting. Those vary along few dimensions, so they are read apart.
 import type { Dimension } from '../../cube/dimension.ts';
 import { type Coverage, Space } from '../../cube/space.ts';
-import { atCurrentCell, isUsersError } from '../failure.ts';
+import { atCurrentCell, unlessRefused } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { contains, type Expr, forEachPart } from './expr.ts';
 
@@ -29,16 +29,6 @@ function suspectsIn(expr: Expr): readonly Expr[] {
   return found;
 }
 
-function fails({ read }: Expr): boolean {
-  try {
-    read();
-    return false;
-  } catch (error) {
-    if (!isUsersError(error)) throw error;
-    return true;
-  }
-}
-
 /** Raises such an error if a dense loop would, over the values among which the space's tuples were picked. */
 export function checkSkipped(session: Session, expr: Expr, space: Space): void {
   const { courses, dimensions, size } = space;
@@ -55,7 +45,7 @@ export function checkSkipped(session: Session, expr: Expr, space: Space): void {
     );
     if (own.size > room) continue;
     own.forEach(session.machine.pool, () => {
-      if (fails(suspect))
+      if (unlessRefused(suspect.read) === undefined)
         rest.forEach(session.machine.pool, () => {
           try {
             expr.read();

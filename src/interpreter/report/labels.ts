@@ -3,7 +3,7 @@
 import { Composite } from '../../cube/composite.ts';
 import { Conjoint } from '../../cube/conjoint.ts';
 import { Dimension } from '../../cube/dimension.ts';
-import { sameItems } from '../../cube/lists.ts';
+import { sameInAnyOrder, sameItems } from '../../cube/lists.ts';
 import { type Course, inStatus, Space } from '../../cube/space.ts';
 import { DmlError } from '../../errors/dml-error.ts';
 import type { Place } from '../../errors/place.ts';
@@ -85,7 +85,7 @@ function compositeFor({ session }: Binder, listed: Composite, place: Place): Com
   const { bases } = listed;
   const alike = [...known]
     .filter((object) => object instanceof Composite)
-    .filter((other) => other.bases.length === bases.length && other.bases.every((base) => bases.includes(base)));
+    .filter((other) => sameInAnyOrder(other.bases, bases));
   const inOrder = alike.filter((other) => sameItems(other.bases, bases));
   const found = inOrder.length > 0 ? inOrder : alike;
   if (found.length === 1) return found[0];

@@ -1,5 +1,6 @@
 // Shorter lists of a dimension's values, over which a reduction of a rolled-up cube comes to the same as over a list
 // of totals and leaves. The hierarchies must agree.
+import { setFlags } from '../../cube/slot-lists.ts';
 import type { FreeFold } from '../../kernels/regroup.ts';
 import type { Grains } from './grains.ts';
 
@@ -55,7 +56,7 @@ function isOwnTotal({ hierarchies, owners }: Grains, index: number, total: numbe
 
 function flagged({ owners }: Grains, slots: Int32Array): Uint8Array {
   const flags = new Uint8Array(owners.length);
-  for (const slot of slots) flags[slot] = 1;
+  setFlags(flags, slots, 1);
   return flags;
 }
 
