@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { failureOf } from '../transcript.ts';
@@ -299,6 +299,18 @@ test('a query takes its parameters as values', () => {
   });
   expect(cellsOf(engine, 'amount')).toEqual({ "it's": 7.5 });
   expect(failureOf(engine, "IMPORT amount FROM SQL 'SELEC 1'").message).toContain('cannot run the query');
+});
+
+// A thread that is stopped while DuckDB still closes takes the process with it.
+test("a query's database is closed by the time IMPORT returns", () => {
+  const { engine, directory } = engineWith({}, 'DEFINE n INTEGER');
+  for (const n of [1, 2, 3, 4]) {
+    const query = `ATTACH '${join(directory, 'x.duckdb')}'; CREATE TABLE x.t${n} AS SELECT ${n} AS n; FROM x.t${n}`;
+    engine.run('IMPORT n FROM SQL query', { query });
+    // Closing folds its log into the file.
+    expect(readdirSync(directory)).toEqual(['x.duckdb']);
+    expect(engine.run('SHOW n')).toBe(`${n}\n`);
+  }
 });
 
 test.each([1, 40])('an import of %i keys that fails between UNDO and REDO leaves the cells their keys', (count) => {

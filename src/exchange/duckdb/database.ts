@@ -73,11 +73,9 @@ async function withDatabase(
   } finally {
     link.onCancel = undefined;
     if (database === kept && existsSync(database.overflow)) kept = undefined;
-    // Freeing a large table takes a while, for which the engine need not wait.
-    setImmediate(() => {
-      connection.closeSync();
-      if (database !== kept) database.instance.closeSync();
-    });
+    // Not after the job: the thread may then be stopped, which aborts the process if it is in a call to DuckDB.
+    connection.closeSync();
+    if (database !== kept) database.instance.closeSync();
   }
 }
 

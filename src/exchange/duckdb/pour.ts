@@ -56,7 +56,7 @@ export async function* batchesOf(
   } finally {
     if (more) link.onCancel?.();
     await next.catch(() => {});
-    setImmediate(() => result.closeSync());
+    result.closeSync();
   }
 }
 
