@@ -105,7 +105,7 @@ export class Selections {
     );
     const narrowed = [...bases.keys()].filter((base) => shares[base] < slotCount).sort((a, b) => shares[a] - shares[b]);
     const tuples = ranked(
-      slotCount,
+      straightList(slotCount),
       narrowed.map((base) => ({ column: columns[base], ranks: ranks[base] })),
     );
     return dropped.size > 0 ? tuples.filter((tuple) => !dropped.has(tuple)) : tuples;
@@ -128,12 +128,12 @@ export class Selections {
   }
 }
 
-/** Those of the first `count` tuples that have a rank in each column. The narrowest should go first, so that the others see few. */
-export function ranked(count: number, keys: readonly Omit<KeyColumn, 'size'>[]): Int32Array {
-  let tuples = straightList(count);
+/** Those of some tuples that have a rank in each column. The narrowest should go first, so that the others see few. */
+export function ranked(among: Int32Array, keys: readonly Omit<KeyColumn, 'size'>[]): Int32Array {
+  let tuples = among;
   if (keys.length === 0) return tuples;
   // Pages that are never written cost nothing.
-  const kept = new Int32Array(count);
+  const kept = new Int32Array(among.length);
   for (const { column, ranks } of keys)
     tuples = kept.subarray(0, keepRanked(tuples.length, tuples, column, ranks, kept));
   return trimmed(kept, tuples.length);

@@ -191,7 +191,7 @@ export class Aggregation {
         addsWeight,
         zeroDivisorIsNA,
         overflowIsNA,
-        keepsStored: keepsStored && Uint8Array.from(grid.slotsOf('parents'), (slot) => Number(keepsStored(slot))),
+        keepsStored: keepsStored && grid.byParent(keepsStored),
       };
       for (const found of runPassage(variable.resources.machine.pool, foldKernel, job, [values])) {
         if (found.fault) throw new CellFault(found.fault, variable.cellName(found.fault.offset));

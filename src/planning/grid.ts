@@ -83,6 +83,14 @@ export class Grid {
     return own instanceof Composite ? pick(own.columns[own.bases.indexOf(this.dimension)], found) : found;
   }
 
+  /** A byte for each parent of the passage, by its slot. `Uint8Array.from` would take twenty times as long. */
+  byParent(byteOf: (slot: number) => number | boolean): Uint8Array {
+    const slots = this.slotsOf('parents');
+    const bytes = new Uint8Array(slots.length);
+    for (let at = 0; at < slots.length; at++) bytes[at] = Number(byteOf(slots[at]));
+    return bytes;
+  }
+
   get space(): Space {
     return new Space(
       this.axes.map((axis, index): Course => {

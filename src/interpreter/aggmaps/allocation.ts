@@ -179,7 +179,7 @@ class Allocation {
       ...{ receipts: amounts, sources, weights, reserves, filled, pass: index, limit: plan.target.type.limit },
       givers: receipts.givers?.cells as Float64Array | undefined,
       spent: receipts.spent?.cells as Float64Array | undefined,
-      roles: Uint8Array.from(grid.slotsOf('parents'), (slot) => roles[slot]),
+      roles: grid.byParent((slot) => roles[slot]),
       reported: stuck ? Infinity : log.room,
       stopsAtDeadlock: !stuck && !plan.map.skipsDeadlocks,
     };

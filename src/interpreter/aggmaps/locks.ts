@@ -103,7 +103,7 @@ export function locksOf(session: Session, plan: AllocationPlan, ground: Ground):
       ...grid.passage,
       weights: grid.open(weights, 'parents'),
       reserves: grid.open(reserves, 'parents'),
-      keepsOwn: Uint8Array.from(grid.slotsOf('parents'), (slot) => Number(isNamed(slot))),
+      keepsOwn: grid.byParent(isNamed),
       basis: ignoresBasis(pass) ? operandOver(session, plan.basis, grid.space) : undefined,
     };
     runPassage(session.machine.pool, reserveKernel, job, [job.weights, job.reserves]);

@@ -116,7 +116,7 @@ export class Route {
         .filter(([, one]) => !isOpen(one))
         .sort(([, a], [, b]) => a.size / a.grain.size - b.size / b.grain.size);
       return ranked(
-        set.size,
+        set.everyTuple,
         narrowed.map(([base, { ranks }]) => ({ column: set.composite.columns[base], ranks })),
       );
     }

@@ -3,6 +3,7 @@
 
 import type { Composite } from '../../cube/composite.ts';
 import { withRoom } from '../../cube/members.ts';
+import { ranked } from '../../cube/selections.ts';
 import { NO_SLOTS, pick, sameOrder, straightList } from '../../cube/slot-lists.ts';
 import { groupRows } from '../../cube/tuple-groups.ts';
 import { product } from '../../kernels/lanes.ts';
@@ -122,13 +123,13 @@ export class TupleSet {
     source?.catchUp();
     if (!source || linked === source.size) return;
     const { columns } = source.composite;
-    let rows = straightList(source.size);
-    if (linked > 0) rows = rows.subarray(linked);
-    for (const [base, { ranks, grains: own }] of grains.entries()) {
-      if (source.source || source.composite.countIn(base, own.leaves.heads) === source.size) continue;
-      rows = rows.filter((row) => ranks[columns[base][row]] >= 0);
-    }
     const keys = grains.map(({ ranks, size }, base) => ({ column: columns[base], ranks, size }));
+    const hasOthers = (base: number): boolean =>
+      !source.source && source.composite.countIn(base, grains[base].grains.leaves.heads) < source.size;
+    const rows = ranked(
+      linked > 0 ? source.everyTuple.subarray(linked) : source.everyTuple,
+      keys.filter((_, base) => hasOthers(base)),
+    );
     const { into, firsts } = groupRows(rows, keys, linked > 0 ? rows.length : expected);
     const heads = grains.map((grain, base) => grain.toHeads(pick(columns[base], firsts)));
     if (linked === 0) composite.append(heads);
