@@ -399,7 +399,7 @@ export class Composite extends Named {
     if (slotCount * 2 >= this.table.length) {
       const length = 2 ** Math.ceil(Math.log2(slotCount * 2 + 1));
       this.charge((length - this.table.length) * 4);
-      [this.table, this.hashed] = [new Int32Array(length), 0];
+      [this.table, this.hashed] = [new Int32Array(length).fill(0), 0];
     }
     const hashes = new Int32Array(Math.min(TOGETHER, slotCount - this.hashed));
     for (let from = this.hashed; from < slotCount; from += hashes.length) {

@@ -44,6 +44,18 @@ function keysOf(rows: Int32Array, columns: readonly KeyColumn[], block: Float64A
   return keys;
 }
 
+/** Serves each table of up to 8 MB in turn, since fresh pages would cost more than the grouping. */
+const KEPT_BITS = 19;
+let keptEntries: Float64Array | undefined;
+
+/** Zeros are written, since a fresh page that is read before it is written is faulted in twice. */
+function blankEntries(bits: number, isFirst: boolean): Float64Array {
+  const length = 2 ** (bits + 1);
+  if (!isFirst || bits > KEPT_BITS) return new Float64Array(length).fill(0);
+  keptEntries ??= new Float64Array(2 ** (KEPT_BITS + 1));
+  return keptEntries.subarray(0, length).fill(0);
+}
+
 /** Numbers whole keys of up to 53 bits. An entry is a key + 1 and its number, and at most two thirds are taken. */
 class KeyTable {
   count = 0;
@@ -53,7 +65,7 @@ class KeyTable {
 
   constructor(expected: number) {
     this.bits = Math.ceil(Math.log2((expected + BLOCK_ROWS) * 1.6));
-    this.entries = new Float64Array(2 ** (this.bits + 1));
+    this.entries = blankEntries(this.bits, true);
   }
 
   number(keys: Float64Array, into: Int32Array): void {
@@ -80,7 +92,7 @@ class KeyTable {
   private grow(): void {
     const old = this.entries;
     this.bits += this.bits < 20 ? 2 : 1;
-    const entries = new Float64Array(2 ** (this.bits + 1));
+    const entries = blankEntries(this.bits, false);
     for (let from = 0; from < old.length; from += 2) {
       if (old[from] === 0) continue;
       let place = placeOf(old[from], this.bits);
