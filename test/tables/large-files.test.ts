@@ -114,7 +114,7 @@ const GROUPED = `SELECT if(i % 97 = 0, NULL, if(i % 97 = 1, '', ['North', 'north
 
 test.each([
   ['whole numbers', 'i', 5000],
-  ['many whole numbers', 'i', 60_000],
+  ['many whole numbers', 'i', 210_000],
   ['decimals that must be rounded', '(i / 1000)::DECIMAL(9, 3)', 5000],
   ['short doubles', 'i / 4', 5000],
   ['long doubles', 'i / 7', 5000],
@@ -180,7 +180,7 @@ test('a key of single precision is the number that was written', () => {
   expect(loaded('(i % 2 / 10)::FLOAT AS k, 1 AS v', 2000, 'INTEGER')).toEqual({ 0: 1000, 0.1: 1000 });
 });
 
-test.each([2000, 60_000])('names to which DuckDB gives one hash stay apart in %i rows', (rows) => {
+test.each([2000, 210_000])('names to which DuckDB gives one hash stay apart in %i rows', (rows) => {
   const [one, other] = ['Store N0 aisle 0', 'Store N9 aisle 7'];
   const { engine } = engineWith({}, 'DEFINE same BOOLEAN');
   engine.run("IMPORT same FROM SQL 'SELECT hash($1) = hash($2) AS same' PARAMETERS (one other)", { one, other });

@@ -24,7 +24,7 @@ const LEAST_PLACES = 2;
 const MOST_PLACES = 6;
 const PLACES_OF_DOUBLE = 4;
 /** So few rows are grouped in less time than it takes to set up progress reports and joins. */
-const FEW_ROWS = 50_000;
+const FEW_ROWS = 200_000;
 const PROGRESS_MS = 100;
 const IRREGULAR = "error('irregular')";
 
