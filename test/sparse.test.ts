@@ -83,20 +83,21 @@ function anyStatus(draw, engine) {
   }).join('; ');
 }
 
+function expectSameIn(engine, status) {
+  engine.run(status);
+  const same = (one, other) => Buffer.from(one.buffer).equals(Buffer.from(other.buffer));
+  const [ours, theirs] = ['facts', 'dense'].map((name) => engine.columns({ x: name }));
+  expect(same(ours.values.x, theirs.values.x), status).toBe(true);
+  expect(
+    NAMES.every((name) => same(ours.keys[name].indexes, theirs.keys[name].indexes)),
+    status,
+  ).toBe(true);
+  expect(engine.value('EVERY(facts EQ dense)'), status).toBe(true);
+}
+
 function expectSame(engine, draw, times) {
   engine.run('ALLSTAT; AGGREGATE dense USING every');
-  for (let time = 0; time < times; time++) {
-    const status = anyStatus(draw, engine);
-    engine.run(status);
-    const same = (one, other) => Buffer.from(one.buffer).equals(Buffer.from(other.buffer));
-    const [ours, theirs] = ['facts', 'dense'].map((name) => engine.columns({ x: name }));
-    expect(same(ours.values.x, theirs.values.x), status).toBe(true);
-    expect(
-      NAMES.every((name) => same(ours.keys[name].indexes, theirs.keys[name].indexes)),
-      status,
-    ).toBe(true);
-    expect(engine.value('EVERY(facts EQ dense)'), status).toBe(true);
-  }
+  for (let time = 0; time < times; time++) expectSameIn(engine, anyStatus(draw, engine));
 }
 
 test.each([
@@ -140,6 +141,35 @@ test.each([
   },
   120_000,
 );
+
+test('leaves, one level and all levels, in any mix and order, give the rows and sums of the dense twin', () => {
+  const [engine, draw] = [cube({}), drawing(21)];
+  const levels = {
+    day: "day.up(view 'a') '40s 0' '40s 1' '40s 2'",
+    shop: "shop.up '20s 0' '20s 1'",
+    item: "'All'",
+    way: "'All'",
+  };
+  // Another variable's total is a tuple that no set may count.
+  engine.run("DEFINE target INTEGER <SPARSE <day item shop way>>; target(day 1 item 'All' shop 1 way 'All') = 1");
+  for (const count of [15_000, 100]) {
+    loadBoth(engine, factsFrom(draw, count));
+    engine.run('ALLSTAT; AGGREGATE facts; AGGREGATE dense USING every');
+    for (let time = 0; time < 30; time++) {
+      const limit = (name) => {
+        const level = name === 'day' || name === 'shop' ? `CHILDREN USING ${levels[name]}` : levels[name];
+        return `LIMIT ${name} TO ${[`1 TO ${SIZES[name]}`, `${SIZES[name]} TO 2`, level, 'ALL'][draw(4)]}`;
+      };
+      const status = NAMES.map(limit).join('; ');
+      expectSameIn(engine, status);
+      for (const text of ['TOTAL(@ / 7)', 'COUNT(@ GT 900 shop)']) {
+        const [ours, theirs] = ['facts', 'dense'].map((name) => engine.evaluate(text.replace('@', name)).values);
+        expect(ours, `${status}; ${text}`).toEqual(theirs);
+      }
+    }
+  }
+  engine.close();
+}, 120_000);
 
 test('a sum over many leaves, which the stored sets answer, is that of the dense twin', () => {
   const engine = cube({});

@@ -66,12 +66,17 @@ export class Composite extends Named {
     this.probe = new Int32Array(bases.length);
   }
 
-  /** One in no workspace, of distinct tuples. If `order` is given, they are all that `select` gives for those lists. */
-  static of(bases: readonly Dimension[], columns: readonly Int32Array[], order?: readonly Int32Array[]): Composite {
+  /** One in no workspace, of distinct tuples. If `lists` are given, they all lie in those, and `isSorted` by them. */
+  static of(
+    bases: readonly Dimension[],
+    columns: readonly Int32Array[],
+    lists?: readonly Int32Array[],
+    isSorted = true,
+  ): Composite {
     const composite = new Composite('', bases, new Journal());
     composite.restore(columns);
-    composite.isAnswer = order !== undefined;
-    if (order) composite.selecting().assume(order);
+    composite.isAnswer = lists !== undefined;
+    if (lists) composite.selecting().assume(lists, isSorted);
     return composite;
   }
 

@@ -58,8 +58,8 @@ export class Selections {
   }
 
   /** Takes it that the tuples, as they stand, are the selection for these lists. */
-  assume(lists: readonly Int32Array[]): void {
-    this.remember(new TupleCourse(this.composite, lists, straightList(this.composite.slotCount), true, true));
+  assume(lists: readonly Int32Array[], isSorted: boolean): void {
+    this.remember(new TupleCourse(this.composite, lists, straightList(this.composite.slotCount), isSorted, true));
   }
 
   course(lists: readonly Int32Array[], anyOrder: boolean): TupleCourse {

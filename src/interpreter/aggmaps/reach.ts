@@ -90,14 +90,14 @@ export class Reach extends Composite {
     });
     const first = route && !route.isExpanded ? demand() : undefined;
     if (first?.copies === 2) this.checkDemand(lists, first);
-    if (route) return route.expansion.course;
+    if (route) return route.expansion.course.composite.course(lists, anyOrder);
     const below = source.course(
       dimensions.map((grains, base) => grains.cone(lists[base])),
       true,
     );
     const { last } = this;
     const isKnown = last?.below === below && last.dimensions.every((one, at) => one === dimensions[at]);
-    if (isKnown && sameLists(last.course.covered, lists)) return last.course;
+    if (isKnown && sameLists(last.course.covered, lists)) return last.course.composite.course(lists, anyOrder);
     checkReach(totalling.machine.memory, below.composite, dimensions, lists, demand());
     const ascents = dimensions.map((grains, base) => {
       const [{ dimension }, cone] = [grains, below.covered[base]];
@@ -105,8 +105,8 @@ export class Reach extends Composite {
       const key = { column: below.composite.columns[base], ranks, size: cone.length };
       return { dimension, list: lists[base], key, fan: { ...fan, from: pick(ranks, fan.from) } };
     });
-    this.last = { dimensions, below, course: expand(totalling.machine, below.tuples, ascents).course };
-    return this.last.course;
+    this.last = { dimensions, below, course: expand(totalling.machine, below.tuples, ascents, true).course };
+    return this.last.course.composite.course(lists, anyOrder);
   }
 
   /** Refuses work on all its tuples in some lists if they would not fit. */

@@ -1,5 +1,6 @@
 // From some tuples to all the totals above them that a request lists, one base at a time. The rows are kept in an order
-// in which those that differ only in the next base stand together, so nothing is hashed, and they end up sorted.
+// in which those that differ only in the next base stand together, so nothing is hashed. They end up sorted, unless
+// a base that has nothing to add up comes after one that has.
 import { Composite } from '../../cube/composite.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import type { TupleCourse } from '../../cube/selections.ts';
@@ -19,6 +20,7 @@ export interface Ascent {
 export interface Expansion {
   /** Taken in turn, they lead from the rows to the course's tuples. */
   readonly steps: readonly Fan[];
+  /** All the tuples of a composite, in their own order. */
   readonly course: TupleCourse;
 }
 
@@ -90,46 +92,102 @@ function pairCount(classes: Int32Array, starts: Int32Array): number {
   return count;
 }
 
-export function expand({ memory, pool }: Machine, rows: Int32Array, ascents: readonly Ascent[]): Expansion {
-  const keys = ascents.map(({ key }) => key);
-  const groups = groupRows(rows, keys, Math.min(rows.length, LIKELY_GROUPS));
-  const { firsts } = groups;
+/** Whether each class is one value of the list, in its order, so that the base needs no turn. */
+function isPlain({ key, fan: { from, into } }: Ascent): boolean {
+  return from.length === key.size && from.every((own, at) => own === at && (at === 0 || into[at] > into[at - 1]));
+}
+
+/** Not zero at each row that differs from the one before in some column. */
+function changesIn(columns: readonly Int32Array[], length: number): Int32Array {
+  const changes = new Int32Array(length);
+  for (const column of columns) markChanges(column, changes);
+  return changes;
+}
+
+/** Replaces each change by the first row of its run. */
+function runStarts(changes: Int32Array): Int32Array {
+  for (let row = 1; row < changes.length; row++) changes[row] = changes[row] === 0 ? changes[row - 1] : row;
+  return changes;
+}
+
+/**
+ * Takes the first column from classes to slots, and makes it the last. With `sorts` it then also changes slowest, so that
+ * the rows are ready for the next column's turn.
+ */
+function turn(
+  { memory, pool }: Machine,
+  { key, fan, list }: Ascent,
+  [own, ...others]: readonly Int32Array[],
+  sorts: boolean,
+): [step: Fan, columns: Int32Array[]] {
+  const above = new Groups(fan.into, fan.from, key.size);
+  const pairs = pairCount(own, above.starts);
+  memory.check(pairs * 24);
+  const changes = changesIn(others, own.length);
+  const fanning = new Fanning(fan.count, pairs);
+  for (let first = 0; first < own.length; first += CALL_ROWS) {
+    fanning.take(own, changes, above, first, Math.min(first + CALL_ROWS, own.length));
+    pool.poll();
+  }
+  const { from, into, made: count } = fanning;
+  const [models, places] = [fanning.models.subarray(0, count), fanning.targets.subarray(0, count)];
+  const othersAt = (rows: Int32Array): Int32Array[] =>
+    others.map((column) => {
+      pool.poll();
+      return pick(column, rows);
+    });
+  if (!sorts) return [{ from, into, count }, [...othersAt(models), pick(list, places)]];
+  const { starts, items } = new Groups(models, places, fan.count);
+  const columns = [...othersAt(items), repeated(list, starts)];
+  takePlaces(places, starts);
+  return [{ from, into: pick(places, into, into), count }, columns];
+}
+
+/** With `areDistinct`, no two rows have the same classes. */
+export function expand(
+  machine: Machine,
+  rows: Int32Array,
+  ascents: readonly Ascent[],
+  areDistinct: boolean,
+): Expansion {
+  const varying = ascents.filter(({ key, list }) => key.size > 1 || list.length > 1);
+  const plain = varying.filter(isPlain);
+  const turning = varying.filter((ascent) => !plain.includes(ascent));
+  const keys = [...turning, ...plain].map(({ key }) => key);
+  const groups = areDistinct ? undefined : groupRows(rows, keys, Math.min(rows.length, LIKELY_GROUPS));
+  const firsts = groups?.firsts ?? rows;
   const classes = keys.map(({ column, ranks, size }) => ({ column: pick(column, firsts), ranks, size }));
   const sorted = sortRows(straightList(firsts.length), classes);
   const inverse = new Groups(straightList(sorted.length), sorted, sorted.length).items;
-  const steps: Fan[] = [{ from: rows, into: pick(inverse, groups.into, groups.into), count: firsts.length }];
-  // A column holds classes until its base has had its turn, and then slots. A base with one value throughout has none.
-  let columns = ascents.map(({ key, list }, base) =>
-    key.size > 1 || list.length > 1 ? pick(key.ranks, pick(classes[base].column, sorted)) : undefined,
-  );
-  for (const [base, { key, fan, list }] of ascents.entries()) {
-    const own = columns[base];
-    if (!own) continue;
-    const above = new Groups(fan.into, fan.from, key.size);
-    const pairs = pairCount(own, above.starts);
-    memory.check(pairs * 24);
-    const changes = new Int32Array(own.length);
-    for (const column of columns) if (column && column !== own) markChanges(column, changes);
-    const fanning = new Fanning(fan.count, pairs);
-    for (let first = 0; first < own.length; first += CALL_ROWS) {
-      fanning.take(own, changes, above, first, Math.min(first + CALL_ROWS, own.length));
-      pool.poll();
-    }
-    const { from, into, made, models, targets } = fanning;
-    const places = targets.subarray(0, made);
-    const { starts, items } = new Groups(models.subarray(0, made), places, fan.count);
-    columns = columns.with(base, undefined).map((column) => {
-      pool.poll();
-      return column && pick(column, items);
-    });
-    if (list.length > 1) columns[base] = repeated(list, starts);
-    takePlaces(places, starts);
-    steps.push({ from, into: pick(places, into, into), count: made });
-    pool.poll();
+  const steps: Fan[] = [
+    { from: rows, into: groups ? pick(inverse, groups.into, groups.into) : inverse, count: firsts.length },
+  ];
+  let columns = classes.map(({ column, ranks }) => {
+    const picked = pick(column, sorted);
+    return pick(ranks, picked, picked);
+  });
+  let plainSlots = columns
+    .splice(turning.length)
+    .map((own, at) => pick(pick(plain[at].list, plain[at].fan.into), own, own));
+  // One column stands in for all the plain ones during the turns.
+  const hasStandIn = plain.length > 0 && turning.length > 0;
+  if (hasStandIn) columns.push(runStarts(changesIn(plainSlots, sorted.length)));
+  const isSorted = [...plain, ...turning].every((ascent, at) => ascent === varying[at]);
+  for (const ascent of turning) {
+    [steps[steps.length], columns] = turn(machine, ascent, columns, isSorted || ascent !== turning.at(-1));
+    machine.pool.poll();
+  }
+  if (hasStandIn) {
+    const standIn = columns.shift() as Int32Array;
+    plainSlots = plainSlots.map((own) => pick(own, standIn));
   }
   const { count } = steps[steps.length - 1];
-  const lists = ascents.map(({ list }) => list);
-  const slots = lists.map((list, base) => columns[base] ?? new Int32Array(count).fill(list[0]));
-  const bases = ascents.map(({ dimension }) => dimension);
-  return { steps, course: Composite.of(bases, slots, lists).course(lists) };
+  const slots = ascents.map(
+    (ascent) =>
+      columns[turning.indexOf(ascent)] ??
+      plainSlots[plain.indexOf(ascent)] ??
+      new Int32Array(count).fill(ascent.list[0]),
+  );
+  const [bases, lists] = [ascents.map(({ dimension }) => dimension), ascents.map(({ list }) => list)];
+  return { steps, course: Composite.of(bases, slots, lists, isSorted).course(lists, true) };
 }

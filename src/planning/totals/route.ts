@@ -100,7 +100,9 @@ export class Route {
   get expansion(): Expansion {
     if (this.expanded) return this.expanded;
     this.check();
-    this.expanded = expand(this.machine, this.rows, this.ascents);
+    const { set, asked } = this;
+    const areDistinct = !set.composite.mayRepeat && set.isAt(asked.map(({ grain }) => grain));
+    this.expanded = expand(this.machine, this.rows, this.ascents, areDistinct);
     this.onGrowth();
     return this.expanded;
   }

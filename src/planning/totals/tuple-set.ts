@@ -82,6 +82,10 @@ export class TupleSet {
     return { from: straightList(this.linked), into: this.into.subarray(0, this.linked), count: this.size };
   }
 
+  isAt(wanted: readonly Grain[]): boolean {
+    return wanted.every((grain, base) => grain === (this.grains[base] ?? grain.grains.leaves));
+  }
+
   /** Its tuple for each of some of its source's, or -1. */
   above(tuples: Int32Array): Int32Array {
     const { into, lastAsked } = this;

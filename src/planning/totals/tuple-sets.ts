@@ -151,10 +151,9 @@ export class TupleSets {
   private sourceFor(wanted: readonly Grain[], classes: number): TupleSet {
     const source = this.smallestFor(wanted);
     const [most, room] = [mostTuplesOf(wanted), source.size / CHEAP_SET];
-    const isSame = wanted.every((grain, base) => grain === (source.grains[base] ?? grain.grains.leaves));
     const [isNarrow, isSmaller] = [classes * LEAST_GAIN < most, most * LEAST_GAIN <= source.size];
     const mayPassAgain = source.narrowPasses < FEW_PASSES && source.size <= QUICK_SOURCE;
-    if (isSame || (isNarrow && (!isSmaller || mayPassAgain))) return source;
+    if (source.isAt(wanted) || (isNarrow && (!isSmaller || mayPassAgain))) return source;
     // The leaves may fill far fewer than `most`, so a pass over all of them always leaves a set.
     if (source.source && (!isSmaller || source.size <= SMALL_SOURCE)) return source;
     let grains = wanted;
