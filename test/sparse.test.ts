@@ -185,6 +185,32 @@ test('a sum over many leaves, which the stored sets answer, is that of the dense
   engine.close();
 }, 120_000);
 
+test('deleted tuples count in no total, and come back by UNDO or a load, also after a save', () => {
+  const [engine, draw] = [cube({ options: { directory: scratchFolder() } }), drawing(4)];
+  const rows = factsFrom(draw, 20_000);
+  loadBoth(engine, rows);
+  const before = engine.value("facts(day 'All' item 'All' shop 'All' way 'All')");
+  const remove = "MAINTAIN SPARSE <day item shop way> DELETE shop 'shop3' 'shop9' 'shop3'";
+  engine.run(`AGGREGATE facts; ${remove}; UNDO`);
+  expect(engine.value("facts(day 'All' item 'All' shop 'All' way 'All')")).toBe(before);
+  engine.run(`${remove}; LIMIT shop TO 'shop3' 'shop9'; dense = NA`);
+  expectSame(engine, draw, 3);
+  loadBoth(engine, rows.slice(0, 5000));
+  expectSame(engine, draw, 3);
+  engine.run('UPDATE; AW DETACH cube; AW ATTACH cube');
+  expectSame(engine, draw, 3);
+  engine.close();
+}, 120_000);
+
+test('more tuples can be deleted than a Set holds', () => {
+  const engine = new Engine({ batch: true });
+  engine.run(`DEFINE a DIMENSION INTEGER; DEFINE b DIMENSION INTEGER; MAINTAIN a ADD 4100; MAINTAIN b ADD 4100
+    DEFINE pairs COMPOSITE <a b>; DEFINE v INTEGER <pairs <a b>>; v = 1; MAINTAIN pairs DELETE b 2 TO 4100`);
+  expect(engine.value('TOTAL(v)')).toBe(4100);
+  expect(engine.value("OBJ(DIMMAX 'pairs')")).toBe(4100);
+  engine.close();
+}, 120_000);
+
 test('a total of zero stays until its last cell has gone', () => {
   const engine = cube({ precompute: 'NA' });
   const others = factsFrom(drawing(12), 20_000).filter(({ shop }) => !/^shop[0-3]$/.test(shop));

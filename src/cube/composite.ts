@@ -4,11 +4,12 @@
 import { product } from '../kernels/lanes.ts';
 import type { Memory } from '../kernels/memory.ts';
 import type { Dimension } from './dimension.ts';
+import { DroppedTuples } from './dropped-tuples.ts';
 import { Journal } from './journal.ts';
 import { withRoom } from './members.ts';
 import { Named } from './named.ts';
 import { Selections, type TupleCourse } from './selections.ts';
-import { NO_SLOTS, negativesIn, pick, straightList } from './slot-lists.ts';
+import { kept, NO_SLOTS, negativesIn, pick, sortedUnion, straightList } from './slot-lists.ts';
 import { groupRows, plainKey } from './tuple-groups.ts';
 import { compare, enter, firstCandidates, stir, stirColumn, TOGETHER, tally } from './tuple-hashing.ts';
 import { scanFor } from './tuple-scan.ts';
@@ -31,8 +32,8 @@ export class Composite extends Named {
   retractions = 0;
   /** The tuple that a loop has come to, which saves looking it up. */
   hint = -1;
-  /** Tuples that MAINTAIN has deleted. They keep their index, hold only NA, and come back if added again. */
-  readonly dropped = new Set<number>();
+  /** They keep their index, hold only NA, and come back if added again. */
+  readonly dropped = new DroppedTuples();
   /** It was made for one selection, and has all of it. */
   isAnswer = false;
   /** It is no variable's, and has had tuples appended that it may have had already. Looking one up finds only one of them. */
@@ -154,7 +155,7 @@ export class Composite extends Named {
     const bucket = this.bucketOf(slots);
     const known = this.table[bucket] - 1;
     if (known >= 0) {
-      if (this.unlessDropped(known) < 0) this.toggle([known]);
+      if (this.unlessDropped(known) < 0) this.toggle(Int32Array.of(known));
       return known;
     }
     const tuple = this.slotCount;
@@ -168,15 +169,16 @@ export class Composite extends Named {
   /** The tuple in each row of some columns, or -1. */
   findAll(columns: readonly Int32Array[]): Int32Array {
     const tuples = this.lookUp(columns);
-    return this.dropped.size > 0 ? tuples.map((tuple) => this.unlessDropped(tuple)) : tuples;
+    for (let at = 0; at < tuples.length && this.dropped.size > 0; at++) tuples[at] = this.unlessDropped(tuples[at]);
+    return tuples;
   }
 
   /** As `add`, for each row of some columns. With `areDistinct`, no two rows are the same, and with `areNew` it has none. */
   addAll(columns: readonly Int32Array[], areDistinct = false, areNew = false): Int32Array {
     const tuples = areNew ? new Int32Array(columns[0].length).fill(-1) : this.lookUp(columns);
     if (this.dropped.size > 0) {
-      const revived = new Set(tuples.filter((tuple) => this.dropped.has(tuple)));
-      if (revived.size > 0) this.toggle(revived);
+      const revived = kept(tuples, (tuple) => this.dropped.has(tuple));
+      if (revived.length > 0) this.toggle(sortedUnion([revived]));
     }
     const rows = negativesIn(tuples);
     const { into, firsts } = areDistinct
@@ -258,8 +260,7 @@ export class Composite extends Named {
   copy(journal: Journal, limit: Memory): Composite {
     const copy = new Composite('', this.bases, journal);
     copy.restore(this.columns.map((column) => column.slice(0, this.slotCount)));
-    for (const tuple of this.dropped) copy.dropped.add(tuple);
-    return Object.assign(copy, { table: this.table.slice(), hashed: this.hashed, limit });
+    return Object.assign(copy, { dropped: this.dropped.copy(), table: this.table.slice(), hashed: this.hashed, limit });
   }
 
   /** As `copy`, with only some distinct tuples. */
@@ -319,12 +320,12 @@ export class Composite extends Named {
   }
 
   private unlessDropped(tuple: number): number {
-    return this.dropped.size > 0 && this.dropped.has(tuple) ? -1 : tuple;
+    return this.dropped.has(tuple) ? -1 : tuple;
   }
 
-  private toggle(tuples: Iterable<number>): void {
+  private toggle(tuples: Int32Array): void {
     this.journal.apply(() => {
-      for (const tuple of tuples) if (!this.dropped.delete(tuple)) this.dropped.add(tuple);
+      this.dropped.toggle(tuples);
       this.version++;
     });
   }

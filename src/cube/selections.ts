@@ -73,8 +73,8 @@ export class Selections {
     if (combinations === 0 || (combinations * PROBE_COST < slotCount && canProbe)) {
       return new TupleCourse(composite, lists, this.probeAll(lists), true);
     }
-    const few = this.index?.select(lists)?.filter((tuple) => !dropped.has(tuple));
-    if (few) return new TupleCourse(composite, lists, few, true);
+    const few = this.index?.select(lists);
+    if (few) return new TupleCourse(composite, lists, dropped.sift(few), true);
     if (++this.passes >= PASSES_PER_INDEX) this.index ??= new TupleIndex(bases, columns, slotCount);
     const ranks = bases.map((base, at) => ranksOf(base, lists[at]));
     let tuples = alike[0]?.tuples ?? this.sift(lists, ranks);
@@ -108,7 +108,7 @@ export class Selections {
       straightList(slotCount),
       narrowed.map((base) => ({ column: columns[base], ranks: ranks[base] })),
     );
-    return dropped.size > 0 ? tuples.filter((tuple) => !dropped.has(tuple)) : tuples;
+    return dropped.sift(tuples);
   }
 
   /** For lists with few combinations: it looks each up, and never scans the tuples. */

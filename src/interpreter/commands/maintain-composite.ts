@@ -2,7 +2,8 @@
 
 import type { Composite } from '../../cube/composite.ts';
 import { type Conjoint, slotsOfTuple } from '../../cube/conjoint.ts';
-import { type Dimension, ranksOf } from '../../cube/dimension.ts';
+import type { Dimension } from '../../cube/dimension.ts';
+import { kept } from '../../cube/slot-lists.ts';
 import { allValues, Space } from '../../cube/space.ts';
 import { tupleLabel } from '../../cube/tuple-text.ts';
 import { isNA, NA } from '../../cube/types.ts';
@@ -61,9 +62,9 @@ function add(binder: Binder, composite: Composite, values: readonly Syntax[], me
 
 /** The tuples that DELETE's arguments pick. Which form they have depends on what their names are. */
 function doomed(binder: Binder, composite: Composite, cursor: Cursor): Int32Array {
-  const { bases, columns } = composite;
-  const all = composite.select(bases.map(allValues));
-  if (cursor.accept('ALL')) return all;
+  const { bases } = composite;
+  const lists = bases.map(allValues);
+  if (cursor.accept('ALL')) return composite.course(lists, true).tuples;
   cursor.refuse(['TOP', 'BOTTOM'], 'is not supported for a composite: give a condition');
   cursor.accept('LONGLIST');
   const { mark } = cursor;
@@ -72,8 +73,7 @@ function doomed(binder: Binder, composite: Composite, cursor: Cursor): Int32Arra
   if (base >= 0) {
     const dimension = bases[base];
     const slots = cursor.done ? dimension.status : parseSelection(cursor)(binder, dimension, dimension.members.order);
-    const ranks = ranksOf(dimension, slots);
-    return all.filter((tuple) => ranks[columns[base][tuple]] >= 0);
+    return composite.course(lists.with(base, slots), true).tuples;
   }
   const condition = first.kind === 'tuple' ? undefined : binder.bind(first);
   if (condition?.type.kind === 'boolean') {
@@ -106,7 +106,7 @@ function drop(session: Session, composite: Composite, tuples: Int32Array): void 
     const axis = variable.axes.indexOf(composite);
     if (axis < 0 || !variable.cells) continue;
     const { layout } = variable;
-    const offsets = tuples.filter((tuple) => tuple < layout.extents[axis]).map((tuple) => tuple * layout.strides[axis]);
+    const offsets = kept(tuples, (tuple) => tuple < layout.extents[axis]).map((tuple) => tuple * layout.strides[axis]);
     if (offsets.length === 0) continue;
     const sizes = layout.extents.with(axis, offsets.length);
     const region = {

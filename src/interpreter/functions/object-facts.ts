@@ -55,7 +55,7 @@ function dimensionsIn(object: Named): readonly Named[] {
 }
 
 function sizeOf(object: Named): number {
-  if (object instanceof Composite) return object.select(object.bases.map(allValues)).length;
+  if (object instanceof Composite) return object.course(object.bases.map(allValues), true).tuples.length;
   return object instanceof Dimension ? object.size : 0;
 }
 

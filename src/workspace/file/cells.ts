@@ -6,6 +6,7 @@ import { Conjoint } from '../../cube/conjoint.ts';
 import type { Dimension } from '../../cube/dimension.ts';
 import { AliasDimension } from '../../cube/dimension-kinds.ts';
 import { type Cells, Layout } from '../../cube/layout.ts';
+import { ranked } from '../../cube/selections.ts';
 import { NO_SLOTS, pick, sameOrder, straightList } from '../../cube/slot-lists.ts';
 import { type Cell, isNA, NA } from '../../cube/types.ts';
 import type { Axis, Variable } from '../../cube/variable.ts';
@@ -122,23 +123,25 @@ export class Compaction {
 
   private tuplesOf(composite: Composite): Int32Array {
     const { bases, columns, slotCount, dropped } = composite;
-    const keepsAll = bases.every((base, index) => composite.countIn(index, this.of(base).slots) === slotCount);
-    if (keepsAll && dropped.size === 0) return straightList(slotCount);
-    const positions = bases.map((base) => this.of(base).positions);
-    const tuples = new Int32Array(slotCount);
-    let count = 0;
-    for (let tuple = 0; tuple < slotCount; tuple++) {
-      let base = 0;
-      while (base < bases.length && positions[base][columns[base][tuple]] >= 0) base++;
-      if (base === bases.length && !(dropped.size > 0 && dropped.has(tuple))) tuples[count++] = tuple;
-    }
-    return tuples.subarray(0, count);
+    const keys = bases.flatMap((base, index) =>
+      composite.countIn(index, this.of(base).slots) < slotCount
+        ? { column: columns[index], ranks: this.of(base).positions }
+        : [],
+    );
+    return dropped.sift(ranked(straightList(slotCount), keys));
   }
+}
+
+/** A slot that the array has no room for yet becomes -1. */
+function laneWithin(slots: Int32Array, extent: number): Int32Array {
+  const lane = slots.slice();
+  for (let at = 0; at < lane.length; at++) if (lane[at] >= extent) lane[at] = -1;
+  return lane;
 }
 
 /** The saved cells in blocks, first axis fastest. Each block is good until the next is asked for. */
 function* compacted(cells: Cells, layout: Layout, slots: readonly Int32Array[], size: number): Generator<Cells> {
-  const lanes = slots.map((list, axis) => list.map((slot) => (slot < layout.extents[axis] ? slot : -1)));
+  const lanes = slots.map((list, axis) => laneWithin(list, layout.extents[axis]));
   const [first = Int32Array.of(0), ...outer] = lanes;
   const steps = new Int32Array(outer.length);
   const room = Math.min(size, BLOCK_CELLS);
