@@ -202,6 +202,30 @@ test('deleted tuples count in no total, and come back by UNDO or a load, also af
   engine.close();
 }, 120_000);
 
+test.each(['CUMSUM(x t)', 'MOVINGTOTAL(x -1 0 1 t)'])('%s forgets the tuples of a value that is undone', (series) => {
+  const engine = new Engine();
+  const sizes = Object.entries({ a: 3, b: 2, c: 10, t: 2 });
+  engine.run(`${sizes.map(([name, size]) => `DEFINE ${name} DIMENSION INTEGER; MAINTAIN ${name} ADD ${size}`).join('; ')}
+    DEFINE up RELATION a <a>; up = IF a EQ 3 THEN NA ELSE 3; DEFINE x INTEGER <SPARSE <a b c t>>
+    DEFINE roll AGGMAP\nAGGMAP\nRELATION up\nPRECOMPUTE AUTO\nEND\nAGGMAP SET roll AS DEFAULT FOR x`);
+  const sums = [
+    'x = IF a LT 3 AND t EQ 1 THEN 1 ELSE NA',
+    'MAINTAIN a ADD 1; x(a 4 b 2 c 1 t 1) = 1',
+    'UNDO 2',
+    'REDO 2',
+  ].map((dml) => {
+    engine.run(dml);
+    return [engine.value(`TOTAL(${series})`), engine.rows(series).length];
+  });
+  expect(sums).toEqual([
+    [160, 120],
+    [162, 122],
+    [160, 120],
+    [162, 122],
+  ]);
+  engine.close();
+});
+
 test('more tuples can be deleted than a Set holds', () => {
   const engine = new Engine({ batch: true });
   engine.run(`DEFINE a DIMENSION INTEGER; DEFINE b DIMENSION INTEGER; MAINTAIN a ADD 4100; MAINTAIN b ADD 4100

@@ -32,7 +32,7 @@ export class Composite extends Named {
   retractions = 0;
   /** The tuple that a loop has come to, which saves looking it up. */
   hint = -1;
-  /** They keep their index, hold only NA, and come back if added again. */
+  /** Deleted tuples keep their index, hold only NA, and come back if added again. */
   readonly dropped = new DroppedTuples();
   /** It was made for one selection, and has all of it. */
   isAnswer = false;
@@ -67,7 +67,10 @@ export class Composite extends Named {
     this.probe = new Int32Array(bases.length);
   }
 
-  /** One in no workspace, of distinct tuples. If `lists` are given, they all lie in those, and `isSorted` by them. */
+  /**
+   * One in no workspace, of distinct tuples. If `lists` are given, they all lie in those, and with `isSorted` they are in
+   * the order of a dense loop over them.
+   */
   static of(
     bases: readonly Dimension[],
     columns: readonly Int32Array[],
@@ -290,6 +293,13 @@ export class Composite extends Named {
     this.onUnused?.();
     this.memory?.refund(this.charged);
     [this.memory, this.charged, this.selections] = [undefined, 0, undefined];
+  }
+
+  /** Takes all tuples away, past the journal. */
+  protected empty(): void {
+    [this.table, this.hashed, this.censuses] = [new Int32Array(16), 0, []];
+    this.retractions++;
+    this.restore(this.bases.map(() => NO_SLOTS));
   }
 
   /** Counts what it takes now, and `more` that it is about to. */

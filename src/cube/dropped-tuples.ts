@@ -15,7 +15,7 @@ export class DroppedTuples {
     return this.size > 0 ? kept(tuples, (tuple) => !this.has(tuple)) : tuples;
   }
 
-  /** Drops those of some distinct tuples that are there, and brings the others back. */
+  /** Brings back each of some distinct tuples that is dropped, and drops each that is not. */
   toggle(tuples: Int32Array): void {
     for (const tuple of tuples) {
       this.size += this.has(tuple) ? -1 : 1;

@@ -6,10 +6,10 @@ import { sameLists, type TupleCourse } from './selections.ts';
 
 /**
  * The combinations of some of a composite's bases that occur in it: where a total or a series over the other bases can
- * have a value. It catches up whenever tuples are selected, and may keep some that have since been undone.
+ * have a value. It catches up whenever tuples are selected. After an undo it starts afresh, as a slot may have gone too.
  */
 export class Projection extends Composite {
-  private seen = { retractions: -1, count: 0 };
+  private seen = { retractions: 0, count: 0 };
 
   constructor(
     readonly source: Composite,
@@ -33,6 +33,7 @@ export class Projection extends Composite {
   override course(lists: readonly Int32Array[], anyOrder?: boolean): TupleCourse {
     const { source, seen } = this;
     const from = seen.retractions === source.retractions ? seen.count : 0;
+    if (from < seen.count) this.empty();
     this.addAll(this.bases.map((base) => source.columns[source.bases.indexOf(base)].subarray(from, source.slotCount)));
     this.seen = { retractions: source.retractions, count: source.slotCount };
     return super.course(lists, anyOrder);

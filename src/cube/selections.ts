@@ -128,7 +128,10 @@ export class Selections {
   }
 }
 
-/** Those of some tuples that have a rank in each column. The narrowest should go first, so that the others see few. */
+/**
+ * Those of some tuples that have a rank in each column, whose `ranks` must cover every slot. The narrowest should go
+ * first, so that the others see few.
+ */
 export function ranked(among: Int32Array, keys: readonly Omit<KeyColumn, 'size'>[]): Int32Array {
   let tuples = among;
   if (keys.length === 0) return tuples;

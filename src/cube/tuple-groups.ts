@@ -44,8 +44,8 @@ function keysOf(rows: Int32Array, columns: readonly KeyColumn[], block: Float64A
   return keys;
 }
 
-/** Serves each table of up to 8 MB in turn, since fresh pages would cost more than the grouping. */
 const KEPT_BITS = 19;
+/** Every table that starts at up to 8 MB starts here, since fresh pages would cost more than the grouping. */
 let keptEntries: Float64Array | undefined;
 
 /** Zeros are written, since a fresh page that is read before it is written is faulted in twice. */

@@ -83,7 +83,7 @@ export class Grid {
     return own instanceof Composite ? pick(own.columns[own.bases.indexOf(this.dimension)], found) : found;
   }
 
-  /** A byte for each parent of the passage, by its slot. `Uint8Array.from` would take twenty times as long. */
+  /** For each parent of the passage, the byte that its slot gives. `Uint8Array.from` would take twenty times as long. */
   byParent(byteOf: (slot: number) => number | boolean): Uint8Array {
     const slots = this.slotsOf('parents');
     const bytes = new Uint8Array(slots.length);

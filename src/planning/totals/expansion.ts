@@ -20,7 +20,7 @@ export interface Ascent {
 export interface Expansion {
   /** Taken in turn, they lead from the rows to the course's tuples. */
   readonly steps: readonly Fan[];
-  /** All the tuples of a composite, in their own order. */
+  /** All the tuples of a composite by index, which need not be sorted. */
   readonly course: TupleCourse;
 }
 

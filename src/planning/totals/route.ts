@@ -73,7 +73,10 @@ export class Route {
 
   get bytes(): number {
     const fans = [...(this.expanded?.steps ?? []), ...(this.placed ? [this.placed] : [])];
-    return fans.reduce((sum, { into }) => sum + into.byteLength * 2, this.expanded?.course.composite.bytes ?? 0);
+    const course = this.expanded?.course;
+    // A loop that needs the tuples in order leaves a sorted copy with them.
+    const tuples = course ? course.composite.bytes * (course.isSorted ? 1 : 2) : 0;
+    return fans.reduce((sum, { into }) => sum + into.byteLength * 2, tuples);
   }
 
   /** From the set's tuples to the cells of the rectangle of classes. */
