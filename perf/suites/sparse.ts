@@ -9,6 +9,7 @@ import { agree, type BatchRun, batch, inFolder, median, type Row, type Suite, ti
 
 const GIGABYTE = 2 ** 30;
 const LOADS = 7;
+const ALLOCATIONS = 5;
 
 /** It groups by the finest levels first, and rolls that up. */
 function sqlOf({ only = {}, measure, ...depths }: Question): string {
@@ -126,9 +127,13 @@ async function measure(table: Row[], millions: number, folder: string): Promise<
     peerMs: load + choice,
     goal: 20,
   });
-  const { lines, timesOf } = await batch(`${script}\n${ALLOCATION}`);
-  const [allocation] = timesOf('ALLOCATE');
-  agree('the leaves of an allocation', Number(lines[1]), Number(lines[0]), 0);
+  const allocations: number[] = [];
+  while (allocations.length < ALLOCATIONS) {
+    const { lines, timesOf } = await batch(`${script}\n${ALLOCATION}`);
+    agree('the leaves of an allocation', Number(lines[1]), Number(lines[0]), 0);
+    allocations.push(...timesOf('ALLOCATE'));
+  }
+  const allocation = median(allocations);
   add("ALLOCATE a year's target to its leaves", { ms: allocation });
 
   await prepareCells(connection, 'before');
