@@ -104,6 +104,11 @@ export function plansFor(session: Session, variable: Variable, map: AggregationS
   return { plans, grains };
 }
 
+/** FROM, and a step that is no pass up a hierarchy, may give a value to any cell. */
+export function suppliesLeaves({ from }: Aggregating, plans: readonly AggregationPlan[]): boolean {
+  return from !== undefined || plans.some(({ steps, passes }) => steps.length > passes.length);
+}
+
 /** What holds for one epoch, unless the variable is written. */
 interface Moment {
   readonly epoch: number;
@@ -273,10 +278,7 @@ class OnDemand {
       plans,
       grains,
       stamp: [recomputes, map, ...(stamp ?? [{}])],
-      computesLeaves:
-        from !== undefined ||
-        plans.some(({ steps, passes }) => steps.length > passes.length) ||
-        (recomputes && emptiedIn(variable, plans).length > 0),
+      computesLeaves: suppliesLeaves(request, plans) || (recomputes && emptiedIn(variable, plans).length > 0),
       isStored: settled === 'full',
       isSettled: settled !== undefined,
     };

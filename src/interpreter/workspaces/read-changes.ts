@@ -19,7 +19,7 @@ import type { Snapshot } from '../../workspace/snapshots.ts';
 import type { WhatIf } from '../../workspace/what-ifs.ts';
 import { readWithDefaultMap } from '../aggmaps/family.ts';
 import { isLocal } from '../aggmaps/in-order.ts';
-import { plansFor } from '../aggmaps/on-demand.ts';
+import { plansFor, suppliesLeaves } from '../aggmaps/on-demand.ts';
 import { bindRequest } from '../aggmaps/request.ts';
 import { spaceOver } from '../expression/evaluate.ts';
 import { withNaTrigger } from '../expression/formula.ts';
@@ -67,8 +67,7 @@ function suspectsIn(session: Session, variable: Variable, tips: readonly Snapsho
   if (!properties.has('$AGGMAP')) return properties.has('$NATRIGGER') ? status : undefined;
   const request = bindRequest(session, variable, {});
   const { plans, grains } = plansFor(session, variable, request.map);
-  const computesLeaves =
-    request.from || properties.has('$NATRIGGER') || plans.some(({ steps, passes }) => steps.length > passes.length);
+  const computesLeaves = properties.has('$NATRIGGER') || suppliesLeaves(request, plans);
   const followsOwnCells =
     !computesLeaves &&
     isLocal(request, plans) &&
