@@ -43,6 +43,7 @@ export interface PlannedPass extends AggregationPass {
 export interface AggregationPlan {
   readonly steps: readonly (PlannedPass | ModelStatement)[];
   readonly passes: readonly PlannedPass[];
+  readonly hasModel: boolean;
   readonly status: Box;
   /** Changes whenever a method or a weight may have. Undefined if that cannot be told. */
   readonly signature: readonly unknown[] | undefined;
@@ -105,11 +106,12 @@ export function planAggregation(
       return [pass];
     });
     const passes = steps.filter((step) => 'relation' in step);
+    const hasModel = steps.length > passes.length;
     const signature = shared.length > 0 ? undefined : planner.signature(steps);
     const isLocal = signature
       ? steps.every((step) => 'relation' in step || step.isStored)
-      : passes.length === steps.length && !planner.readsItself;
-    plans.push({ steps, passes, status, signature, isLocal, linked: [...planner.linked] });
+      : !hasModel && !planner.readsItself;
+    plans.push({ steps, passes, hasModel, status, signature, isLocal, linked: [...planner.linked] });
   });
   return plans;
 }

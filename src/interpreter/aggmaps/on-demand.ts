@@ -104,9 +104,9 @@ export function plansFor(session: Session, variable: Variable, map: AggregationS
   return { plans, grains };
 }
 
-/** FROM, and a step that is no pass up a hierarchy, may give a value to any cell. */
+/** FROM and MODEL may give a value to any cell. */
 export function suppliesLeaves({ from }: Aggregating, plans: readonly AggregationPlan[]): boolean {
-  return from !== undefined || plans.some(({ steps, passes }) => steps.length > passes.length);
+  return from !== undefined || plans.some(({ hasModel }) => hasModel);
 }
 
 /** What holds for one epoch, unless the variable is written. */
@@ -304,7 +304,7 @@ class OnDemand {
     return (
       !request.from &&
       isLocal(request, plans) &&
-      plans[0].passes.length === plans[0].steps.length &&
+      !plans[0].hasModel &&
       variable.isSparse &&
       emptiedIn(variable, plans).length === 0
     );

@@ -62,9 +62,9 @@ export class OrderFree {
 
   /** Undefined unless every pass has the same such operator, and the variable has cells over one composite. */
   static of(variable: Variable, plan: AggregationPlan): OrderFree | undefined {
-    const { passes, steps } = plan;
+    const { passes, hasModel } = plan;
     const [composite, other] = variable.axes.filter((axis) => axis instanceof Composite);
-    if (!composite || other || !variable.cells || passes.length < steps.length) return undefined;
+    if (!composite || other || !variable.cells || hasModel) return undefined;
     if (!passes.every(({ hierarchies }) => hierarchiesAgree(hierarchies))) return undefined;
     const [folds, ...rest] = passes.flatMap(({ variants }) => variants.map(({ method }) => foldsOf(method)));
     if (!folds || rest.some((own) => own?.join() !== folds.join())) return undefined;

@@ -12,8 +12,8 @@ import type { AggregationPlan, PlannedPass } from './aggregation-plan.ts';
 import type { Stamp } from './answers.ts';
 import { grainsIn, OrderFree } from './order-free.ts';
 
-export function storesNothing({ passes, steps }: AggregationPlan): boolean {
-  return passes.length === steps.length && passes.every(({ precomputed }) => precomputed?.length === 0);
+export function storesNothing({ passes, hasModel }: AggregationPlan): boolean {
+  return !hasModel && passes.every(({ precomputed }) => precomputed?.length === 0);
 }
 
 /** Refuses to store the totals in a box if they would not fit. */
@@ -43,7 +43,7 @@ export function checkStoring(variable: Variable, plan: AggregationPlan, stored: 
 
 /** All that a plan's totals depend on, besides the variable's cells. Undefined if that cannot be told. */
 export function stampOf({ axes, dimensions }: Variable, [plan, other]: readonly AggregationPlan[]): Stamp | undefined {
-  if (!plan?.signature || other || plan.passes.length < plan.steps.length) return undefined;
+  if (!plan?.signature || other || plan.hasModel) return undefined;
   const versions = [...axes.filter((axis) => axis instanceof Composite), ...dimensions.map(({ members }) => members)];
   return [
     ...plan.signature,
